@@ -1,0 +1,126 @@
+// Small arrays that live in registers, and loops over dimensions that unroll at compile time.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "nuphar/core/math.hpp"
+
+namespace nuphar {
+
+/// N values of type T, with element-wise arithmetic. `Vec<T, N>{}` is all zeros.
+template <class T, int N>
+struct Vec {
+  T values[N];
+
+  NUPHAR_INLINE constexpr T& operator[](int i) { return values[i]; }
+  NUPHAR_INLINE constexpr T const& operator[](int i) const { return values[i]; }
+};
+
+namespace detail {
+
+/// An axis known at compile time. It converts to int.
+template <int J>
+struct Axis {
+  static constexpr int value = J;
+  NUPHAR_INLINE constexpr operator int() const { return J; }
+};
+
+template <class Js>
+struct Unrolled;
+
+template <int... J>
+struct Unrolled<std::integer_sequence<int, J...>> {
+  NUPHAR_INLINE static constexpr void each(auto const& f) { (f(Axis<J>{}), ...); }
+  NUPHAR_INLINE static constexpr auto sum(auto const& f) { return (... + f(Axis<J>{})); }
+  NUPHAR_INLINE static constexpr auto product(auto const& f) { return (... * f(Axis<J>{})); }
+  NUPHAR_INLINE static constexpr auto vec(auto const& f) {
+    return Vec<std::remove_cvref_t<decltype(f(Axis<0>{}))>, sizeof...(J)>{{f(Axis<J>{})...}};
+  }
+};
+
+template <int D>
+using Axes = Unrolled<std::make_integer_sequence<int, D>>;
+
+}  // namespace detail
+
+/// Calls f(0), ..., f(D - 1).
+template <int D>
+NUPHAR_INLINE constexpr void each(auto const& f) {
+  detail::Axes<D>::each(f);
+}
+
+/// f(0) + ... + f(D - 1).
+template <int D>
+NUPHAR_INLINE constexpr auto sum(auto const& f) {
+  return detail::Axes<D>::sum(f);
+}
+
+/// f(0) * ... * f(D - 1).
+template <int D>
+NUPHAR_INLINE constexpr auto product(auto const& f) {
+  return detail::Axes<D>::product(f);
+}
+
+/// The Vec of f(0), ..., f(D - 1).
+template <int D>
+NUPHAR_INLINE constexpr auto vec(auto const& f) {
+  return detail::Axes<D>::vec(f);
+}
+
+/// The Vec that holds `value` D times.
+template <int D, class T>
+NUPHAR_INLINE constexpr Vec<T, D> filled(T value) {
+  return vec<D>([&](auto) { return value; });
+}
+
+template <class T, class U, int N>
+NUPHAR_INLINE constexpr auto operator+(Vec<T, N> const& a, Vec<U, N> const& b) {
+  return vec<N>([&](auto i) { return a[i] + b[i]; });
+}
+
+template <class T, class U, int N>
+NUPHAR_INLINE constexpr auto operator-(Vec<T, N> const& a, Vec<U, N> const& b) {
+  return vec<N>([&](auto i) { return a[i] - b[i]; });
+}
+
+template <class T, int N>
+NUPHAR_INLINE constexpr auto operator*(std::type_identity_t<T> const& s, Vec<T, N> const& a) {
+  return vec<N>([&](auto i) { return s * a[i]; });
+}
+
+template <class T, int N>
+NUPHAR_INLINE constexpr bool operator==(Vec<T, N> const& a, Vec<T, N> const& b) {
+  return sum<N>([&](auto i) { return int{a[i] == b[i]}; }) == N;
+}
+
+template <class T, class U, int N>
+NUPHAR_INLINE constexpr auto dot(Vec<T, N> const& a, Vec<U, N> const& b) {
+  return sum<N>([&](auto i) { return a[i] * b[i]; });
+}
+
+template <class T>
+NUPHAR_INLINE constexpr Vec<T, 3> cross(Vec<T, 3> const& a, Vec<T, 3> const& b) {
+  return vec<3>(
+      [&](auto i) { return a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]; });
+}
+
+template <class T, int N>
+NUPHAR_INLINE T norm(Vec<T, N> const& a) {
+  using std::sqrt;
+  return sqrt(dot(a, a));
+}
+
+namespace detail {
+
+/// `a`, cut to M values or padded with `padding`.
+template <int M, class T, int N>
+NUPHAR_INLINE constexpr Vec<T, M> resized(Vec<T, N> const& a, std::type_identity_t<T> padding = {}) {
+  return vec<M>([&](auto i) { return i < N ? a[i % N] : padding; });
+}
+
+/// A point or a direction in space. In 2D, z is zero.
+using Vec3 = Vec<double, 3>;
+
+}  // namespace detail
+}  // namespace nuphar

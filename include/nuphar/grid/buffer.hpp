@@ -1,0 +1,65 @@
+// Flat arrays in the memory that kernels see.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <string>
+#include <vector>
+
+#include "nuphar/core/error.hpp"
+#include "nuphar/grid/runtime.hpp"
+
+namespace nuphar::detail {
+
+template <class T>
+using Buffer = Kokkos::View<T*>;
+
+/// `count` values, all zero.
+template <class T>
+Buffer<T> allocate(std::string const& label, std::int64_t count) {
+  auto const bytes = count * static_cast<std::int64_t>(sizeof(T));
+  try {
+    Buffer<T> buffer(label, count);
+    allocated_bytes() += bytes;
+    return buffer;
+  } catch (std::exception const&) {
+    throw Error(Error::Kind::resources, "out of memory: no room for " + label + " (" +
+                                            std::to_string(bytes >> 20) + " MiB). Use fewer cells.");
+  }
+}
+
+/// Makes room for `count` values, with some to spare. Growing loses the old ones.
+template <class T>
+void reserve(Buffer<T>& buffer, std::string const& label, std::int64_t count) {
+  if (count <= static_cast<std::int64_t>(buffer.size())) return;
+  allocated_bytes() -= static_cast<std::int64_t>(buffer.size() * sizeof(T));
+  buffer = {};
+  buffer = allocate<T>(label, count + count / 8);
+}
+
+template <class T>
+auto host_view(T* values, std::size_t count) {
+  return Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(values, count);
+}
+
+template <class T>
+auto head(Buffer<T> const& buffer, std::size_t count) {
+  return Kokkos::View<T*, Kokkos::MemoryUnmanaged>(buffer.data(), count);
+}
+
+/// Copies `values` to the start of `buffer`, which grows if it must.
+template <class T>
+void upload(Buffer<T>& buffer, std::string const& label, std::vector<T> const& values) {
+  if (values.empty()) return;
+  reserve(buffer, label, static_cast<std::int64_t>(values.size()));
+  Kokkos::deep_copy(head(buffer, values.size()), host_view(values.data(), values.size()));
+}
+
+/// The first `count` values of `buffer`.
+template <class T>
+std::vector<T> download(Buffer<T> const& buffer, std::int64_t count) {
+  std::vector<T> values(count);
+  Kokkos::deep_copy(host_view(values.data(), values.size()), head(buffer, values.size()));
+  return values;
+}
+
+}  // namespace nuphar::detail

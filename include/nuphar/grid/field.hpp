@@ -1,0 +1,65 @@
+// Values on a grid, with two layers of ghosts. A field is a handle: copies share the values, and
+// kernels capture it by value. A new field is all zeros.
+#pragma once
+
+#include "nuphar/grid/buffer.hpp"
+#include "nuphar/grid/layout.hpp"
+
+namespace nuphar {
+namespace detail {
+
+/// C values for each cell, each of the C in an array of its own.
+template <class T, int D, int C>
+class Storage {
+ public:
+  Storage() = default;
+
+  Storage(std::string const& label, Grid<D> const& grid)
+      : layout_(grid.cells()),
+        values_(allocate<T>(label, C * layout_.span)),
+        origin_(values_.data() + layout_.origin) {}
+
+  NUPHAR_INLINE T& operator()(Index<D> const& I, int c) const {
+    return (origin_ + c * layout_.span)[layout_.offset(I)];
+  }
+
+  void fill(T const& value) const { Kokkos::deep_copy(values_, value); }
+
+ private:
+  Layout<D> layout_;
+  Buffer<T> values_;
+  T* origin_ = nullptr;
+};
+
+}  // namespace detail
+
+/// A value at the centre of each cell: p(I).
+template <class T, int D>
+class Field {
+ public:
+  Field() = default;
+  Field(std::string const& label, Grid<D> const& grid) : storage_(label, grid) {}
+
+  NUPHAR_INLINE T& operator()(Index<D> const& I) const { return storage_(I, 0); }
+  NUPHAR_INLINE void set(Index<D> const& I, T const& value) const { (*this)(I) = value; }
+
+  /// Sets every value, ghosts included.
+  void fill(T const& value) const { storage_.fill(value); }
+
+ private:
+  detail::Storage<T, D, 1> storage_;
+};
+
+/// A value on each face: u(I, j) lies between cells I - delta(j) and I.
+template <class T, int D>
+class FaceField : public detail::Storage<T, D, D> {
+ public:
+  using detail::Storage<T, D, D>::Storage;
+
+  /// Sets the D lower faces of cell I.
+  NUPHAR_INLINE void set(Index<D> const& I, Vec<T, D> const& value) const {
+    each<D>([&](auto j) { (*this)(I, j) = value[j]; });
+  }
+};
+
+}  // namespace nuphar

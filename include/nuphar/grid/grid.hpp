@@ -1,0 +1,87 @@
+// Boxes of cells, and the uniform grid that gives them a place in space.
+#pragma once
+
+#include <cstdint>
+
+#include "nuphar/core/index.hpp"
+
+namespace nuphar {
+
+/// The cells I with lower <= I < upper on every axis.
+template <int D>
+struct Region {
+  static constexpr int dimensions = D;
+
+  Index<D> lower;
+  Index<D> upper;
+
+  NUPHAR_INLINE int extent(int j) const { return max(upper[j] - lower[j], 0); }
+
+  NUPHAR_INLINE std::int64_t size() const {
+    return product<D>([&](auto j) { return std::int64_t{extent(j)}; });
+  }
+
+  NUPHAR_INLINE bool contains(Index<D> const& I) const {
+    return sum<D>([&](auto j) { return int{lower[j] <= I[j] && I[j] < upper[j]}; }) == D;
+  }
+
+  /// The rank of I among the cells, with x running fastest.
+  NUPHAR_INLINE std::int64_t rank(Index<D> const& I) const {
+    std::int64_t n = 0;
+    for (int j = D - 1; j >= 0; --j) n = n * extent(j) + (I[j] - lower[j]);
+    return n;
+  }
+
+  /// The cell of rank n.
+  NUPHAR_INLINE Index<D> cell(std::int64_t n) const {
+    Index<D> I = lower;
+    for (int j = 0; j < D; ++j) {
+      I[j] += static_cast<int>(n % extent(j));
+      n /= extent(j);
+    }
+    return I;
+  }
+
+  /// This region with `cells` more on every side.
+  NUPHAR_INLINE Region grown(int cells) const {
+    return {lower - filled<D>(cells), upper + filled<D>(cells)};
+  }
+
+  /// This region with its range along axis j replaced by [begin, end).
+  NUPHAR_INLINE Region along(int j, int begin, int end) const {
+    return {detail::with(lower, j, begin), detail::with(upper, j, end)};
+  }
+};
+
+/// A uniform grid of square or cubic cells.
+template <int D>
+struct Grid {
+  Index<D> size{};          ///< Cells along each axis.
+  double spacing = 1;       ///< The edge of a cell.
+  Vec<double, D> origin{};  ///< The lowest corner of cell 0.
+  Vec<bool, D> periodic{};  ///< The axes that wrap around.
+
+  NUPHAR_INLINE Region<D> cells() const { return {{}, size}; }
+
+  /// The cells and one more layer above them, which hold every face and corner of the grid.
+  NUPHAR_INLINE Region<D> corners() const { return {{}, size + filled<D>(1)}; }
+
+  NUPHAR_INLINE Vec<double, D> centre(Index<D> const& I) const { return face(I, -1); }
+
+  /// The centre of the face between cells I - delta(j) and I.
+  NUPHAR_INLINE Vec<double, D> face(Index<D> const& I, int j) const {
+    return vec<D>([&](auto k) { return origin[k] + (I[k] + (k == j ? 0.0 : 0.5)) * spacing; });
+  }
+};
+
+namespace detail {
+
+/// The same grid with M axes. A 2D grid becomes one layer of cells, centred on z = 0.
+template <int M, int D>
+NUPHAR_INLINE Grid<M> resized(Grid<D> const& grid) {
+  return {resized<M>(grid.size, 1), grid.spacing, resized<M>(grid.origin, -grid.spacing / 2),
+          resized<M>(grid.periodic, false)};
+}
+
+}  // namespace detail
+}  // namespace nuphar

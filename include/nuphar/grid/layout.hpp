@@ -1,0 +1,39 @@
+#pragma once
+
+#include "nuphar/grid/grid.hpp"
+
+namespace nuphar::detail {
+
+/// Layers of ghost cells around every field. QUICK reaches two cells upwind.
+inline constexpr int ghosts = 2;
+
+/// Where a region's cells and their ghosts lie in memory. x runs fastest, and the first cell of
+/// each long row is aligned, so that a warp or a vector register reads whole cache lines.
+template <int D>
+struct Layout {
+  Vec<std::int64_t, D> stride{};
+  std::int64_t origin = 0;  ///< The position of index 0.
+  std::int64_t span = 0;    ///< Values in all.
+
+  Layout() = default;
+
+  explicit Layout(Region<D> const& cells) {
+    std::int64_t const alignment = cells.extent(0) >= 128 ? 32 : 4;
+    origin = alignment;
+    span = 1;
+    for (int j = 0; j < D; ++j) {
+      stride[j] = span;
+      origin += stride[j] * ((j == 0 ? 0 : ghosts) - cells.lower[j]);
+      span *= std::int64_t{cells.extent(j)} + std::int64_t{2} * ghosts;
+      if (j == 0) span = divide_up(span, alignment) * alignment;
+    }
+    span += alignment;
+  }
+
+  /// The position of I, counted from index 0.
+  NUPHAR_INLINE std::int64_t offset(Index<D> const& I) const {
+    return sum<D>([&](auto j) { return j == 0 ? std::int64_t{I[j]} : I[j] * stride[j]; });
+  }
+};
+
+}  // namespace nuphar::detail

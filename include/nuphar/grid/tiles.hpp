@@ -1,0 +1,65 @@
+// Sparse sets of cells, in tiles. A loop runs inside a set or outside it, so the few cells near a
+// body can take a costly formula while the rest take a plain one.
+#pragma once
+
+#include "nuphar/grid/grid.hpp"
+
+namespace nuphar::detail {
+
+inline constexpr int tile_shift = 3;
+inline constexpr int tile_edge = 1 << tile_shift;
+
+template <int D>
+inline constexpr int tile_cells = 1 << (D * tile_shift);
+
+/// The tiles that cover the indices from 0 up to `upper`.
+template <int D>
+NUPHAR_INLINE Region<D> tiles_below(Index<D> const& upper) {
+  return {{}, vec<D>([&](auto j) { return divide_up(upper[j], tile_edge); })};
+}
+
+/// The cells of a tile that lie below `upper`.
+template <int D>
+NUPHAR_INLINE Region<D> cells_of(Index<D> const& tile, Index<D> const& upper) {
+  return {int{tile_edge} * tile,
+          vec<D>([&](auto j) { return min((tile[j] + 1) * tile_edge, upper[j]); })};
+}
+
+/// A set of tiles, numbered by their slots. It owns nothing.
+template <int D>
+struct Tiles {
+  Index<D> counts{};               ///< Tiles along each axis, in the set or not.
+  int const* slots = nullptr;      ///< For each tile its slot, or -1.
+  Index<D> const* list = nullptr;  ///< For each slot its tile.
+  int size = 0;
+
+  /// The slot of the tile that holds cell I, or -1.
+  NUPHAR_INLINE int slot(Index<D> const& I) const {
+    int n = 0;
+    for (int j = D - 1; j >= 0; --j) n = n * counts[j] + (I[j] >> tile_shift);
+    return slots[n];
+  }
+
+  /// The rank of cell I within its tile.
+  NUPHAR_INLINE static int place(Index<D> const& I) {
+    return sum<D>([&](auto j) { return (I[j] & (tile_edge - 1)) << (j * tile_shift); });
+  }
+};
+
+/// The cells of a region that are in the tiles. The region starts at index 0.
+template <int D>
+struct Inside {
+  static constexpr int dimensions = D;
+  Region<D> region;
+  Tiles<D> tiles;
+};
+
+/// The cells of a region that are not in the tiles. The region starts at index 0.
+template <int D>
+struct Outside {
+  static constexpr int dimensions = D;
+  Region<D> region;
+  Tiles<D> tiles;
+};
+
+}  // namespace nuphar::detail

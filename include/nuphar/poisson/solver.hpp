@@ -1,0 +1,192 @@
+// Solves -div(w grad p) = b by multigrid cycles, wrapped in conjugate gradients once they stall.
+//
+// The residual is formed once and then updated, so the iteration does not meet the round-off of p,
+// and b is never stored.
+#pragma once
+
+#include <limits>
+
+#include "nuphar/poisson/multigrid.hpp"
+
+namespace nuphar::detail {
+
+/// The right-hand side in one cell, and the squared size of the terms that it is made of.
+template <class T>
+struct Source {
+  T value;
+  T scale_squared;
+};
+
+/// A solve stops when the residual's rms is under the absolute tolerance, or under the relative one
+/// times the source's largest scale.
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+};
+
+struct SolveReport {
+  bool converged = false;
+  int cycles = 0;
+  double residual = 0;   ///< Its rms at the end.
+  double scale = 0;      ///< The source's largest.
+  double imbalance = 0;  ///< The part of the sum of b that no p can match, and that was left out.
+};
+
+/// r = b - A p. Gives the count of cells, the sums of r, r^2 and p, and the largest scale squared.
+template <class T, int D, class Cells, class Weights, class Rhs>
+Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
+                             Rhs const& b, Field<T, D> const& r) {
+  return tally<5, 4>(
+      "residual", cells,
+      KOKKOS_LAMBDA(Index<D> I) {
+        Source<T> const source = b(I);
+        T const open = diagonal(w, I) > 0 ? 1 : 0;
+        return Vec<T, 4>{open, open * (source.value - poisson(w, p, I)), open * p(I),
+                         source.scale_squared};
+      },
+      KOKKOS_LAMBDA(Index<D> I, Vec<T, 4> const& v) {
+        r(I) = v[1];
+        return Vec<double, 5>{v[0], v[1], square<double>(v[1]), v[2], v[3]};
+      });
+}
+
+/// A change of p by step * direction - level, and of r by its mean.
+template <class T, int D>
+struct Move {
+  Field<T, D> direction;
+  T step;
+  T level;
+  T mean;
+};
+
+/// Makes the move. Gives the sums of the new r and r^2.
+template <class T, int D, class Cells, class Weights>
+Vec<double, 2> make_move(Cells const& cells, Weights const& w, Move<T, D> const& move,
+                         Field<T, D> const& p, Field<T, D> const& r) {
+  return tally<2, 2>(
+      "correct", cells,
+      KOKKOS_LAMBDA(Index<D> I) {
+        T const open = diagonal(w, I) > 0 ? 1 : 0;
+        return Vec<T, 2>{p(I) + open * (move.step * move.direction(I) - move.level),
+                         r(I) - open * (move.step * poisson(w, move.direction, I) + move.mean)};
+      },
+      KOKKOS_LAMBDA(Index<D> I, Vec<T, 2> const& v) {
+        p(I) = v[0];
+        r(I) = v[1];
+        return Vec<double, 2>{v[1], square<double>(v[1])};
+      });
+}
+
+/// x . A y and x . r.
+template <class T, int D, class Cells, class Weights>
+Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
+                              Field<T, D> const& y, Field<T, D> const& r) {
+  return tally<2, 2>(
+      "inner products", cells, KOKKOS_LAMBDA(Index<D> I) {
+        return double{x(I)} * Vec<double, 2>{poisson(w, y, I), r(I)};
+      });
+}
+
+template <class T, int D>
+void add_scaled(Grid<D> const& grid, Field<T, D> const& x, T factor, Field<T, D> const& y) {
+  assign(
+      "new direction", grid.cells().grown(1), y,
+      KOKKOS_LAMBDA(Index<D> I) { return x(I) + factor * y(I); });
+}
+
+template <class T, int D>
+class PoissonSolver {
+ public:
+  explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid) {}
+
+  /// Call it before the first solve, and whenever the weights change.
+  template <class Medium>
+  void set_weights(Medium const& medium) {
+    multigrid_.set_weights(medium.weights);
+  }
+
+  /// Improves p, whose ghosts must be filled, by at least one cycle. b(I) gives a Source. With no
+  /// open fixed side the problem is `singular`: the mean of b is then left out, and that of p is
+  /// kept near zero.
+  template <class Medium, class Rhs>
+  SolveReport solve(Field<T, D> const& p, Medium const& medium, Rhs const& b, Tolerance tolerance,
+                    bool singular) {
+    auto const r = multigrid_.finest().r;
+    auto const [count, first_sum, first_squares, p_sum, scale_squared] =
+        over<Tally<5, 4>>(medium, [&](auto const& cells, auto const& w) {
+          return form_residual(cells, w, p, b, r);
+        }).values;
+    double const cells = max(count, 1.0);
+    SolveReport report{.residual = std::sqrt(first_squares / cells),
+                       .scale = std::sqrt(scale_squared)};
+    double const target = max(max(tolerance.absolute, tolerance.relative * report.scale),
+                              std::numeric_limits<T>::epsilon() * report.residual);
+    double mean = first_sum / cells;
+    auto const apply = [&](Move<T, D> const& move) {
+      auto const sums = over<Tally<2, 2>>(
+          medium, [&](auto const& part, auto const& w) { return make_move(part, w, move, p, r); });
+      mean = sums[0] / cells;
+      report.residual = std::sqrt(sums[1] / cells);
+    };
+
+    double energy = 0;
+    while (std::isfinite(report.residual) && report.cycles < most_cycles) {
+      if (singular && std::abs(mean) > 0.01 * target) {
+        report.imbalance += mean * cells;
+        apply({multigrid_.finest().z, 0, 0, T(mean)});
+      }
+      if (report.residual == 0) break;
+      multigrid_.cycle(medium);
+      Move<T, D> move{multigrid_.finest().z, 1, 0, 0};
+      if (conjugate_) move = conjugate(medium, energy);
+      if (singular && report.cycles == 0) move.level = T(p_sum / cells);
+      double const before = report.residual;
+      apply(move);
+      ++report.cycles;
+      if (report.residual <= target) break;
+      // The first cycle trades smooth error for rough, which may well raise the residual.
+      if (!conjugate_ && report.cycles > 1 && report.residual > stall * before) {
+        conjugate_ = true;
+        direction_ = Field<T, D>("search direction", grid_);
+      }
+    }
+    exchange_ghosts(grid_, p, 1);
+    report.converged = report.residual <= target;
+    return report;
+  }
+
+ private:
+  static constexpr int most_cycles = 500;
+  static constexpr double stall = 0.5;
+
+  template <class Rule>
+  auto over(auto const& medium, auto const& tally_part) const {
+    auto total = Rule::identity();
+    medium.each_part(grid_.cells(), [&](auto const& cells, auto const& w) {
+      total = Rule::join(total, tally_part(cells, w));
+    });
+    return total;
+  }
+
+  /// The best move along the cycle's result, made conjugate to the last direction. This flexible
+  /// form allows for the cycle not being symmetric. `energy` is d . A d, and zero at first.
+  Move<T, D> conjugate(auto const& medium, double& energy) {
+    auto const& level = multigrid_.finest();
+    auto const products = [&](Field<T, D> const& x) {
+      return over<Tally<2, 2>>(medium, [&](auto const& cells, auto const& w) {
+        return inner_products(cells, w, x, direction_, level.r);
+      });
+    };
+    add_scaled(grid_, level.z, T(energy > 0 ? -products(level.z)[0] / energy : 0), direction_);
+    auto const d = products(direction_);
+    energy = d[0];
+    return {direction_, T(energy > 0 ? d[1] / energy : 0), 0, 0};
+  }
+
+  Grid<D> grid_;
+  Multigrid<T, D> multigrid_;
+  bool conjugate_ = false;  ///< Once cycles have stalled, all later solves use the wrapper.
+  Field<T, D> direction_;
+};
+
+}  // namespace nuphar::detail

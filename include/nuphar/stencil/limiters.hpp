@@ -1,0 +1,38 @@
+// Convection schemes. Along the flow lie an upwind, a centre and a downwind value, with the
+// differences `behind` (centre - upwind) and `ahead` (downwind - centre). A scheme gives what to
+// add to the centre value to get the value on the face ahead of it.
+#pragma once
+
+#include "nuphar/core/math.hpp"
+
+namespace nuphar::detail {
+
+/// QUICK's parabola, limited so that it makes no new extremum.
+struct Quick {
+  template <class T>
+  NUPHAR_INLINE T operator()(T behind, T ahead) const {
+    T const sign = std::copysign(T(1), ahead);
+    T const b = sign * behind;
+    T const a = std::abs(ahead);
+    return sign * max(T(0), min(T(1.0 / 3) * a + T(1.0 / 6) * b, min(9 * b, a)));
+  }
+};
+
+/// Van Leer's harmonic mean of the two differences.
+struct VanLeer {
+  template <class T>
+  NUPHAR_INLINE T operator()(T behind, T ahead) const {
+    T const product = behind * ahead;
+    return product > 0 ? product / (behind + ahead) : T(0);
+  }
+};
+
+/// The plain mean, which adds no dissipation.
+struct Central {
+  template <class T>
+  NUPHAR_INLINE T operator()(T /*behind*/, T ahead) const {
+    return ahead / 2;
+  }
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,139 @@
+#include "nuphar/grid/runtime.hpp"
+
+#include <unistd.h>
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <fstream>
+
+#include "nuphar/grid/buffer.hpp"
+#include "nuphar/grid/loops.hpp"
+
+namespace nuphar {
+
+Runtime::Runtime() : owner_(!Kokkos::is_initialized()) {
+  if (!owner_) return;
+#ifdef KOKKOS_ENABLE_CUDA
+  if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
+    throw Error(Error::Kind::resources,
+                "this build runs on an NVIDIA GPU, and finds none. Check that nvidia-smi lists "
+                "one, or use the CPU build (scripts/build cpu).");
+  }
+#endif
+  // Kokkos would otherwise advise on thread binding at every start.
+  setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
+  Kokkos::initialize();
+}
+
+Runtime::~Runtime() {
+  if (owner_) Kokkos::finalize();
+}
+
+namespace detail {
+namespace {
+
+Profile* recording = nullptr;
+
+/// What the kernel and the control group of this process would still grant it.
+[[maybe_unused]] std::int64_t available_host_memory() {
+  std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (std::int64_t kib = 0; word == "MemAvailable:" && meminfo >> kib) bytes = kib * 1024;
+  }
+  std::vector<std::string> limits{"/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::")) continue;
+    for (auto end = line.size(); end != std::string::npos; end = line.rfind('/', end - 1)) {
+      limits.push_back("/sys/fs/cgroup" + line.substr(3, end - 3) + "/memory.max");
+    }
+  }
+  for (auto const& path : limits) {
+    if (std::int64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string backend_name() {
+  std::string name = Kokkos::DefaultExecutionSpace::name();
+  for (char& c : name) c = static_cast<char>(std::tolower(c));
+  return name;
+}
+
+std::string kokkos_version() {
+  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         "." + std::to_string(KOKKOS_VERSION % 100);
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+std::string device_description() { return Kokkos::Cuda().cuda_device_prop().name; }
+
+std::int64_t available_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda("memory query", cudaMemGetInfo(&free, &total));
+  return static_cast<std::int64_t>(free);
+}
+
+#else
+
+std::string device_description() {
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): not static from Kokkos 4 on
+  int const threads = Kokkos::DefaultExecutionSpace().concurrency();
+  return std::to_string(threads) + (threads == 1 ? " CPU thread" : " CPU threads");
+}
+
+std::int64_t available_memory() { return available_host_memory(); }
+
+#endif
+
+std::int64_t& allocated_bytes() {
+  static std::int64_t bytes = 0;
+  return bytes;
+}
+
+double copy_bandwidth() {
+  // Far larger than any cache, where there is room for that.
+  constexpr int row = 4096;
+  auto const rows = static_cast<int>(clamp<std::int64_t>(available_memory() / 64 / row, 1, 32768));
+  Region<2> const cells{{}, {row, rows}};
+  auto const from = allocate<double>("copy", cells.size());
+  auto const to = allocate<double>("copy", cells.size());
+  double best = infinity;
+  for (int repeat = 0; repeat < 5; ++repeat) {
+    fence();
+    Stopwatch const stopwatch;
+    for_each(
+        "copy", cells, KOKKOS_LAMBDA(Index<2> I) { to(cells.rank(I)) = from(cells.rank(I)); });
+    fence();
+    best = std::min(best, stopwatch.seconds());
+  }
+  return 2.0 * sizeof(double) * static_cast<double>(cells.size()) / best;
+}
+
+void fence() { Kokkos::fence(); }
+
+void record_kernels(Profile* profile) {
+  fence();
+  recording = profile;
+}
+
+KernelScope::KernelScope(char const* label) : label_(label) {
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::pushRegion(label);
+}
+
+KernelScope::~KernelScope() {
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::popRegion();
+  if (recording == nullptr) return;
+  fence();
+  (*recording)[label_] += stopwatch_.seconds();
+}
+
+}  // namespace detail
+}  // namespace nuphar
