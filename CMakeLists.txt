@@ -16,3 +16,20 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(cmake/Kokkos.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Flags.cmake)
+
+# The parts with kernels. Only they see Kokkos, and so only they go through nvcc.
+add_library(nuphar_kernels STATIC src/grid/runtime.cpp)
+foreach(dimensions 3 2)
+  foreach(real float double)
+    configure_file(src/flow/flow.cpp.in flow_${dimensions}d_${real}.cpp @ONLY)
+    target_sources(nuphar_kernels PRIVATE "${PROJECT_BINARY_DIR}/flow_${dimensions}d_${real}.cpp")
+  endforeach()
+endforeach()
+target_link_libraries(nuphar_kernels PUBLIC nuphar_stencils)
+
+file(GLOB host_sources CONFIGURE_DEPENDS src/body/*.cpp src/core/*.cpp src/expr/*.cpp
+     src/flow/*.cpp src/io/*.cpp)
+add_library(nuphar_host STATIC ${host_sources})
+target_include_directories(nuphar_host PUBLIC include)
+target_link_libraries(nuphar_host PUBLIC nuphar_headers)

@@ -85,6 +85,9 @@ if(NOT NUPHAR_CUDA AND "CUDA" IN_LIST Kokkos_DEVICES)
     "The Kokkos in ${Kokkos_DIR} runs on CUDA. Use the cuda preset, or set Kokkos_ROOT to an "
     "OpenMP one.")
 endif()
+if(NOT NUPHAR_CUDA AND NOT "OPENMP" IN_LIST Kokkos_DEVICES)
+  message(WARNING "The Kokkos in ${Kokkos_DIR} has no OpenMP back end, so runs may use one core.")
+endif()
 if("CUDA_CONSTEXPR" IN_LIST Kokkos_OPTIONS)
   message(WARNING
     "This Kokkos has Kokkos_ENABLE_CUDA_CONSTEXPR on. With it, nvcc compiles a kernel that calls "

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace nuphar {
 
@@ -19,4 +20,20 @@ class Error : public std::runtime_error {
   Kind kind_;
 };
 
+namespace detail {
+
+/// A failure that one key of a case is to blame for, such as "boundary.xmin" or "body.0". Whoever
+/// read the case knows its line.
+class KeyError : public Error {
+ public:
+  KeyError(std::string key, std::string const& message, Kind kind = Kind::bad_input)
+      : Error(kind, message), key_(std::move(key)) {}
+
+  std::string const& key() const { return key_; }
+
+ private:
+  std::string key_;
+};
+
+}  // namespace detail
 }  // namespace nuphar

@@ -119,6 +119,11 @@ NUPHAR_INLINE constexpr Vec<T, M> resized(Vec<T, N> const& a, std::type_identity
   return vec<M>([&](auto i) { return i < N ? a[i % N] : padding; });
 }
 
+template <class T, class U, int N>
+NUPHAR_INLINE constexpr Vec<T, N> converted(Vec<U, N> const& a) {
+  return vec<N>([&](auto i) { return static_cast<T>(a[i]); });
+}
+
 /// A point or a direction in space. In 2D, z is zero.
 using Vec3 = Vec<double, 3>;
 

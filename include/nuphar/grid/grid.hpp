@@ -25,6 +25,11 @@ struct Region {
     return sum<D>([&](auto j) { return int{lower[j] <= I[j] && I[j] < upper[j]}; }) == D;
   }
 
+  /// The cell of the region that is nearest to I.
+  NUPHAR_INLINE Index<D> nearest(Index<D> const& I) const {
+    return vec<D>([&](auto j) { return clamp(I[j], lower[j], upper[j] - 1); });
+  }
+
   /// The rank of I among the cells, with x running fastest.
   NUPHAR_INLINE std::int64_t rank(Index<D> const& I) const {
     std::int64_t n = 0;
@@ -65,6 +70,20 @@ struct Grid {
 
   /// The cells and one more layer above them, which hold every face and corner of the grid.
   NUPHAR_INLINE Region<D> corners() const { return {{}, size + filled<D>(1)}; }
+
+  /// Whether face (I, j) lies in the domain or on its border.
+  NUPHAR_INLINE bool has_face(Index<D> const& I, int j) const {
+    return cells().along(j, 0, size[j] + 1).contains(I);
+  }
+
+  /// The lengths of the domain's edges.
+  NUPHAR_INLINE Vec<double, D> extent() const { return spacing * detail::converted<double>(size); }
+  NUPHAR_INLINE Vec<double, D> middle() const { return origin + 0.5 * extent(); }
+
+  /// The lowest corner of cell I.
+  NUPHAR_INLINE Vec<double, D> corner(Index<D> const& I) const {
+    return origin + spacing * detail::converted<double>(I);
+  }
 
   NUPHAR_INLINE Vec<double, D> centre(Index<D> const& I) const { return face(I, -1); }
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "nuphar/poisson/multigrid.hpp"
+#include "nuphar/poisson/report.hpp"
 
 namespace nuphar::detail {
 
@@ -15,21 +16,6 @@ template <class T>
 struct Source {
   T value;
   T scale_squared;
-};
-
-/// A solve stops when the residual's rms is under the absolute tolerance, or under the relative one
-/// times the source's largest scale.
-struct Tolerance {
-  double relative = 0;
-  double absolute = 0;
-};
-
-struct SolveReport {
-  bool converged = false;
-  int cycles = 0;
-  double residual = 0;   ///< Its rms at the end.
-  double scale = 0;      ///< The source's largest.
-  double imbalance = 0;  ///< The part of the sum of b that no p can match, and that was left out.
 };
 
 /// r = b - A p. Gives the count of cells, the sums of r, r^2 and p, and the largest scale squared.
@@ -151,7 +137,7 @@ class PoissonSolver {
       }
     }
     exchange_ghosts(grid_, p, 1);
-    report.converged = report.residual <= target;
+    report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;
   }
 

@@ -1,0 +1,120 @@
+// The band: the tiles of cells in and near bodies, and what the walls need on their faces.
+#pragma once
+
+#include "nuphar/body/scene.hpp"
+#include "nuphar/grid/tile_set.hpp"
+
+namespace nuphar::detail {
+
+/// Values on the faces of a set of tiles. It owns nothing.
+template <class V, int D>
+struct BandField {
+  Tiles<D> tiles;
+  V* values = nullptr;
+
+  /// Cell I must be in the tiles.
+  NUPHAR_INLINE V& operator()(Index<D> const& I, int j) const { return in(tiles.slot(I), I, j); }
+
+  NUPHAR_INLINE V& in(int slot, Index<D> const& I, int j) const {
+    return values[(std::int64_t{slot} * D + j) * tile_cells<D> + Tiles<D>::place(I)];
+  }
+};
+
+/// The open share of any face of the grid.
+template <class T, int D>
+struct Openness {
+  BandField<T, D> band;
+
+  NUPHAR_INLINE T operator()(Index<D> const& I, int j) const {
+    int const slot = band.tiles.size == 0 ? -1 : band.tiles.slot(I);
+    return slot < 0 ? T(1) : band.in(slot, I, j);
+  }
+
+  /// Whether cell I is mostly fluid.
+  NUPHAR_INLINE bool is_fluid(Index<D> const& I) const {
+    return sum<D>([&](auto j) { return (*this)(I, j) + (*this)(I + delta(j), j); }) >= D;
+  }
+};
+
+/// What a face knows of the nearest wall.
+template <class T>
+struct Contact {
+  T friction;     ///< See wall_friction.
+  int body;       ///< Whose wall it is.
+  Vec<T, 3> arm;  ///< From the body's origin to the face.
+};
+
+/// A view of the band, for kernels.
+template <class T, int D>
+struct Band {
+  Inside<D> cells;
+  Openness<T, D> open;
+  BandField<Contact<T>, D> contact;
+  Solid const* solids;
+
+  /// The velocity of the body that face (I, j) is nearest to, at that face.
+  NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j) const {
+    Contact<T> const& c = contact(I, j);
+    return converted<T>(resized<D>(solids[c.body].pose.velocity_at(converted<double>(c.arm))));
+  }
+
+  /// Component j of its acceleration there.
+  NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
+    Contact<T> const& c = contact(I, j);
+    return T(solids[c.body].pose.acceleration_at(converted<double>(c.arm))[j]);
+  }
+};
+
+template <class T, int D>
+class BandStore {
+ public:
+  explicit BandStore(Grid<D> const& grid) : grid_(grid), tiles_(grid) {}
+
+  Band<T, D> view() const {
+    return {{grid_.corners(), tiles_.tiles()}, {on(open_)}, on(contact_), solids_};
+  }
+
+  /// Sees `buffer` as values on the band's faces.
+  template <class V>
+  BandField<V, D> on(Buffer<V> const& buffer) const {
+    return {tiles_.tiles(), buffer.data()};
+  }
+
+  /// Makes room in `buffer` for a value on each of the band's faces.
+  template <class V>
+  void fit(Buffer<V>& buffer) const {
+    reserve(buffer, "band", std::int64_t{tiles_.tiles().size} * D * tile_cells<D>);
+  }
+
+  /// Finds the tiles, and measures their faces.
+  void measure(Scene const& scene) {
+    if (scene.count == 0) return;
+    tiles_.select(KOKKOS_LAMBDA(Index<D> tile) { return scene.touches(resized<3>(tile), D); });
+    fit(open_);
+    fit(contact_);
+    solids_ = scene.solids;
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = view();
+    for_each(
+        "measure bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          for (int j = 0; j < D; ++j) {
+            // The two copies of a periodic face must agree to the bit.
+            bool const wraps = grid.periodic[j] && I[j] == grid.size[j];
+            Wall const wall = scene.nearest(resized<3>(grid.face(wraps ? with(I, j, 0) : I, j)));
+            double const d = wall.distance / grid.spacing;
+            band.open.band(I, j) = T(openness(d));
+            band.contact(I, j) = {T(wall_friction(d, wall.normal)), max(wall.body, 0),
+                                  converted<T>(wall.arm)};
+          }
+        });
+  }
+
+ private:
+  Grid<D> grid_;
+  TileSet<D> tiles_;
+  Buffer<T> open_;
+  Buffer<Contact<T>> contact_;
+  Solid const* solids_ = nullptr;
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,34 @@
+// How a wall is spread over two cells. Distances are in cells, positive in the fluid.
+#pragma once
+
+#include "nuphar/core/dual.hpp"
+
+namespace nuphar::detail {
+
+/// From here on, a wall has no effect.
+inline constexpr double wall_reach = 2;
+
+/// The share of a face that is open to the fluid: a smoothed step.
+NUPHAR_INLINE double openness(double d) {
+  if (d >= 1) return 1;
+  double const share = d > -1 ? (1 + d + sin(pi * d) / pi) / 2 : 0;
+  return share < 1e-4 ? 0 : share;
+}
+
+/// The integral of that step: the velocity of a unit shear over the smoothed wall.
+NUPHAR_INLINE double shear_profile(double d) {
+  if (abs(d) >= 1) return max(d, 0.0);
+  return square(1 + d) / 4 - (1 + cos(pi * d)) / (2 * pi * pi);
+}
+
+/// The friction, in units of viscosity / spacing^2, that makes this profile an exact solution.
+NUPHAR_INLINE double wall_friction(double d, Vec3 const& normal) {
+  if (d >= wall_reach || openness(d) == 0) return 0;
+  double const here = shear_profile(d);
+  return sum<3>([&](auto j) {
+           return shear_profile(d + normal[j]) + shear_profile(d - normal[j]) - 2 * here;
+         }) /
+         here;
+}
+
+}  // namespace nuphar::detail

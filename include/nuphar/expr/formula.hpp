@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "nuphar/expr/program.hpp"
+
+namespace nuphar::detail {
+
+/// A compiled formula of x, y, z and t, with its constant parts worked out.
+class Formula {
+ public:
+  /// The names that a formula may use beside the built-in ones, and what each stands for.
+  struct Names {
+    std::vector<std::string> known;
+    std::function<Formula(std::string const&)> meaning;
+  };
+
+  Formula(double constant = 0) : code_{{Op::constant, constant}} {}
+
+  /// Throws an Error that points at the fault in the text.
+  static Formula parse(std::string const& text, Names const& names);
+
+  /// Whether formulas give `name` a meaning of their own, as they do `x` and `pi`.
+  static bool is_reserved(std::string const& name);
+
+  bool uses(Op variable) const;
+  bool uses_place() const { return uses(Op::x) || uses(Op::y) || uses(Op::z); }
+  bool is_constant() const { return code_.back().op == Op::constant; }
+  bool is_zero() const { return is_constant() && code_.back().constant == 0; }
+
+  /// This formula with a value in place of a variable.
+  Formula with(Op variable, double value) const;
+
+  std::vector<Instruction> const& code() const { return code_; }
+
+  /// A view of the formula, whose code has been copied to `copy`.
+  Program program(Instruction const* copy) const {
+    if (is_constant()) return {.constant = code_.back().constant};
+    return {copy, static_cast<int>(code_.size())};
+  }
+
+  /// A view for use on the host, for as long as this formula lives.
+  Program program() const { return program(code_.data()); }
+
+  double operator()(Vec3 const& x = {}, double t = 0) const { return program()(x, t); }
+
+ private:
+  class Parser;
+
+  /// Appends an instruction, and works it out at once if its operands are constants.
+  void append(Instruction const& instruction);
+
+  std::vector<Instruction> code_;
+};
+
+/// A vector of formulas. In 2D the last is zero.
+struct Formula3 : std::array<Formula, 3> {
+  bool uses(Op variable) const {
+    return (*this)[0].uses(variable) || (*this)[1].uses(variable) || (*this)[2].uses(variable);
+  }
+  bool uses_place() const { return uses(Op::x) || uses(Op::y) || uses(Op::z); }
+
+  Vec3 operator()(Vec3 const& x, double t) const {
+    return {(*this)[0](x, t), (*this)[1](x, t), (*this)[2](x, t)};
+  }
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,62 @@
+// What the host sees of a flow, whatever its dimension and precision. It does without Kokkos.
+#pragma once
+
+#include <memory>
+
+#include "nuphar/flow/setup.hpp"
+
+namespace nuphar::detail {
+
+/// What the fluid does to a body, as a mean over a step. Moments are about the body's origin.
+struct Load {
+  Vec3 force{};
+  Vec3 moment{};
+  Vec3 pressure_force{};
+  Vec3 pressure_moment{};
+};
+
+/// Means are over the whole box, with solid counting as zero.
+struct Diagnostics {
+  double kinetic_energy = 0;
+  double dissipation = 0;
+  Vec3 mean_velocity{};
+  double max_divergence = 0;  ///< This and the next are times the spacing.
+  double rms_divergence = 0;
+  double outgoing_speed = 0;  ///< The largest sum of the speeds at which fluid leaves a cell.
+  int pressure_cycles = 0;    ///< Of both solves of the step.
+  std::vector<Load> loads;
+};
+
+enum class Quantity { velocity, pressure, vorticity, divergence, distance };
+
+inline int components(Quantity quantity) {
+  return quantity == Quantity::velocity || quantity == Quantity::vorticity ? 3 : 1;
+}
+
+/// The state at a point.
+struct Reading {
+  Vec3 velocity;
+  double pressure;
+};
+
+class AnyFlow {
+ public:
+  virtual ~AnyFlow() = default;
+
+  /// Takes one step, to time t.
+  virtual void advance(double t) = 0;
+
+  virtual Diagnostics const& diagnostics() const = 0;
+
+  /// A quantity at the centres of some cells, with its components and then x running fastest.
+  virtual std::vector<double> sample(Quantity quantity, Region<3> const& cells) = 0;
+
+  /// The state at points in the domain, interpolated linearly.
+  virtual std::vector<Reading> sample(std::vector<Vec3> const& points) = 0;
+};
+
+/// The flow at the start. Each of the four kinds is compiled in a source file of its own.
+template <class T, int D>
+std::unique_ptr<AnyFlow> make_flow(Setup const& setup);
+
+}  // namespace nuphar::detail

@@ -1,0 +1,165 @@
+// Conditions on the sides of the domain.
+#pragma once
+
+#include "nuphar/body/band.hpp"
+#include "nuphar/expr/program_store.hpp"
+#include "nuphar/flow/setup.hpp"
+#include "nuphar/grid/ghosts.hpp"
+#include "nuphar/poisson/weights.hpp"
+
+namespace nuphar::detail {
+
+/// A place on a side of the domain.
+template <int D>
+struct Border {
+  SideKind kind;
+  int axis;
+  Index<D> face;  ///< On the side.
+  Index<D> cell;  ///< The first inside.
+  Delta in;       ///< A step into the domain.
+};
+
+/// The two sides of one axis, for kernels. A loop over them has index 0 or 1 along that axis.
+template <int D>
+struct SidePair {
+  Grid<D> grid;
+  int axis;
+  Vec<SideKind, 2> kinds;
+  Vec<Vec<Program, 3>, 2> velocities;
+
+  Region<D> places(int margin = 0) const { return grid.cells().grown(margin).along(axis, 0, 2); }
+
+  NUPHAR_INLINE Border<D> border(Index<D> const& I) const {
+    int const high = I[axis];
+    int const n = grid.size[axis];
+    return {kinds[high], axis, with(I, axis, high * n), with(I, axis, high * (n - 1)),
+            (1 - 2 * high) * delta(axis)};
+  }
+
+  /// Component i of the side's velocity, on the side and next to face (I, i).
+  NUPHAR_INLINE double velocity(Index<D> const& I, int i, double t) const {
+    Program const& program = velocities[I[axis]][i];
+    if (program.size == 0) return program.constant;
+    Vec<double, D> const x = grid.face(I, i);
+    Vec<double, D> const low = grid.origin;
+    Vec<double, D> const high = grid.corner(grid.size);
+    return program(resized<3>(vec<D>([&](auto j) {
+                     if (j == axis) return I[j] == 0 ? low[j] : high[j];
+                     return clamp(x[j], low[j], high[j]);
+                   })),
+                   t);
+  }
+};
+
+/// How ghosts are extrapolated through a wall's value. A parabola makes the wall's shear second
+/// order; a line lets interpolation return the wall's value.
+enum class Extrapolation { line, parabola };
+
+template <class T, int D>
+class Boundaries {
+ public:
+  explicit Boundaries(Setup const& setup) : grid_(resized<D>(setup.grid)) {
+    for (int axis = 0; axis < D; ++axis) {
+      if (grid_.periodic[axis]) continue;
+      SidePair<D> pair{grid_, axis, {}, {}};
+      for (int high = 0; high < 2; ++high) {
+        pair.kinds[high] = setup.side(axis, high).kind;
+        pair.velocities[high] = store_.add(setup.side(axis, high).velocity);
+        outflows_[axis][high] = pair.kinds[high] == SideKind::outflow;
+      }
+      pairs_.push_back(pair);
+    }
+  }
+
+  FixedSides<D> const& outflows() const { return outflows_; }
+
+  /// Sets the velocity through the sides to its value at time t, or with a `span`, to its mean rate
+  /// of change from then on. An outflow takes the value next to it, for the projection to correct.
+  void hold(FaceField<T, D> const& u, double t, double span = 0) const {
+    for (SidePair<D> const& pair : pairs_) {
+      for_each(
+          "boundary faces", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
+            auto const [kind, axis, face, cell, in] = pair.border(I);
+            double value = kind == SideKind::outflow ? u(face + in, axis) : pair.velocity(I, axis, t);
+            if (span > 0 && kind != SideKind::outflow) {
+              value = (pair.velocity(I, axis, t + span) - value) / span;
+            }
+            u(face, axis) = T(value);
+          });
+    }
+  }
+
+  /// Fills all ghosts of u. Where a body covers a side, the side does not drag on it.
+  void fill_ghosts(FaceField<T, D> const& u, Openness<T, D> const& open, double t,
+                   Extrapolation extrapolation = Extrapolation::parabola) const {
+    for (SidePair<D> const& pair : pairs_) {
+      bool const deep = grid_.size[pair.axis] > 1;
+      bool const parabola = deep && extrapolation == Extrapolation::parabola;
+      for_each(
+          "boundary ghosts", pair.places(1), KOKKOS_LAMBDA(Index<D> I) {
+            auto const [kind, axis, face, cell, in] = pair.border(I);
+            bool const outflow = kind == SideKind::outflow;
+            u(face - in, axis) = outflow ? u(face, axis) : 2 * u(face, axis) - u(face + in, axis);
+            for (int i = 0; i < D; ++i) {
+              if (i == axis) continue;
+              T const first = u(cell, i);
+              T const second = deep && !outflow ? u(cell + in, i) : first;
+              Vec<T, 2> ghost{first, second};
+              if (holds_velocity(kind)) {
+                T const share = open(pair.grid.corners().nearest(cell), i);
+                T const held = first + share * (T(pair.velocity(I, i, t)) - first);
+                ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
+                                             8 * held - 9 * first + 2 * second}
+                                 : Vec<T, 2>{2 * held - first, 4 * held - 3 * first};
+              }
+              u(cell - in, i) = ghost[0];
+              u(cell - 2 * in, i) = ghost[1];
+            }
+          });
+    }
+    exchange_ghosts(grid_, u);
+  }
+
+  /// Gives the outflows the pressure of fluid at rest under those parts of g that push against two
+  /// shut sides, with a mean of zero. `p` is over the spacing.
+  void hold_pressure(Field<T, D> const& p, Vec3 const& g) const {
+    Vec<double, D> slope{};
+    for (SidePair<D> const& pair : pairs_) {
+      bool shut = true;
+      for (SideKind const kind : pair.kinds.values) {
+        shut = shut && (kind == SideKind::slip || kind == SideKind::wall);
+      }
+      if (shut) slope[pair.axis] = g[pair.axis] / grid_.spacing;
+    }
+    for (SidePair<D> const& pair : pairs_) {
+      if (!outflows_[pair.axis][0] && !outflows_[pair.axis][1]) continue;
+      for_each(
+          "outflow pressure", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
+            Border<D> const border = pair.border(I);
+            p(border.cell - border.in) = T(dot(slope, pair.grid.centre(I) - pair.grid.middle()));
+          });
+    }
+  }
+
+  /// The sums of the velocity into the domain over the faces of its sides, and of its size.
+  Vec<double, 2> inflow(FaceField<T, D> const& u) const {
+    Vec<double, 2> total{};
+    for (SidePair<D> const& pair : pairs_) {
+      total = total + tally<2, 2>(
+                          "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
+                            Border<D> const border = pair.border(I);
+                            T const speed = u(border.face, border.axis);
+                            return Vec<T, 2>{T(border.in.cells) * speed, abs(speed)};
+                          });
+    }
+    return total;
+  }
+
+ private:
+  Grid<D> grid_;
+  ProgramStore store_;
+  std::vector<SidePair<D>> pairs_;  ///< Of the axes that are not periodic.
+  FixedSides<D> outflows_{};
+};
+
+}  // namespace nuphar::detail

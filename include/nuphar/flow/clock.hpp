@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "nuphar/flow/setup.hpp"
+
+namespace nuphar::detail {
+
+/// Counts steps, and fits them to the times of snapshots and to the end.
+class Clock {
+ public:
+  explicit Clock(Timing const& timing) : timing_(timing), time_(timing.start) {}
+
+  double time() const { return time_; }
+  std::int64_t steps() const { return steps_; }
+  double last_step() const { return last_step_; }
+  bool finished() const { return time_ >= timing_.end; }
+
+  /// Whether a time for a snapshot fell within the last step. The start is one.
+  bool snapshot_due() const { return snapshot_due_; }
+
+  /// The next time that a step must land on.
+  double target() const;
+
+  /// Moves on by the fixed step, or else by at most `longest`.
+  void tick(double longest);
+
+ private:
+  Timing timing_;
+  double time_;
+  double last_step_ = 0;
+  std::int64_t steps_ = 0;
+  std::int64_t intervals_ = 0;  ///< How many times `every` has passed.
+  bool snapshot_due_ = timing_.every > 0;
+};
+
+}  // namespace nuphar::detail

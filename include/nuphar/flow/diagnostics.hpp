@@ -1,0 +1,79 @@
+// The sums over the whole flow that the history and the time step need, in one pass.
+#pragma once
+
+#include "nuphar/body/band.hpp"
+#include "nuphar/flow/any_flow.hpp"
+#include "nuphar/grid/field.hpp"
+#include "nuphar/stencil/operators.hpp"
+
+namespace nuphar::detail {
+
+/// The weight, by the trapezoidal rule, of a value of cell I that lies on its lower borders along
+/// axes i and j. An axis of -1 is none.
+template <class T, int D>
+NUPHAR_INLINE T share_of_cell(Index<D> const& size, Index<D> const& I, int i = -1, int j = -1) {
+  return product<D>([&](auto k) {
+    T const inside = I[k] < size[k] ? 1 : 0;
+    return k == i || k == j ? (inside + T(I[k] > 0 ? 1 : 0)) / 2 : inside;
+  });
+}
+
+template <class T, int D>
+Diagnostics diagnose(Grid<D> const& grid, FaceField<T, D> const& u, double viscosity) {
+  Index<D> const size = grid.size;
+  auto const sums = tally<8, 6>(
+      "diagnostics", grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
+        T const cell = share_of_cell<T>(size, I);
+        auto const flow = vec<D>([&](auto j) { return share_of_cell<T>(size, I, j) * u(I, j); });
+        T const strain = sum<D>([&](auto i) {
+          return 2 * cell * square(u(I + delta(i), i) - u(I, i)) + sum<D>([&](auto j) {
+                   if (j >= i) return T(0);
+                   return share_of_cell<T>(size, I, i, j) *
+                          square(shear(u, I, i, j) + shear(u, I, j, i));
+                 });
+        });
+        T const out =
+            sum<D>([&](auto j) { return max(T(0), u(I + delta(j), j)) + max(T(0), -u(I, j)); });
+        T const div = cell * divergence(u, I);
+        return Vec<T, 8>{flow[0],
+                         flow[1],
+                         resized<3>(flow)[2],
+                         sum<D>([&](auto j) { return flow[j] * u(I, j); }),
+                         strain,
+                         square(div),
+                         abs(div),
+                         cell * out};
+      });
+  double const per_cell = 1 / static_cast<double>(grid.cells().size());
+  Diagnostics result;
+  result.mean_velocity = per_cell * resized<3>(sums);
+  result.kinetic_energy = per_cell * sums[3] / 2;
+  result.dissipation = per_cell * sums[4] * viscosity / square(grid.spacing);
+  result.rms_divergence = std::sqrt(per_cell * sums[5]);
+  result.max_divergence = sums[6];
+  result.outgoing_speed = sums[7];
+  return result;
+}
+
+/// Takes the motion of the solid out of the means.
+template <class T, int D>
+void discount_solid(Grid<D> const& grid, FaceField<T, D> const& u, Band<T, D> const& band,
+                    Diagnostics& result) {
+  auto const sums = tally<4, 4>(
+      "diagnostics in bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+        Vec<T, 4> total{};
+        each<D>([&](auto j) {
+          T const share = share_of_cell<T>(grid.size, I, j);
+          T const body = band.velocity(I, j)[j];
+          T const solid = (1 - band.open.band(I, j)) * body;
+          total[j] = share * solid;
+          total[3] += share * min(square(u(I, j)), solid * body);
+        });
+        return total;
+      });
+  double const per_cell = 1 / static_cast<double>(grid.cells().size());
+  result.mean_velocity = result.mean_velocity - per_cell * resized<3>(sums);
+  result.kinetic_energy -= per_cell * sums[3] / 2;
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,64 @@
+// A flow problem as plain data, for any dimension and precision.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "nuphar/body/body.hpp"
+
+namespace nuphar::detail {
+
+enum class SideKind { slip, periodic, wall, inflow, outflow };
+
+/// Whether the fluid takes a given velocity on such a side.
+NUPHAR_INLINE bool holds_velocity(SideKind kind) {
+  return kind == SideKind::wall || kind == SideKind::inflow;
+}
+
+/// One face of the domain. They are called sides here, to tell them from the faces of cells.
+struct Side {
+  SideKind kind = SideKind::slip;
+  Formula3 velocity;
+  int axis = 0;
+  int high = 0;  ///< 0 for the side at the axis's minimum, and 1 for the other.
+
+  std::string name() const { return "xyz"[axis] + std::string(high == 0 ? "min" : "max"); }
+};
+
+struct Timing {
+  double start = 0;
+  double end = 0;
+  double cfl = 1;
+  double max_step = infinity;
+  double step = 0;   ///< Zero where it adapts.
+  double every = 0;  ///< Between snapshots; zero for none before the end.
+};
+
+enum class Convection { quick, van_leer, central };
+
+struct Setup {
+  int dimensions = 3;
+  Grid<3> grid;  ///< One cell thick in 2D.
+  double viscosity = 0;
+  double density = 1;
+  Formula3 acceleration;
+  std::vector<Side> sides;  ///< Two for each axis, the low one first.
+  Formula3 initial_velocity;
+  std::vector<Body> bodies;
+  Timing time;
+  bool double_precision = false;
+  Convection convection = Convection::quick;
+  double tolerance = 1e-6;
+  std::optional<double> reference_velocity;
+
+  Side const& side(int axis, int high) const { return sides[2 * axis + high]; }
+
+  /// The centres of up to `most` cells along each axis, spread evenly.
+  std::vector<Vec3> sample_points(int most) const;
+
+  /// The same, moved onto a side.
+  std::vector<Vec3> sample_points(int most, Side const& side) const;
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,46 @@
+#include "nuphar/core/spelling.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace nuphar::detail {
+namespace {
+
+/// Edits between two words, where a swap of neighbours is one.
+std::size_t edits(std::string const& a, std::string const& b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> above = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    auto const two_above = above;
+    above = row;
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] =
+          std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+std::string nearest_word(std::string const& word, std::vector<std::string> const& choices) {
+  std::string const typed = lower_case(word.substr(0, 64));
+  auto const distance = [&](std::string const& choice) {
+    return static_cast<double>(edits(typed, lower_case(choice))) /
+           static_cast<double>(std::max(typed.size(), choice.size()));
+  };
+  return choices.empty() ? "" : *std::ranges::min_element(choices, {}, distance);
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,260 @@
+#include "nuphar/expr/formula.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <map>
+#include <span>
+
+#include "nuphar/core/error.hpp"
+#include "nuphar/core/spelling.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+constexpr int most_nesting = 200;
+constexpr std::size_t most_instructions = 100'000;
+
+std::map<std::string, Instruction> const built_in{
+    {"x", {Op::x}}, {"y", {Op::y}},             {"z", {Op::z}},
+    {"t", {Op::t}}, {"pi", {Op::constant, pi}}, {"deg", {Op::constant, pi / 180}}};
+
+std::map<std::string, Op> const functions{
+    {"abs", Op::abs},     {"sign", Op::sign},   {"floor", Op::floor}, {"sqrt", Op::sqrt},
+    {"exp", Op::exp},     {"log", Op::log},     {"sin", Op::sin},     {"cos", Op::cos},
+    {"tan", Op::tan},     {"asin", Op::asin},   {"acos", Op::acos},   {"atan", Op::atan},
+    {"sinh", Op::sinh},   {"cosh", Op::cosh},   {"tanh", Op::tanh},   {"asinh", Op::asinh},
+    {"acosh", Op::acosh}, {"atanh", Op::atanh}, {"mod", Op::mod},     {"min", Op::min},
+    {"max", Op::max},     {"hypot", Op::hypot}, {"atan2", Op::atan2}, {"if", Op::select},
+    {"clamp", Op::clamp}};
+
+struct Symbol {
+  std::string_view text;
+  Op op;
+};
+
+constexpr Symbol comparisons[]{{"<=", Op::at_most}, {">=", Op::at_least}, {"==", Op::equal},
+                               {"!=", Op::unequal}, {"<", Op::less},      {">", Op::greater}};
+constexpr Symbol sums[]{{"+", Op::add}, {"-", Op::subtract}};
+constexpr Symbol products[]{{"*", Op::multiply}, {"/", Op::divide}};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Bytes beyond ASCII count as letters, so that a parameter may have a Greek name.
+bool is_letter(char c) {
+  auto const byte = static_cast<unsigned char>(c);
+  return byte > 127 || c == '_' || std::isalpha(byte) != 0;
+}
+
+std::vector<std::string> with_keys_of(auto const& map, std::vector<std::string> words = {}) {
+  for (auto const& entry : map) words.push_back(entry.first);
+  return words;
+}
+
+}  // namespace
+
+/// Recursive descent, a function for each level of precedence.
+class Formula::Parser {
+ public:
+  Parser(std::string const& text, Names const& names) : text_(text), names_(names) {
+    result_.code_.clear();
+  }
+
+  Formula parse() {
+    comparison();
+    if (peek() == ')') fail("this ')' has no '('");
+    if (peek() == ',') fail("stray ','. Decimals take a point, as in 0.5");
+    if (at_ < text_.size()) fail("expected an operator, such as '*'");
+    int depth = 0;
+    for (auto const& instruction : result_.code_) {
+      depth += 1 - operands(instruction.op);
+      if (depth > stack_depth) fail("the formula is nested too deeply. Put its long terms first");
+    }
+    return result_;
+  }
+
+ private:
+  void comparison() {
+    sum();
+    if (Symbol const* symbol = take(comparisons)) {
+      sum();
+      emit({symbol->op});
+      if (take(comparisons) != nullptr) fail("comparisons do not chain. Write (a < b)*(b < c)");
+    }
+  }
+
+  void sum() {
+    product();
+    while (Symbol const* symbol = take(sums)) {
+      product();
+      emit({symbol->op});
+    }
+  }
+
+  void product() {
+    factor();
+    while (Symbol const* symbol = take(products)) {
+      factor();
+      emit({symbol->op});
+    }
+  }
+
+  void factor() {
+    if (++nesting_ > most_nesting) fail("the formula is nested too deeply. Simplify it");
+    if (Symbol const* sign = take(sums)) {
+      factor();
+      if (sign->op == Op::subtract) emit({Op::negate});
+    } else {
+      value();
+      if (take("^") || take("**")) {
+        factor();
+        emit({Op::power});
+      }
+    }
+    --nesting_;
+  }
+
+  void value() {
+    if (take("(")) {
+      comparison();
+      close();
+    } else if (is_digit(peek()) || peek() == '.') {
+      number();
+    } else if (is_letter(peek())) {
+      name();
+    } else {
+      fail("expected a number, a name or '('");
+    }
+  }
+
+  void number() {
+    double parsed = 0;
+    auto const [end, error] = std::from_chars(&text_[at_], text_.data() + text_.size(), parsed);
+    if (error != std::errc()) fail("expected a number, such as 0.5 or 1e-3");
+    at_ = end - text_.data();
+    emit({Op::constant, parsed});
+  }
+
+  void name() {
+    std::size_t const start = at_;
+    while (is_letter(text_[at_]) || is_digit(text_[at_])) ++at_;
+    std::string const word = text_.substr(start, at_ - start);
+    bool const known = std::ranges::count(names_.known, word) > 0;
+    if (functions.contains(word) && take("(")) return call(word, start);
+    if (built_in.contains(word)) return emit(built_in.at(word));
+    if (known) {
+      Formula const meaning = names_.meaning(word);
+      for (auto const& instruction : meaning.code_) emit(instruction);
+      return;
+    }
+    bool const called = peek() == '(';
+    at_ = start;
+    if (functions.contains(word)) fail(fmt::format("a function needs brackets: {}(...)", word));
+    if (called) {
+      fail(fmt::format("unknown function '{}'. The nearest is '{}'", word,
+                       nearest_word(word, with_keys_of(functions))));
+    }
+    fail(fmt::format("unknown name '{}'. Define it under [parameters]; the nearest is '{}'", word,
+                     nearest_word(word, with_keys_of(built_in, names_.known))));
+  }
+
+  void call(std::string const& word, std::size_t start) {
+    Op const op = functions.at(word);
+    bool const any_count = op == Op::min || op == Op::max || op == Op::hypot;
+    int count = 0;
+    do {
+      comparison();
+      if (++count > 1 && any_count) emit({op});
+    } while (take(","));
+    close();
+    if (any_count ? count < 2 : count != operands(op)) {
+      at_ = start;
+      fail(fmt::format("{} takes {}{} argument{}, not {}", word, operands(op),
+                       any_count ? " or more" : "", operands(op) > 1 ? "s" : "", count));
+    }
+    if (!any_count) emit({op});
+  }
+
+  void close() {
+    if (!take(")")) fail("expected an operator or ')'");
+  }
+
+  void emit(Instruction const& instruction) {
+    if (result_.code_.size() >= most_instructions) {
+      fail(fmt::format("the formula has over {} operations. Simplify it", most_instructions));
+    }
+    result_.append(instruction);
+  }
+
+  char peek() {
+    while (std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
+    return text_[at_];
+  }
+
+  bool take(std::string_view symbol) {
+    peek();
+    bool const found = text_.compare(at_, symbol.size(), symbol) == 0;
+    if (found) at_ += symbol.size();
+    return found;
+  }
+
+  Symbol const* take(std::span<Symbol const> symbols) {
+    for (auto const& symbol : symbols) {
+      if (take(symbol.text)) return &symbol;
+    }
+    return nullptr;
+  }
+
+  [[noreturn]] void fail(std::string const& message) const {
+    constexpr std::size_t context = 60;
+    std::size_t const first = at_ > context ? at_ - context : 0;
+    std::string excerpt = text_.substr(first, 2 * context);
+    std::ranges::replace(excerpt, '\n', ' ');
+    throw Error(Error::Kind::bad_input,
+                fmt::format("{}.\n    {}\n    {:>{}}", message, excerpt, '^', at_ - first + 1));
+  }
+
+  std::string const& text_;
+  Names const& names_;
+  std::size_t at_ = 0;
+  int nesting_ = 0;
+  Formula result_;
+};
+
+Formula Formula::parse(std::string const& text, Names const& names) {
+  return Parser(text, names).parse();
+}
+
+bool Formula::is_reserved(std::string const& name) { return built_in.contains(name); }
+
+bool Formula::uses(Op variable) const {
+  return std::ranges::count(code_, variable, &Instruction::op) > 0;
+}
+
+Formula Formula::with(Op variable, double value) const {
+  Formula result;
+  result.code_.clear();
+  for (auto const& instruction : code_) {
+    result.append(instruction.op == variable ? Instruction{Op::constant, value} : instruction);
+  }
+  return result;
+}
+
+void Formula::append(Instruction const& instruction) {
+  int const count = operands(instruction.op);
+  auto const last = std::span(code_).last(count);
+  if (count > 0 && std::ranges::count(last, Op::constant, &Instruction::op) == count) {
+    std::array<double, 3> values{};
+    std::ranges::transform(last, values.begin(), &Instruction::constant);
+    code_.resize(code_.size() - count);
+    code_.push_back({Op::constant, operate(instruction.op, values.data())});
+  } else if (instruction.op == Op::power && is_constant() && code_.back().constant == 2) {
+    code_.back() = {Op::square};
+  } else {
+    code_.push_back(instruction);
+  }
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,36 @@
+#include "nuphar/flow/clock.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// Times within this share of an interval count as the same, so that rounding leaves no sliver.
+constexpr double slack = 1e-5;
+
+}  // namespace
+
+double Clock::target() const {
+  if (timing_.every == 0) return timing_.end;
+  double const next = timing_.start + static_cast<double>(intervals_ + 1) * timing_.every;
+  return next > timing_.end - slack * timing_.every ? timing_.end : next;
+}
+
+void Clock::tick(double longest) {
+  double const before = time_;
+  ++steps_;
+  if (timing_.step > 0) {
+    time_ = timing_.start + static_cast<double>(steps_) * timing_.step;
+    if (time_ > timing_.end - slack * timing_.step) time_ = timing_.end;
+  } else {
+    // All the steps up to the target share the shortening.
+    double const count = std::ceil((target() - time_) / longest * (1 - 1e-12));
+    time_ = count <= 1 ? target() : time_ + (target() - time_) / count;
+  }
+  last_step_ = time_ - before;
+  if (timing_.every == 0) return;
+  auto const passed =
+      static_cast<std::int64_t>((time_ - timing_.start + slack * last_step_) / timing_.every);
+  snapshot_due_ = passed > intervals_ || time_ == target();
+  if (snapshot_due_) intervals_ = max(passed, intervals_ + 1);
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,34 @@
+#include "nuphar/flow/failures.hpp"
+
+#include <fmt/format.h>
+
+#include "nuphar/core/error.hpp"
+
+namespace nuphar::detail {
+
+void blow_up(std::string const& sign) {
+  throw Error(Error::Kind::diverged,
+              fmt::format("the solution blew up: {}. Lower time.cfl or time.step, and check that "
+                          "all formulas stay finite.",
+                          sign));
+}
+
+void require_convergence(SolveReport const& report) {
+  if (report.converged) return;
+  if (!std::isfinite(report.residual)) blow_up("it is no longer finite");
+  throw Error(Error::Kind::diverged,
+              fmt::format("the pressure solve failed: after {} cycles the divergence is still "
+                          "{:.2g} of the largest speed. Check that bodies do not squeeze fluid "
+                          "that has no way out, or raise numerics.tolerance.",
+                          report.cycles, report.residual / report.scale));
+}
+
+void require_balance(Vec<double, 2> const& inflow) {
+  if (std::abs(inflow[0]) <= 0.01 * inflow[1]) return;
+  throw Error(Error::Kind::diverged,
+              "what flows into the domain does not match what flows out, and the fluid cannot be "
+              "compressed. Make a face an outflow, balance the inflows, or keep moving bodies from "
+              "crossing the faces.");
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,30 @@
+#include "nuphar/flow/setup.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+std::vector<Vec3> spread(Grid<3> const& grid, int most) {
+  Region<3> const picks{{}, vec<3>([&](auto j) { return min(grid.size[j], most); })};
+  std::vector<Vec3> points;
+  for (std::int64_t n = 0; n < picks.size(); ++n) {
+    Index<3> const pick = picks.cell(n);
+    points.push_back(grid.centre(vec<3>(
+        [&](auto j) { return static_cast<int>((pick[j] + 0.5) / picks.upper[j] * grid.size[j]); })));
+  }
+  return points;
+}
+
+}  // namespace
+
+std::vector<Vec3> Setup::sample_points(int most) const { return spread(grid, most); }
+
+std::vector<Vec3> Setup::sample_points(int most, Side const& side) const {
+  Grid<3> layer = grid;
+  layer.origin[side.axis] += side.high * grid.extent()[side.axis] - grid.spacing / 2;
+  layer.size[side.axis] = 1;
+  auto points = spread(layer, most);
+  for (Vec3& x : points) x[side.axis] = grid.corner(side.high * grid.size)[side.axis];
+  return points;
+}
+
+}  // namespace nuphar::detail
