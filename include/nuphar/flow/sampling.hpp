@@ -35,9 +35,9 @@ struct Sampler {
       case Quantity::velocity:
         return resized<3>(vec<D>([&](auto j) { return double{at_centre(u, I, j)}; }));
       case Quantity::vorticity: return vec<3>([&](auto k) { return vorticity(I, k); });
-      case Quantity::pressure: return {open.is_fluid(I) ? pressure(I) : 0};
-      case Quantity::divergence: return {divergence(u, I) / grid.spacing};
-      default: return {min(scene.nearest(resized<3>(grid.centre(I))).distance, norm(grid.extent()))};
+      case Quantity::pressure: return {open.is_fluid(I) ? pressure(I) : 0, 0, 0};
+      case Quantity::divergence: return {divergence(u, I) / grid.spacing, 0, 0};
+      default: return {min(scene.nearest(resized<3>(grid.centre(I))).distance, norm(grid.extent())), 0, 0};
     }
   }
 

@@ -1,0 +1,42 @@
+// Reading and writing files, with every failure an Error.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace nuphar::detail {
+
+/// A text file as UTF-8 with plain line ends, from UTF-8, UTF-16 or Windows-1252 with any.
+std::string read_text(std::filesystem::path const& path);
+
+class OutputFile {
+ public:
+  enum class Mode {
+    whole,    ///< It takes the place of any old file on `close`, so no reader sees a part of it.
+    growing,  ///< It can be read while it is written.
+  };
+
+  /// Makes the folders on the way to it.
+  explicit OutputFile(std::filesystem::path path, Mode mode = Mode::whole);
+  ~OutputFile();
+  OutputFile(OutputFile const&) = delete;
+  OutputFile& operator=(OutputFile const&) = delete;
+
+  void write(void const* bytes, std::size_t count);
+  void write(std::string_view text) { write(text.data(), text.size()); }
+  void flush();
+  void close();
+
+ private:
+  void require(bool succeeded) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path written_;
+  std::FILE* file_ = nullptr;
+};
+
+void write_text(std::filesystem::path const& path, std::string_view text);
+
+}  // namespace nuphar::detail

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "bundled.hpp"
+#include "commands.hpp"
+#include "history.hpp"
+#include "nuphar/grid/runtime.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Case benchmark(std::string const& name) {
+  auto const colon = name.find(':');
+  std::string const power = colon == std::string::npos ? "" : name.substr(colon + 1);
+  if (power.empty() || power.size() > 2 || power.find_first_not_of("0123456789") != std::string::npos) {
+    throw Error(Error::Kind::bad_input,
+                fmt::format("'{}' is not NAME:P, as in tgv:7, for 2^P cells to the unit length.", name));
+  }
+  return parse_case(benchmark_cases().text(name.substr(0, colon)), name, {"parameters.P=" + power});
+}
+
+/// Each kernel's share of the time of some more steps, the largest first.
+Json profile(Simulation& simulation, int steps) {
+  Profile seconds;
+  record_kernels(&seconds);
+  Stopwatch const stopwatch;
+  for (int n = 0; n < steps; ++n) simulation.step();
+  double const total = stopwatch.seconds();
+  record_kernels(nullptr);
+  std::multimap<double, std::string, std::greater<>> sorted;
+  for (auto const& [label, time] : seconds) sorted.emplace(time, label);
+  Json shares;
+  for (auto const& [time, label] : sorted) shares[label] = time / total;
+  return shares;
+}
+
+Json measure(std::string const& name, Case const& from, BenchOptions const& options) {
+  Simulation simulation(from.setup);
+  Scales const scales = infer_scales(from, simulation.survey());
+  for (int n = 0; n < options.warmup; ++n) simulation.step();
+
+  double const h = from.setup.grid.spacing;
+  double const start = simulation.clock().time();
+  double waterlily_time = 0;
+  double cycles = 0;
+  double divergence = 0;
+  fence();
+  Stopwatch const stopwatch;
+  for (int n = 0; n < options.steps; ++n) {
+    waterlily_time += h / (simulation.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
+    simulation.step();
+    history_row(simulation, scales);
+    cycles += simulation.diagnostics().pressure_cycles;
+    divergence = max(divergence, simulation.diagnostics().rms_divergence);
+  }
+  fence();
+  double const seconds = stopwatch.seconds() / options.steps;
+  std::int64_t const cells = from.setup.grid.cells().size();
+  Json result{{"case", name},
+              {"cells", cells},
+              {"ns_per_cell_step", 1e9 * seconds / static_cast<double>(cells)},
+              {"ms_per_step", 1e3 * seconds},
+              {"step_ratio", (simulation.clock().time() - start) / waterlily_time},
+              {"cycles_per_solve", cycles / options.steps / 2},
+              {"rms_divergence", divergence / scales.velocity},
+              {"bytes_per_cell", simulation.bytes_per_cell()}};
+  if (options.profile) result["profile"] = profile(simulation, min(options.steps, 20));
+  return result;
+}
+
+void print_row(Json const& row) {
+  auto const number = [&](char const* key) { return row[key].get<double>(); };
+  fmt::print("{:<12}{:>12.0f}{:>9.4g}{:>9.4g}{:>8.3f}{:>8.2f}{:>10.2g}{:>8.1f}{:>8.0f}\n",
+             row["case"].get<std::string>(), number("cells"), number("ns_per_cell_step"),
+             number("ms_per_step"), number("step_ratio"), number("cycles_per_solve"),
+             number("rms_divergence"), number("bytes_per_cell"), number("copy_gb_per_s"));
+  Json const shares = row.value("profile", Json::object());
+  for (auto const& [label, share] : shares.items()) {
+    fmt::print("  {:5.1f}%  {}\n", 100 * share.get<double>(), label);
+  }
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+void bench(BenchOptions const& options) {
+  std::vector<Case> loaded;
+  std::ranges::transform(options.cases, std::back_inserter(loaded), benchmark);
+  Runtime const runtime;
+  double const bandwidth = copy_bandwidth() / 1e9;
+  if (!options.json) {
+    fmt::print("{}\n{:<12}{:>12}{:>9}{:>9}{:>8}{:>8}{:>10}{:>8}{:>8}\n", device_description(), "case",
+               "cells", "ns/cell", "ms/step", "dt/WL", "cycles", "rms div", "B/cell", "GB/s");
+  }
+  Json rows = Json::array();
+  for (std::size_t n = 0; n < loaded.size(); ++n) {
+    try {
+      rows.push_back(measure(options.cases[n], loaded[n], options));
+    } catch (KeyError const& error) {
+      throw Error(error.kind(), options.cases[n] + ": " + error.what());
+    }
+    rows.back()["copy_gb_per_s"] = bandwidth;
+    if (!options.json) print_row(rows.back());
+  }
+  if (options.json) fmt::print("{}\n", rows.dump(2));
+}
+
+}  // namespace nuphar::detail

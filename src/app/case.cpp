@@ -1,0 +1,177 @@
+#include "case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bundled.hpp"
+#include "case_geometry.hpp"
+#include "nuphar/io/file.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// In the order of Quantity.
+Words const field_names{"velocity", "pressure", "vorticity", "divergence", "distance"};
+
+void read_fluid(Entry const& fluid, Setup& setup) {
+  fluid.allow({"viscosity", "density", "acceleration"}, {"gravity"});
+  setup.viscosity = fluid.at("viscosity", "viscosity = 0.01").not_negative();
+  if (auto const density = fluid.find("density")) setup.density = density->positive();
+  if (auto const acceleration = fluid.find("acceleration")) {
+    setup.acceleration = acceleration->formulas(setup.dimensions, {setup.dimensions, true});
+  }
+}
+
+void read_initial(std::optional<Entry> const& initial, Setup& setup) {
+  if (initial) initial->allow({"velocity"}, {"noise", "seed", "from"});
+  if (auto const velocity = initial ? initial->find("velocity") : std::nullopt) {
+    setup.initial_velocity = velocity->formulas(setup.dimensions, {setup.dimensions});
+  } else if (std::ranges::count(setup.sides, SideKind::inflow, &Side::kind) == 1) {
+    Side const& inflow = *std::ranges::find(setup.sides, SideKind::inflow, &Side::kind);
+    double const place = setup.grid.corner(inflow.high * setup.grid.size)[inflow.axis];
+    for (int j = 0; j < 3; ++j) {
+      setup.initial_velocity[j] =
+          inflow.velocity[j].with(static_cast<Op>(inflow.axis), place).with(Op::t, 0);
+    }
+  }
+}
+
+void read_time(Entry const& table, Timing& time) {
+  table.allow({"end", "cfl", "max_step", "step"});
+  time.end = table.at("end", "end = 10").positive();
+  if (auto const cfl = table.find("cfl")) time.cfl = cfl->positive();
+  if (auto const most = table.find("max_step")) time.max_step = most->positive();
+  if (auto const step = table.find("step")) time.step = step->positive();
+}
+
+void read_numerics(Entry const& table, Setup& setup) {
+  table.allow({"precision", "convection", "tolerance"});
+  if (auto const precision = table.find("precision")) {
+    setup.double_precision = precision->choice({"single", "double"}) == 1;
+  }
+  if (auto const scheme = table.find("convection")) {
+    setup.convection = static_cast<Convection>(scheme->choice({"quick", "van-leer", "central"}));
+  }
+  if (setup.double_precision) setup.tolerance = 1e-9;
+  if (auto const tolerance = table.find("tolerance")) setup.tolerance = tolerance->positive();
+}
+
+void read_reference(Entry const& table, Case& result) {
+  table.allow({"length", "velocity", "area"});
+  if (auto const length = table.find("length")) result.reference_length = length->positive();
+  if (auto const area = table.find("area")) result.reference_area = area->positive();
+  if (auto const speed = table.find("velocity")) result.setup.reference_velocity = speed->positive();
+}
+
+OutputField field(int index) { return {field_names[index], static_cast<Quantity>(index)}; }
+
+void read_output(Entry const& table, Case& result) {
+  table.allow({"every", "fields", "format", "history_every", "checkpoint_every", "surfaces"});
+  if (auto const every = table.find("every")) {
+    result.setup.time.every = every->positive();
+    if (result.setup.time.end > 1e12 * result.setup.time.every) every->fail("make this longer.");
+  }
+  if (auto const every = table.find("history_every")) result.history_every = every->count(1, 1 << 30);
+  if (auto const format = table.find("format")) format->choice({"vti"}, {"vtkhdf"});
+  for (char const* key : {"checkpoint_every", "surfaces"}) {
+    auto const entry = table.find(key);
+    if (entry && (entry->node().kind != Node::Kind::boolean || entry->boolean())) {
+      entry->fail("this output is not available in this version. Remove it, or set it to false.");
+    }
+  }
+  auto const fields = table.find("fields");
+  if (!fields) return;
+  result.fields.clear();
+  for (Entry const& entry : fields->items()) {
+    OutputField const next = field(entry.choice(
+        field_names, {"lambda2", "q_criterion", "helicity", "strain_rate", "eddy_viscosity",
+                      "mean_velocity", "mean_pressure", "reynolds_stress"}));
+    if (std::ranges::count(result.fields, next.name, &OutputField::name) == 0) {
+      result.fields.push_back(next);
+    }
+  }
+}
+
+Vec3 read_point(Entry const& entry, Setup const& setup) {
+  Vec3 const x = entry.vector(setup.dimensions);
+  Vec3 const low = setup.grid.origin;
+  Vec3 const high = setup.grid.corner(setup.grid.size);
+  for (int j = 0; j < setup.dimensions; ++j) {
+    double const slack = 2e-6 * (high[j] - low[j]);
+    if (x[j] >= low[j] - slack && x[j] <= high[j] + slack) continue;
+    entry.fail(fmt::format("this lies outside the domain. Keep {} from {:g} to {:g}.", "xyz"[j],
+                           low[j], high[j]));
+  }
+  return x;
+}
+
+Line read_line(Entry const& table, Setup const& setup, Words& names) {
+  table.allow({"name", "from", "to", "points"});
+  Line line{table.at("name", "name = \"wake\"").name(names)};
+  Vec3 const from = read_point(table.at("from", "from = [0, 0]"), setup);
+  Vec3 const to = read_point(table.at("to", "to = [1, 0]"), setup);
+  int const count = table.at("points", "points = 101").count(2, 10'000'000);
+  for (int n = 0; n < count; ++n) {
+    double const share = n / (count - 1.0);
+    line.points.push_back(vec<3>([&](auto j) { return std::lerp(from[j], to[j], share); }));
+  }
+  return line;
+}
+
+}  // namespace
+
+Error Case::placed(KeyError const& error) const {
+  std::string key = error.key();
+  auto const lacks = [&] { return document.root.closest(key).path != key; };
+  // The file may have given the same thing by another key.
+  if (lacks() && key == "domain.cells") key = "domain.spacing";
+  if (lacks() && key.starts_with("boundary.")) key.resize(key.size() - 3);
+  if (lacks() && key == "initial.velocity") key = "boundary";
+  return {error.kind(), document.root.closest(key).about(error.what())};
+}
+
+Case parse_case(std::string const& text, std::string const& source,
+                std::vector<std::string> const& overrides) {
+  Case result{.name = std::filesystem::path(source).stem().string(),
+              .fields = {field(0), field(1), field(2)},
+              .document = parse_document(text, source, overrides)};
+  Parameters parameters(result.document.root.child("parameters"));
+  Entry const root(result.document.root, parameters);
+  root.allow({"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time",
+              "numerics", "reference", "output", "line"},
+             {"scalar", "turbulence", "statistics", "probe", "slice", "isosurface"});
+  auto const title = root.find("title");
+  result.title = title ? title->text() : result.name;
+
+  Setup& setup = result.setup;
+  read_domain(root.at("domain", "[domain] with min, max and cells"), setup);
+  read_fluid(root.at("fluid", "[fluid] with viscosity"), setup);
+  read_boundary(root.find("boundary"), setup);
+  read_initial(root.find("initial"), setup);
+  Words body_names;
+  for (Entry const& table : root.tables("body")) {
+    setup.bodies.push_back(read_body(table, setup.dimensions, body_names));
+  }
+  read_time(root.at("time", "[time] with end"), setup.time);
+  if (auto const table = root.find("numerics")) read_numerics(*table, setup);
+  if (auto const table = root.find("reference")) read_reference(*table, result);
+  if (auto const table = root.find("output")) read_output(*table, result);
+  Words line_names;
+  for (Entry const& table : root.tables("line")) {
+    result.lines.push_back(read_line(table, setup, line_names));
+  }
+  return result;
+}
+
+Case load_case(std::string const& name, std::vector<std::string> const& overrides) {
+  std::error_code ignored;
+  bool const is_file =
+      std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored);
+  if (is_file || name.find_first_of("./") != std::string::npos) {
+    return parse_case(read_text(name), name, overrides);
+  }
+  return parse_case(bundled_cases().text(name), name, overrides);
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,42 @@
+// A case file, read and checked.
+#pragma once
+
+#include "document.hpp"
+#include "nuphar/core/error.hpp"
+#include "nuphar/flow/any_flow.hpp"
+
+namespace nuphar::detail {
+
+struct Line {
+  std::string name;
+  std::vector<Vec3> points;
+};
+
+struct OutputField {
+  std::string name;
+  Quantity quantity;
+};
+
+struct Case {
+  std::string name;  ///< The file's, without its ending.
+  std::string title;
+  Setup setup;
+  std::optional<double> reference_length;
+  std::optional<double> reference_area;
+  std::vector<OutputField> fields;
+  int history_every = 1;
+  std::vector<Line> lines;
+  Document document;
+
+  /// The error with the line of its key in front.
+  Error placed(KeyError const& error) const;
+};
+
+/// `source` names the text in messages.
+Case parse_case(std::string const& text, std::string const& source,
+                std::vector<std::string> const& overrides = {});
+
+/// Reads a file, or else a bundled case of that name.
+Case load_case(std::string const& name, std::vector<std::string> const& overrides = {});
+
+}  // namespace nuphar::detail

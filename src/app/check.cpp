@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bundled.hpp"
+#include "commands.hpp"
+#include "nuphar/flow/simulation.hpp"
+#include "nuphar/grid/runtime.hpp"
+#include "overview.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// A survey takes time and memory in proportion to the cells, so it stops here.
+constexpr double most_bytes_to_survey = 1e12;
+
+/// A case may be checked on one machine for a larger one, so a lack of memory is only a warning.
+void warn_of_memory(Case const& from, Overview& overview) {
+  try {
+    Runtime const runtime;
+    std::string const shortage =
+        memory_shortage(from.setup, overview.memory_bytes, static_cast<double>(available_memory()));
+    if (shortage.empty()) return;
+    overview.warnings.emplace_back(from.placed({"domain.cells", shortage}).what());
+  } catch (Error const& error) {
+    overview.warnings.emplace_back(error.what());
+  }
+}
+
+nlohmann::ordered_json whole(double number) {
+  if (number > 9e18) return number;
+  return static_cast<std::int64_t>(number);
+}
+
+std::string as_json(Overview const& overview) {
+  auto bodies = nlohmann::ordered_json::array();
+  for (BodyOverview const& body : overview.bodies) {
+    bodies.push_back({{"name", body.name},
+                      {"volume", body.volume},
+                      {"cells_across", body.cells_across},
+                      {"blockage", body.blockage}});
+  }
+  nlohmann::ordered_json const report{{"cells", whole(overview.cells)},
+                                      {"memory_bytes", whole(overview.memory_bytes)},
+                                      {"reynolds", overview.reynolds},
+                                      {"bodies", bodies},
+                                      {"warnings", overview.warnings}};
+  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+void check(CaseOptions const& which, bool json) {
+  Case const from = load_case(which.name, which.overrides);
+  bool const surveyed = memory_needed(from.setup) < most_bytes_to_survey;
+  try {
+    Overview overview = overview_of(from, surveyed ? survey(from.setup) : Survey{});
+    if (!surveyed) overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");
+    warn_of_memory(from, overview);
+    print_warnings(overview.warnings);
+    fmt::print("{}", json ? as_json(overview) : describe(from, overview));
+  } catch (KeyError const& error) {
+    throw from.placed(error);
+  }
+}
+
+void cases(std::string const& name) {
+  if (!name.empty()) return fmt::print("{}", bundled_cases().text(name));
+  for (auto const& [key, text] : bundled_cases().texts) {
+    fmt::print("{:<18}{}\n", key, parse_case(text, key).title);
+  }
+}
+
+}  // namespace nuphar::detail

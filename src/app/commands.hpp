@@ -1,0 +1,38 @@
+// The program's commands. Each prints its result, or throws an Error.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace nuphar::detail {
+
+struct CaseOptions {
+  std::string name;  ///< A file, or a bundled case.
+  std::vector<std::string> overrides;
+};
+
+struct RunOptions {
+  std::string out;  ///< Empty for out/<the case's name>.
+  std::int64_t steps = std::numeric_limits<std::int64_t>::max();
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+struct BenchOptions {
+  std::vector<std::string> cases{"tgv:7", "sphere:4", "cylinder:4"};
+  int steps = 100;
+  int warmup = 50;
+  bool profile = false;
+  bool json = false;
+};
+
+void run(CaseOptions const& which, RunOptions const& options);
+void check(CaseOptions const& which, bool json);
+void bench(BenchOptions const& options);
+
+/// Prints the bundled case of this name, or without one, lists them all.
+void cases(std::string const& name);
+
+}  // namespace nuphar::detail

@@ -1,0 +1,175 @@
+#include "document.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "nuphar/core/error.hpp"
+#include "nuphar/core/spelling.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// The places of the nodes that overrides made.
+using Origins = std::map<toml::node const*, std::string>;
+
+/// Setting the first key of a pair on the command line takes the second out of the file.
+constexpr std::string_view displaces[][2]{
+    {"domain.cells", "spacing"}, {"domain.spacing", "cells"}, {"boundary.x", "xmin"},
+    {"boundary.x", "xmax"},      {"boundary.y", "ymin"},      {"boundary.y", "ymax"},
+    {"boundary.z", "zmin"},      {"boundary.z", "zmax"}};
+
+std::string trimmed(std::string const& text) {
+  auto const first = text.find_first_not_of(" \t");
+  if (first == std::string::npos) return "";
+  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+class Override {
+ public:
+  explicit Override(std::string const& text) : place_("--set " + text) {
+    auto const equals = text.find('=');
+    if (equals == std::string::npos) fail("expected KEY=VALUE, as in parameters.Re=200.");
+    key_ = trimmed(text.substr(0, equals));
+    value_ = trimmed(text.substr(equals + 1));
+  }
+
+  void apply(toml::table& root, Origins& origins) const {
+    toml::table* table = &root;
+    std::string rest = key_;
+    for (auto dot = rest.find('.'); dot != std::string::npos; dot = rest.find('.')) {
+      std::string const name = rest.substr(0, dot);
+      rest.erase(0, dot + 1);
+      auto const [entry, added] = table->emplace<toml::table>(name);
+      if (added) origins[&entry->second] = place_;
+      table = entry->second.is_array_of_tables() ? named(*entry->second.as_array(), name, rest)
+                                                 : entry->second.as_table();
+      if (table == nullptr) fail(fmt::format("'{}' is not a table here. Set it as a whole.", name));
+    }
+    if (key_.starts_with("parameters.") && !table->contains(rest)) refuse_parameter(*table, rest);
+    for (auto const& [key, other] : displaces) {
+      if (key == key_) table->erase(other);
+    }
+    try {
+      table->insert_or_assign(rest, std::move(*toml::parse("v = " + value_).get("v")));
+    } catch (toml::parse_error const&) {
+      table->insert_or_assign(rest, value_);
+    }
+    origins[table->get(rest)] = place_;
+  }
+
+ private:
+  /// The table whose name `rest` starts with. Takes that name off `rest`.
+  toml::table* named(toml::array& tables, std::string const& kind, std::string& rest) const {
+    std::vector<std::string> names;
+    for (toml::node& node : tables) {
+      std::string const& name = names.emplace_back((*node.as_table())["name"].value_or(""));
+      if (!rest.starts_with(name + '.')) continue;
+      rest.erase(0, name.size() + 1);
+      return node.as_table();
+    }
+    fail(fmt::format("expected {}.NAME.KEY, with one of the names '{}'.", kind,
+                     fmt::join(names, "', '")));
+  }
+
+  [[noreturn]] void refuse_parameter(toml::table const& table, std::string const& name) const {
+    std::vector<std::string> names;
+    for (auto const& entry : table) names.emplace_back(entry.first.str());
+    fail(fmt::format("the case has no parameter '{}', so this would change nothing.{}", name,
+                     names.empty() ? "" : " The nearest is '" + nearest_word(name, names) + "'."));
+  }
+
+  [[noreturn]] void fail(std::string const& message) const {
+    throw Error(Error::Kind::bad_input, place_ + ": " + message);
+  }
+
+  std::string place_;
+  std::string key_;
+  std::string value_;
+};
+
+/// Fills `node` from `from`. Below an override, every node has that override for its place.
+void convert(toml::node const& from, Node& node, std::string const& source, Origins const& origins,
+             bool overridden) {
+  auto const add = [&](std::string const& key, toml::node const& value) {
+    auto const origin = origins.find(&value);
+    bool const set = origin != origins.end();
+    Node& child = node.children.emplace_back();
+    child.key = key;
+    child.path = node.path.empty() ? key : node.path + '.' + key;
+    child.place = set ? origin->second : node.place;
+    if (!set && !overridden) child.place = fmt::format("{}, line {}", source, value.source().begin.line);
+    convert(value, child, source, origins, set || overridden);
+  };
+  if (auto const* table = from.as_table()) {
+    std::multimap<toml::source_index, std::string> by_line;
+    for (auto const& [key, value] : *table) by_line.emplace(value.source().begin.line, key.str());
+    for (auto const& [line, key] : by_line) add(key, *table->get(key));
+  } else if (auto const* list = from.as_array()) {
+    node.kind = Node::Kind::list;
+    for (toml::node const& value : *list) add(std::to_string(node.children.size()), value);
+  } else if (auto const* text = from.as_string()) {
+    node.kind = Node::Kind::text;
+    node.text = text->get();
+  } else if (auto const* boolean = from.as_boolean()) {
+    node.kind = Node::Kind::boolean;
+    node.number = boolean->get() ? 1 : 0;
+  } else {
+    node.kind = from.is_number() ? Node::Kind::number : Node::Kind::date;
+    auto const* whole = from.as_integer();
+    node.number = whole != nullptr ? static_cast<double>(whole->get()) : from.value_or(0.0);
+  }
+}
+
+toml::table parse_toml(std::string const& text, std::string const& source) {
+  try {
+    return toml::parse(text);
+  } catch (toml::parse_error const& error) {
+    std::istringstream lines(text);
+    std::string line;
+    for (auto n = error.source().begin.line; n > 0; --n) std::getline(lines, line);
+    throw Error(Error::Kind::bad_input,
+                fmt::format("{}, line {}: this is not valid TOML. {}.\n    {:.200}\nWords and "
+                            "formulas go in straight quotes, decimals are written as 0.5, and a "
+                            "key or a [table] may appear only once.",
+                            source, error.source().begin.line, error.description(), line));
+  }
+}
+
+}  // namespace
+
+Node const* Node::child(std::string const& name) const {
+  auto const found = std::ranges::find(children, name, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node const& Node::closest(std::string const& route) const {
+  auto const dot = route.find('.');
+  Node const* next = child(route.substr(0, dot));
+  if (next == nullptr) return *this;
+  return dot == std::string::npos ? *next : next->closest(route.substr(dot + 1));
+}
+
+std::string Node::about(std::string const& message) const {
+  return fmt::format("{}: {}{}{}", place, path, path.empty() ? "" : ": ", message);
+}
+
+Document parse_document(std::string const& text, std::string const& source,
+                        std::vector<std::string> const& overrides) {
+  toml::table table = parse_toml(text, source);
+  Origins origins;
+  for (std::string const& setting : overrides) Override(setting).apply(table, origins);
+  Document document{.root = {.place = source}, .text = text};
+  convert(table, document.root, source, origins, false);
+  if (!overrides.empty()) {
+    std::ostringstream out;
+    out << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << '\n';
+    document.text = out.str();
+  }
+  return document;
+}
+
+}  // namespace nuphar::detail

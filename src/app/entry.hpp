@@ -1,0 +1,80 @@
+// Typed values out of a document. Whatever does not fit is refused with its place and the remedy.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "document.hpp"
+#include "nuphar/expr/formula.hpp"
+
+namespace nuphar::detail {
+
+using Words = std::vector<std::string>;
+
+/// The [parameters] of a document, each compiled when it is first used.
+class Parameters {
+ public:
+  explicit Parameters(Node const* table);
+  Parameters(Parameters const&) = delete;
+  Parameters& operator=(Parameters const&) = delete;
+
+  /// A number, or the formula in a text.
+  Formula compile(Node const& node);
+
+ private:
+  Formula meaning(std::string const& name);
+
+  Node const* table_;
+  Formula::Names names_;
+  std::map<std::string, Formula> compiled_;
+  Words open_;  ///< Those being compiled, each for the one before.
+};
+
+/// What a formula may depend on.
+struct Variables {
+  int axes = 0;
+  bool time = false;
+};
+
+class Entry {
+ public:
+  Entry(Node const& node, Parameters& parameters) : node_(&node), parameters_(&parameters) {}
+
+  Node const& node() const { return *node_; }
+  [[noreturn]] void fail(std::string const& message) const;
+
+  /// Requires a table with no keys but these. The `planned` ones get a message of their own.
+  Entry const& allow(Words const& keys, Words const& planned = {}) const;
+  std::optional<Entry> find(std::string const& key) const;
+  /// The entry for a key that must be there. The example goes into the message if it is not.
+  Entry at(std::string const& key, std::string const& example) const;
+  /// The entries of a list.
+  std::vector<Entry> items() const;
+  /// The tables written [[key]].
+  std::vector<Entry> tables(std::string const& key) const;
+
+  bool boolean() const;
+  std::string const& text() const;
+  /// The index of the word that the text is, in any case.
+  int choice(Words const& words, Words const& planned = {}) const;
+  /// A text that is safe as a file's name and as a column's, and not yet `taken`.
+  std::string name(Words& taken) const;
+
+  double number() const { return formula({})(); }
+  double positive() const;
+  double not_negative() const;
+  int count(int least, int most) const;
+  Formula formula(Variables variables) const;
+  /// A list of `size` formulas or numbers.
+  Formula3 formulas(int size, Variables variables) const;
+  Vec3 vector(int size) const { return formulas(size, {})({}, 0); }
+  std::vector<Entry> components(int size) const;
+
+ private:
+  void require(Node::Kind kind, std::string const& expected) const;
+
+  Node const* node_;
+  Parameters* parameters_;
+};
+
+}  // namespace nuphar::detail

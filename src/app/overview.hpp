@@ -1,0 +1,31 @@
+// What `check` reports of a case, and `run` before it starts.
+#pragma once
+
+#include "scales.hpp"
+
+namespace nuphar::detail {
+
+struct BodyOverview {
+  std::string name;
+  double volume;
+  double cells_across;  ///< Where it is narrowest.
+  double blockage;      ///< Its share of the domain's section across the stream.
+};
+
+struct Overview {
+  Scales scales;
+  double cells;
+  double reynolds;
+  double memory_bytes;
+  std::vector<BodyOverview> bodies;
+  std::vector<std::string> warnings;
+};
+
+Overview overview_of(Case const& from, Survey const& survey);
+
+/// Some lines for people to read.
+std::string describe(Case const& from, Overview const& overview);
+
+void print_warnings(std::vector<std::string> const& warnings);
+
+}  // namespace nuphar::detail

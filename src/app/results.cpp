@@ -1,0 +1,139 @@
+#include "results.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "history.hpp"
+#include "nuphar/io/csv.hpp"
+#include "nuphar/version.hpp"
+
+namespace nuphar::detail {
+
+std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code ignored;
+  for (char const* name : {"summary.json", "history.csv", "fields.pvd", "case.toml"}) {
+    if (exists(folder / name, ignored)) files.push_back(folder / name);
+  }
+  for (auto const& [name, ending] : {std::pair{"fields", ".vti"}, {"lines", ".csv"}}) {
+    for (auto const& entry : std::filesystem::directory_iterator(folder / name, ignored)) {
+      if (entry.path().extension() == ending) files.push_back(entry.path());
+    }
+  }
+  return files;
+}
+
+Results::Results(std::filesystem::path folder, Case const& from, Scales const& scales,
+                 Simulation& simulation)
+    : folder_(std::move(folder)),
+      case_(from),
+      scales_(scales),
+      simulation_(simulation),
+      history_(folder_ / "history.csv", OutputFile::Mode::growing),
+      snapshots_(folder_ / "fields"),
+      forces_(from.setup.bodies.size()) {
+  write_text(folder_ / "case.toml", from.document.text);
+  history_.write(history_header(simulation));
+  write_row();
+  history_.flush();
+  if (simulation.clock().snapshot_due()) write_snapshot();
+}
+
+void Results::record(double seconds) {
+  Stopwatch const stopwatch;
+  Clock const& clock = simulation_.clock();
+  double const unit = case_.setup.density * square(scales_.velocity) * scales_.area / 2;
+  for (std::size_t n = 0; n < forces_.size(); ++n) {
+    Vec3 const force = 1 / unit * simulation_.diagnostics().loads[n].force;
+    forces_[n].add(clock.last_step(), {dot(force, scales_.drag), dot(force, scales_.lift)});
+  }
+  if (clock.steps() % case_.history_every == 0) write_row();
+  step_seconds_ += seconds + stopwatch.seconds();
+  if (clock.snapshot_due()) write_snapshot();
+}
+
+void Results::write_row() {
+  history_.write(history_row(simulation_, scales_));
+  if (since_flush_.seconds() < 1) return;
+  history_.flush();
+  since_flush_ = {};
+}
+
+void Results::write_snapshot() {
+  if (case_.fields.empty()) return;
+  Setup const& setup = case_.setup;
+  Image image{setup.grid, setup.dimensions, setup.double_precision, simulation_.clock().time()};
+  for (OutputField const& field : case_.fields) {
+    image.arrays.push_back({field.name, components(field.quantity), [&](Region<3> const& cells) {
+                              return simulation_.flow().sample(field.quantity, cells);
+                            }});
+  }
+  snapshots_.add(image);
+}
+
+void Results::write_final_state() {
+  if (simulation_.clock().steps() % case_.history_every != 0) write_row();
+  if (!simulation_.clock().snapshot_due()) write_snapshot();
+  for (Line const& line : case_.lines) {
+    std::string text = "x,y,z,u,v,w,p\n";
+    auto const readings = simulation_.flow().sample(line.points);
+    for (std::size_t n = 0; n < readings.size(); ++n) {
+      Vec3 const& x = line.points[n];
+      auto const& [u, p] = readings[n];
+      text += csv_line({x[0], x[1], x[2], u[0], u[1], u[2], p});
+    }
+    write_text(folder_ / "lines" / (line.name + ".csv"), text);
+  }
+}
+
+double Results::ns_per_cell_step() const {
+  auto const steps = static_cast<double>(max<std::int64_t>(simulation_.clock().steps(), 1));
+  return 1e9 * step_seconds_ / steps / static_cast<double>(case_.setup.grid.cells().size());
+}
+
+void Results::write_summary(std::string const& status, double wall_seconds) {
+  history_.close();
+  auto bodies = nlohmann::ordered_json::object();
+  for (std::size_t n = 0; n < forces_.size(); ++n) {
+    Coefficients const c = forces_[n].last_half();
+    bodies[case_.setup.bodies[n].name] = {{"cd_mean", c.mean[0]},
+                                          {"cl_mean", c.mean[1]},
+                                          {"cd_rms", c.rms[0]},
+                                          {"cl_rms", c.rms[1]},
+                                          {"strouhal", strouhal(c)}};
+  }
+  nlohmann::ordered_json const summary{
+      {"status", status},
+      {"title", case_.title},
+      {"steps", simulation_.clock().steps()},
+      {"time", simulation_.clock().time()},
+      {"cells", case_.setup.grid.cells().size()},
+      {"backend", backend_name()},
+      {"ranks", 1},
+      {"precision", case_.setup.double_precision ? "double" : "single"},
+      {"wall_seconds", wall_seconds},
+      {"ns_per_cell_step", ns_per_cell_step()},
+      {"bytes_per_cell", simulation_.bytes_per_cell()},
+      {"version", version},
+      {"reference",
+       {{"length", scales_.length}, {"velocity", scales_.velocity}, {"area", scales_.area}}},
+      {"bodies", bodies}};
+  write_text(folder_ / "summary.json",
+             summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+}
+
+std::string Results::describe() const {
+  std::string text = fmt::format("  speed      {:.3g} ns a cell and step\n", ns_per_cell_step());
+  for (std::size_t n = 0; n < forces_.size(); ++n) {
+    Coefficients const c = forces_[n].last_half();
+    text += fmt::format("  body       {}: Cd {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}\n",
+                        case_.setup.bodies[n].name, c.mean[0], c.rms[0], c.mean[1], c.rms[1],
+                        c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
+  }
+  text += fmt::format("  results    {}\n", folder_.string());
+  if (case_.fields.empty()) return text;
+  return text + fmt::format("  to look    open {} in ParaView\n", (folder_ / "fields.pvd").string());
+}
+
+}  // namespace nuphar::detail

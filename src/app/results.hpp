@@ -1,0 +1,51 @@
+// The output folder of a run.
+#pragma once
+
+#include "coefficients.hpp"
+#include "nuphar/flow/simulation.hpp"
+#include "nuphar/grid/runtime.hpp"
+#include "nuphar/io/file.hpp"
+#include "nuphar/io/vtk.hpp"
+#include "scales.hpp"
+
+namespace nuphar::detail {
+
+/// The files in a folder that a run wrote, or would write over.
+std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder);
+
+class Results {
+ public:
+  /// Writes the case and the state at the start.
+  Results(std::filesystem::path folder, Case const& from, Scales const& scales,
+          Simulation& simulation);
+
+  /// Notes a step that took so many seconds, and writes what is due.
+  void record(double seconds);
+
+  /// Writes the last row, snapshot and lines.
+  void write_final_state();
+
+  /// `status` is finished, stopped or failed.
+  void write_summary(std::string const& status, double wall_seconds);
+
+  /// The main results, for people to read.
+  std::string describe() const;
+
+ private:
+  void write_row();
+  void write_snapshot();
+  double ns_per_cell_step() const;
+  double strouhal(Coefficients const& c) const { return c.frequency * scales_.length / scales_.velocity; }
+
+  std::filesystem::path folder_;
+  Case const& case_;
+  Scales scales_;
+  Simulation& simulation_;
+  OutputFile history_;
+  Stopwatch since_flush_;
+  ImageSeries snapshots_;
+  std::vector<ForceSeries> forces_;
+  double step_seconds_ = 0;
+};
+
+}  // namespace nuphar::detail
