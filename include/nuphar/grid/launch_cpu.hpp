@@ -82,12 +82,14 @@ void share_out(char const* label, std::int64_t count, Work const& work) {
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>(0, count), work);
 }
 
-// The two loops below take the kernel by value and inline all of it. Only then can the compiler
-// keep what the kernel captured in registers, and vectorise.
-// NOLINTBEGIN(performance-unnecessary-value-param)
+// The two loops below work on a local copy of the kernel, and inline all of it. Only then can the
+// compiler keep what the kernel captured in registers, and vectorise.
+// NOLINTBEGIN(performance-unnecessary-copy-initialization)
 
 template <class Cells, class Read, class Write>
-[[gnu::flatten]] void run_chunk(Cells const& cells, std::int64_t chunk, Read read, Write write) {
+[[gnu::flatten]] void run_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read, Write const& shared_write) {
+  Read const read = shared_read;
+  Write const write = shared_write;
   runs(cells, chunk, [&](auto const first, int length) {
     NUPHAR_INDEPENDENT
     for (int i = 0; i < length; ++i) {
@@ -98,7 +100,9 @@ template <class Cells, class Read, class Write>
 }
 
 template <class Rule, class Cells, class Read, class Write>
-[[gnu::flatten]] auto tally_chunk(Cells const& cells, std::int64_t chunk, Read read, Write write) {
+[[gnu::flatten]] auto tally_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read, Write const& shared_write) {
+  Read const read = shared_read;
+  Write const write = shared_write;
   // A partial result for each lane spares the compiler from reordering a sum.
   constexpr int lanes = 64;
   Vec<Vec<double, lanes>, Rule::size> partial;
@@ -121,7 +125,7 @@ template <class Rule, class Cells, class Read, class Write>
   return total;
 }
 
-// NOLINTEND(performance-unnecessary-value-param)
+// NOLINTEND(performance-unnecessary-copy-initialization)
 
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>

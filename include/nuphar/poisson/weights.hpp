@@ -39,9 +39,10 @@ struct BoxWeights {
   }
 
   NUPHAR_INLINE T operator()(Index<D> const& I, int j) const {
-    T const low = side[j][0];
-    T const high = side[j][1];
-    return I[j] == 0 ? low : (I[j] == size[j] ? high : T(1));
+    // Selections here would keep g++ from vectorising.
+    T const low = T(max(1 - I[j], 0));
+    T const high = T(max(I[j] + 1 - size[j], 0));
+    return 1 + low * (side[j][0] - 1) + high * (side[j][1] - 1);
   }
 };
 
