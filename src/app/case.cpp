@@ -133,9 +133,10 @@ Error Case::placed(KeyError const& error) const {
 
 Case parse_case(std::string const& text, std::string const& source,
                 std::vector<std::string> const& overrides) {
-  Case result{.name = std::filesystem::path(source).stem().string(),
-              .fields = {field(0), field(1), field(2)},
-              .document = parse_document(text, source, overrides)};
+  Case result;
+  result.name = std::filesystem::path(source).stem().string();
+  result.fields = {field(0), field(1), field(2)};
+  result.document = parse_document(text, source, overrides);
   Parameters parameters(result.document.root.child("parameters"));
   Entry const root(result.document.root, parameters);
   root.allow({"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time",

@@ -9,7 +9,7 @@
 namespace nuphar::detail {
 namespace {
 
-constexpr std::int64_t slab_cells = 1 << 18;
+constexpr std::int64_t slab_cells = 1 << 13;
 
 std::string escaped(std::string const& text) {
   std::string xml;

@@ -44,20 +44,20 @@ struct Scene {
 
   /// A body that ends flush with a side of the domain has no wall there: it is read a cell deeper.
   NUPHAR_INLINE Wall wall_of(int body, Vec3 const& x) const {
-    Wall const wall = surface_of(body, x);
-    double const h = grid.spacing;
-    if (wall.distance > 1e-6 * h || wall.distance <= -h) return wall;
-    Vec3 deeper = x;
-    for (int j = 0; j < 3; ++j) {
-      if (grid.periodic[j] || abs(wall.normal[j]) < 0.99) continue;
-      double const out = wall.normal[j] > 0 ? 1 : -1;
-      double const side = grid.middle()[j] + out * grid.extent()[j] / 2;
-      if (out * (x[j] - side) - wall.distance > -1e-6 * h) deeper[j] = side - out * h;
+    Wall wall = surface_of(body, x);
+    Vec3 const arm = wall.arm;
+    // In a corner of the domain, that may hold for each axis in turn.
+    Vec3 at = x;
+    for (int pass = 0; pass < 3; ++pass) {
+      Vec3 const deeper = past_flush_wall(wall, at);
+      if (deeper == at) break;
+      at = deeper;
+      Wall const inner = surface_of(body, at);
+      if (inner.distance > wall.distance + flush * grid.spacing) break;
+      wall = inner;
     }
-    if (deeper == x) return wall;
-    Wall const inner = surface_of(body, deeper);
-    return inner.distance < wall.distance ? Wall{inner.distance, inner.normal, wall.arm, body}
-                                          : wall;
+    wall.arm = arm;
+    return wall;
   }
 
   /// Whether a tile of cells is in or near a body.
@@ -90,6 +90,20 @@ struct Scene {
   }
 
  private:
+  static constexpr double flush = 1e-6;  ///< In cells.
+
+  /// x, moved to a cell from the side if its nearest wall lies on that side or beyond.
+  NUPHAR_INLINE Vec3 past_flush_wall(Wall const& wall, Vec3 const& x) const {
+    double const h = grid.spacing;
+    if (!(wall.distance <= flush * h && wall.distance > -h)) return x;
+    return vec<3>([&](auto j) {
+      double const out = wall.normal[j] > 0 ? 1 : -1;
+      double const side = grid.middle()[j] + out * grid.extent()[j] / 2;
+      bool const beyond = out * (x[j] - side) - wall.distance > -flush * h;
+      return beyond && !grid.periodic[j] && abs(wall.normal[j]) > 0.99 ? side - out * h : x[j];
+    });
+  }
+
   /// The nearest of the body's periodic images.
   NUPHAR_OUTLINE Wall surface_of(int body, Vec3 const& x) const {
     Solid const& solid = solids[body];

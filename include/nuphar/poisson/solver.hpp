@@ -45,21 +45,21 @@ struct Move {
   T mean;
 };
 
-/// Makes the move. Gives the sums of the new r and r^2.
+/// Makes the move. Gives the sums of the new r, r^2 and p.
 template <class T, int D, class Cells, class Weights>
-Vec<double, 2> make_move(Cells const& cells, Weights const& w, Move<T, D> const& move,
+Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const& move,
                          Field<T, D> const& p, Field<T, D> const& r) {
-  return tally<2, 2>(
+  return tally<3, 3>(
       "correct", cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
-        return Vec<T, 2>{p(I) + open * (move.step * move.direction(I) - move.level),
-                         r(I) - open * (move.step * poisson(w, move.direction, I) + move.mean)};
+        return Vec<T, 3>{p(I) + open * (move.step * move.direction(I) - move.level),
+                         r(I) - open * (move.step * poisson(w, move.direction, I) + move.mean), open};
       },
-      KOKKOS_LAMBDA(Index<D> I, Vec<T, 2> const& v) {
+      KOKKOS_LAMBDA(Index<D> I, Vec<T, 3> const& v) {
         p(I) = v[0];
         r(I) = v[1];
-        return Vec<double, 2>{v[1], square<double>(v[1])};
+        return Vec<double, 3>{v[1], square<double>(v[1]), v[2] * v[0]};
       });
 }
 
@@ -108,10 +108,12 @@ class PoissonSolver {
     double const target = max(max(tolerance.absolute, tolerance.relative * report.scale),
                               std::numeric_limits<T>::epsilon() * report.residual);
     double mean = first_sum / cells;
+    double level = p_sum / cells;
     auto const apply = [&](Move<T, D> const& move) {
-      auto const sums = over<Tally<2, 2>>(
+      auto const sums = over<Tally<3, 3>>(
           medium, [&](auto const& part, auto const& w) { return make_move(part, w, move, p, r); });
       mean = sums[0] / cells;
+      level = sums[2] / cells;
       report.residual = std::sqrt(sums[1] / cells);
     };
 
@@ -125,7 +127,7 @@ class PoissonSolver {
       multigrid_.cycle(medium);
       Move<T, D> move{multigrid_.finest().z, 1, 0, 0};
       if (conjugate_) move = conjugate(medium, energy);
-      if (singular && report.cycles == 0) move.level = T(p_sum / cells);
+      if (singular) move.level = T(level);
       double const before = report.residual;
       apply(move);
       ++report.cycles;

@@ -1,0 +1,39 @@
+if(EXISTS "${NUPHAR_DEPS}/googletest/CMakeLists.txt")
+  set(BUILD_GMOCK OFF)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory("${NUPHAR_DEPS}/googletest" googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -w)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+file(GLOB kernel_tests CONFIGURE_DEPENDS grid/*.cpp poisson/*.cpp)
+add_library(nuphar_kernel_tests OBJECT ${kernel_tests})
+target_link_libraries(nuphar_kernel_tests PRIVATE nuphar_stencils GTest::gtest)
+
+file(GLOB host_tests CONFIGURE_DEPENDS */*.cpp)
+list(REMOVE_ITEM host_tests ${kernel_tests})
+add_library(nuphar_host_tests OBJECT ${host_tests})
+target_include_directories(nuphar_host_tests PRIVATE .)
+target_compile_options(nuphar_host_tests PRIVATE -O1)
+target_link_libraries(nuphar_host_tests PRIVATE nuphar_headers GTest::gtest)
+
+add_executable(nuphar_tests $<TARGET_OBJECTS:nuphar_kernel_tests> $<TARGET_OBJECTS:nuphar_host_tests>)
+target_link_libraries(nuphar_tests PRIVATE nuphar GTest::gtest)
+add_dependencies(nuphar_tests nuphar_program)
+include(GoogleTest)
+gtest_discover_tests(nuphar_tests DISCOVERY_MODE PRE_TEST)
+
+# Any Python with VTK will do. Without one the test is listed as not run.
+foreach(python python3 /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "import numpy, vtkmodules.vtkIOXML" RESULT_VARIABLE lacks_vtk
+                  OUTPUT_QUIET ERROR_QUIET)
+  set(vtk_python ${python})
+  if(NOT lacks_vtk)
+    break()
+  endif()
+endforeach()
+add_test(NAME Snapshots.ReadBackWithVtk
+         COMMAND ${vtk_python} "${CMAKE_CURRENT_SOURCE_DIR}/io/snapshots_test.py")
+set_tests_properties(Snapshots.ReadBackWithVtk PROPERTIES
+  ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>" DISABLED "$<BOOL:${lacks_vtk}>")

@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/program.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// An edit to the small case, and the line and the words that its message must have.
+struct Fault {
+  char const* part;
+  char const* with;
+  int line;
+  char const* remedy;
+  int status = 2;
+};
+
+class BadInput : public Cli {
+ protected:
+  void expect_refusals(std::vector<Fault> const& faults) {
+    for (Fault const& fault : faults) {
+      SCOPED_TRACE(fault.with);
+      write("bad.toml", replaced(small_case, fault.part, fault.with));
+      Outcome const outcome = nuphar("run bad.toml");
+      EXPECT_EQ(outcome.status, fault.status);
+      EXPECT_TRUE(contains(outcome.err, fmt::format("bad.toml, line {}:", fault.line)));
+      EXPECT_TRUE(contains(outcome.err, fault.remedy));
+      EXPECT_FALSE(exists("out"));
+    }
+  }
+};
+
+TEST_F(BadInput, Keys) {
+  expect_refusals({{"viscosity", "viscocity", 9, "nearest is 'viscosity'"},
+                   {"[fluid]", "[fluids]", 8, "nearest is 'fluid'"},
+                   {"radius", "raduis", 16, "nearest is 'radius'"},
+                   {"shape", "shap", 15, "nearest is 'shape'"},
+                   {"velocity", "speed", 11, "velocity"},
+                   {"xmax", "zmax", 12, "unknown key"},
+                   {"radius = 0.5\n", "", 13, "radius = 0.5"},
+                   {"[[body]]", "[body]", 13, "[[body]]"},
+                   {"\"outflow\"", "\"outlfow\"", 12, "nearest is \"outflow\""},
+                   {"\"1/Re\"", "1/Re", 9, "quotes"},
+                   {"end = 0.5", "end = 0.5\nend = 1", 19, "only once"}});
+}
+
+TEST_F(BadInput, WhatIsNotBuilt) {
+  expect_refusals({{"[boundary]", "gravity = [0, -1]\n[boundary]", 10, "not available"},
+                   {"[time]", "[[probe]]\n[time]", 17, "not available"},
+                   {"[time]", "[body.dynamics]\n[time]", 17, "not available"},
+                   {"\"circle\"", "\"mesh\"", 15, "not available"},
+                   {"[time]", "[output]\nformat = 'vtkhdf'\n[time]", 18, "not available"},
+                   {"[time]", "[output]\ncheckpoint_every = 1\n[time]", 18, "not available"}});
+}
+
+TEST_F(BadInput, Values) {
+  expect_refusals({{"\"1/Re\"", "\"1/(Re\"", 9, "')'"},
+                   {"\"1/Re\"", "\"1/re\"", 9, "nearest is 'Re'"},
+                   {"\"1/Re\"", "-0.01", 9, "zero or positive"},
+                   {"\"1/Re\"", "nan", 9, "finite"},
+                   {"\"1/Re\"", "\"0.01*t\"", 9, "cannot depend on t"},
+                   {"Re = 20", "Re = \"2*Re\"", 3, "Re -> Re"},
+                   {"Re = 20", "Re = 20\nt = 1", 4, "built in"},
+                   {"[48, 32]", "[48, 48]", 7, "[48, 32]"},
+                   {"[48, 32]", "[48.5, 32]", 7, "whole number"},
+                   {"cells = [48, 32]", "spacing = 0.7", 7, "whole"},
+                   {"[4, 2]", "[4, -2]", 6, "larger than min"},
+                   {"[1, 0]", "[1, 0, 0]", 11, "list of 2"},
+                   {"[1, 0]", "[\"1 + z\", 0]", 11, "cannot depend on z"},
+                   {"\"rod\"", "\"../rod\"", 14, "slashes"},
+                   {"\"rod\"", "\"=1+1\"", 14, "start with"},
+                   {"end = 0.5", "end = 0", 18, "positive"}});
+}
+
+TEST_F(BadInput, Physics) {
+  char const* const circle = "shape = \"circle\"\nradius = 0.5";
+  expect_refusals({{"\"outflow\"", "\"wall\"", 11, "\"outflow\""},
+                   {"\"outflow\"", "\"periodic\"", 12, "x = \"periodic\""},
+                   {"radius = 0.5", "radius = 2.1", 11, "block it fully"},
+                   {circle, "shape = 'box'\nsize = [1, 4]\nposition = [4, 0]", 11, "block it fully"},
+                   {circle, "shape = 'sdf'\ndistance = 'hypot(x - t, y) - 0.5'", 16, "position"},
+                   {circle, "shape = 'sdf'\ndistance = 'sqrt(x) - 1'", 16, "not a number"},
+                   {"[1, 0]", "[\"sqrt(y)\", 0]", 11, "not finite"},
+                   {"[time]", "position = ['log(t)', 0]\n[time]", 17, "t = 0"},
+                   {"[time]", "[[line]]\nname = 'a'\nfrom = [0, 0]\nto = [5, 0]\n[time]", 20, "outside"}});
+}
+
+TEST_F(BadInput, AGridTooLargeForMemory) {
+  expect_refusals({{"[48, 32]", "[480000000, 320000000]", 7, "times as wide", 4},
+                   {"cells = [48, 32]", "spacing = 1e-6", 7, "GB", 4}});
+  Outcome const checked = nuphar("check bad.toml --json");
+  EXPECT_EQ(checked.status, 0);
+  EXPECT_TRUE(contains(nlohmann::json::parse(checked.out)["warnings"].dump(), "GB"));
+}
+
+TEST_F(BadInput, CommandLines) {
+  std::pair<char const*, char const*> const cases[]{
+      {"run cylindre", "cylinder"}, {"run missing.toml", "No such file"}, {"run .", "directory"},
+      {"run cylinder --set Re", "KEY=VALUE"}, {"run cylinder --set parameters.re=1", "'Re'"},
+      {"run cylinder --set body.rod.radius=1", "'cylinder'"},
+      {"check cylinder --set fluid.density=-1", "--set fluid.density=-1"},
+      {"check cylinder --set fluids.density=1", "--set fluids.density=1"},
+      {"run cylinder --resume", "not available"}, {"run cylinder --walltime 1:00:00", "not available"},
+      {"run cylinder --fast", "--fast"}, {"run cylinder --steps -1", "--steps"},
+      {"bench tgv", "NAME:P"}, {"bench cube:3", "sphere"}, {"", "Usage"}};
+  for (auto const& [arguments, part] : cases) {
+    Outcome const outcome = nuphar(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_TRUE(contains(outcome.err, part));
+    EXPECT_FALSE(exists("out"));
+  }
+}
+
+TEST_F(BadInput, ARunThatBlowsUpExitsWith3) {
+  write("case.toml", small_case);
+  for (std::string const setting :
+       {"time.step=0.3", "time.step=0.08", "'boundary.xmin.velocity=[\"1 + sqrt(abs(t - 0.1) - 0.05)\", 0]'"}) {
+    Outcome const outcome = nuphar("run case.toml --overwrite --set time.end=30 --set " + setting);
+    EXPECT_EQ(outcome.status, 3) << setting;
+    EXPECT_TRUE(contains(outcome.err, "in step"));
+    EXPECT_EQ(nlohmann::json::parse(read("out/case/summary.json"))["status"], "failed");
+  }
+}
+
+TEST_F(BadInput, AFolderThatCannotBeWrittenExitsWith4) {
+  write("case.toml", small_case);
+  Outcome const outcome = nuphar("run case.toml --out case.toml/results");
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_TRUE(contains(outcome.err, "case.toml/results"));
+}
+
+}  // namespace
+}  // namespace nuphar::detail
