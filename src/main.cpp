@@ -24,7 +24,8 @@ CLI::App* add_case_command(CLI::App& app, std::string const& name, std::string c
 
 void add_run(CLI::App& app, CaseOptions& which, RunOptions& options) {
   CLI::App* const command = add_case_command(app, "run", "Run a case", which);
-  command->add_option("--out", options.out, "The output folder [out/<case name>]")->type_name("DIR");
+  command->add_option("--out", options.out, "The output folder [out/<case name>]")
+      ->type_name("DIR");
   command->add_option("--steps", options.steps, "Stop after so many steps")
       ->check(CLI::Range(std::int64_t{0}, options.steps).description(""));
   command->add_flag("--overwrite", options.overwrite, "Replace the results in the folder");
@@ -41,8 +42,10 @@ void add_run(CLI::App& app, CaseOptions& which, RunOptions& options) {
 void add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App* const command = app.add_subcommand("bench", "Time the benchmarks");
   command->add_option("cases", options.cases, "tgv:P, sphere:P or cylinder:P; 2^P cells a unit");
-  command->add_option("--steps", options.steps, "Steps to time [100]")->check(CLI::Range(1, 1 << 30).description(""));
-  command->add_option("--warmup", options.warmup, "Steps before those [50]")->check(CLI::Range(0, 1 << 30).description(""));
+  command->add_option("--steps", options.steps, "Steps to time [100]")
+      ->check(CLI::Range(1, 1 << 30).description(""));
+  command->add_option("--warmup", options.warmup, "Steps before those [50]")
+      ->check(CLI::Range(0, 1 << 30).description(""));
   command->add_flag("--profile", options.profile, "Give each kernel's share of a step");
   command->add_flag("--json", options.json, "Print JSON");
   command->callback([&] { bench(options); });
@@ -50,9 +53,10 @@ void add_bench(CLI::App& app, BenchOptions& options) {
 
 int dispatch(int argc, char** argv) {
   CLI::App app("Incompressible flow past moving bodies.", "nuphar");
-  app.set_version_flag("--version",
-                       fmt::format("nuphar {}\nback end: {}\nKokkos: {}\nMPI: no\nparallel HDF5: no\nVTK: no",
-                                   version, backend_name(), kokkos_version()));
+  app.set_version_flag(
+      "--version",
+      fmt::format("nuphar {}\nback end: {}\nKokkos: {}\nMPI: no\nparallel HDF5: no\nVTK: no",
+                  version, backend_name(), kokkos_version()));
   app.require_subcommand(0, 1);
   CaseOptions which;
   RunOptions run_options;

@@ -16,9 +16,11 @@ using Json = nlohmann::ordered_json;
 Case benchmark(std::string const& name) {
   auto const colon = name.find(':');
   std::string const power = colon == std::string::npos ? "" : name.substr(colon + 1);
-  if (power.empty() || power.size() > 2 || power.find_first_not_of("0123456789") != std::string::npos) {
-    throw Error(Error::Kind::bad_input,
-                fmt::format("'{}' is not NAME:P, as in tgv:7, for 2^P cells to the unit length.", name));
+  if (power.empty() || power.size() > 2 ||
+      power.find_first_not_of("0123456789") != std::string::npos) {
+    throw Error(
+        Error::Kind::bad_input,
+        fmt::format("'{}' is not NAME:P, as in tgv:7, for 2^P cells to the unit length.", name));
   }
   return parse_case(benchmark_cases().text(name.substr(0, colon)), name, {"parameters.P=" + power});
 }
@@ -93,8 +95,9 @@ void bench(BenchOptions const& options) {
   Runtime const runtime;
   double const bandwidth = copy_bandwidth() / 1e9;
   if (!options.json) {
-    fmt::print("{}\n{:<12}{:>12}{:>9}{:>9}{:>8}{:>8}{:>10}{:>8}{:>8}\n", device_description(), "case",
-               "cells", "ns/cell", "ms/step", "dt/WL", "cycles", "rms div", "B/cell", "GB/s");
+    fmt::print("{}\n{:<12}{:>12}{:>9}{:>9}{:>8}{:>8}{:>10}{:>8}{:>8}\n", device_description(),
+               "case", "cells", "ns/cell", "ms/step", "dt/WL", "cycles", "rms div", "B/cell",
+               "GB/s");
   }
   Json rows = Json::array();
   for (std::size_t n = 0; n < loaded.size(); ++n) {

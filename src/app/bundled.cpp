@@ -13,21 +13,23 @@ std::string const& Shelf::text(std::string const& name) const {
   std::vector<std::string> names;
   names.reserve(texts.size());
   for (auto const& entry : texts) names.push_back(entry.first);
-  throw Error(Error::Kind::bad_input, fmt::format("there is no {} '{}'. Choose from {}.", kind, name,
-                                                  fmt::join(names, ", ")));
+  throw Error(Error::Kind::bad_input, fmt::format("there is no {} '{}'. Choose from {}.", kind,
+                                                  name, fmt::join(names, ", ")));
 }
 
 Shelf const& bundled_cases() {
-  static Shelf const shelf{"file or bundled case", {
+  static Shelf const shelf{"file or bundled case",
+                           {
 #include "cases.inc"
-  }};
+                           }};
   return shelf;
 }
 
 Shelf const& benchmark_cases() {
-  static Shelf const shelf{"benchmark", {
+  static Shelf const shelf{"benchmark",
+                           {
 #include "bench.inc"
-  }};
+                           }};
   return shelf;
 }
 

@@ -61,7 +61,8 @@ void read_reference(Entry const& table, Case& result) {
   table.allow({"length", "velocity", "area"});
   if (auto const length = table.find("length")) result.reference_length = length->positive();
   if (auto const area = table.find("area")) result.reference_area = area->positive();
-  if (auto const speed = table.find("velocity")) result.setup.reference_velocity = speed->positive();
+  if (auto const speed = table.find("velocity"))
+    result.setup.reference_velocity = speed->positive();
 }
 
 OutputField field(int index) { return {field_names[index], static_cast<Quantity>(index)}; }
@@ -72,7 +73,8 @@ void read_output(Entry const& table, Case& result) {
     result.setup.time.every = every->positive();
     if (result.setup.time.end > 1e12 * result.setup.time.every) every->fail("make this longer.");
   }
-  if (auto const every = table.find("history_every")) result.history_every = every->count(1, 1 << 30);
+  if (auto const every = table.find("history_every"))
+    result.history_every = every->count(1, 1 << 30);
   if (auto const format = table.find("format")) format->choice({"vti"}, {"vtkhdf"});
   for (char const* key : {"checkpoint_every", "surfaces"}) {
     auto const entry = table.find(key);

@@ -21,10 +21,11 @@ void read_cells(Entry const& cells, Vec3 const& extent, Setup& setup) {
   Vec3 const fitting = 1 / widths[0] * extent;
   for (int j = 0; j < dimensions; ++j) {
     if (abs(widths[j] / widths[0] - 1) <= squareness) continue;
-    cells.fail(fmt::format("cells must be square, and these are {:.7g}. Make the counts "
-                           "proportional to the domain's edges, as in [{:.7g}].",
-                           fmt::join(widths.values, widths.values + dimensions, " by "),
-                           fmt::join(fitting.values, fitting.values + dimensions, ", ")));
+    cells.fail(
+        fmt::format("cells must be square, and these are {:.7g}. Make the counts "
+                    "proportional to the domain's edges, as in [{:.7g}].",
+                    fmt::join(widths.values, widths.values + dimensions, " by "),
+                    fmt::join(fitting.values, fitting.values + dimensions, ", ")));
   }
 }
 
@@ -33,9 +34,10 @@ void read_spacing(Entry const& spacing, Vec3 const& extent, Setup& setup) {
   for (int j = 0; j < setup.dimensions; ++j) {
     double const count = extent[j] / wanted;
     if (abs(std::round(count) / count - 1) > squareness || count > most_cells) {
-      spacing.fail(fmt::format("this gives {:.7g} cells along {}. Change it or the domain's edge, so "
-                               "that the count is whole and at most {}.",
-                               count, axis_names[j], most_cells));
+      spacing.fail(
+          fmt::format("this gives {:.7g} cells along {}. Change it or the domain's edge, so "
+                      "that the count is whole and at most {}.",
+                      count, axis_names[j], most_cells));
     }
     setup.grid.size[j] = static_cast<int>(std::round(count));
   }
@@ -51,8 +53,9 @@ void read_side(Entry const& entry, int dimensions, Side& side) {
     if (!holds_velocity(side.kind)) velocity->fail(R"(only a "wall" or an "inflow" has one.)");
     side.velocity = velocity->formulas(dimensions, {dimensions, true});
   } else if (side.kind == SideKind::inflow) {
-    entry.fail(fmt::format(R"(an inflow needs a velocity: {{ type = "inflow", velocity = [1, 0{}] }})",
-                           dimensions == 3 ? ", 0" : ""));
+    entry.fail(
+        fmt::format(R"(an inflow needs a velocity: {{ type = "inflow", velocity = [1, 0{}] }})",
+                    dimensions == 3 ? ", 0" : ""));
   }
 }
 
@@ -65,13 +68,14 @@ void read_shape(Entry const& table, int dimensions, Body& body) {
   if (!table.find("shape")) allow({"radius", "size", "axis", "length", "distance"});
   Words const shapes{"circle", "sphere", "box", "cylinder", "sdf"};
   Entry const entry = table.at("shape", "shape = \"circle\"");
-  std::string const& kind = shapes[entry.choice(
-      shapes, {"capsule", "torus", "naca", "polygon", "mesh", "union", "intersection", "difference"})];
+  std::string const& kind =
+      shapes[entry.choice(shapes, {"capsule", "torus", "naca", "polygon", "mesh", "union",
+                                   "intersection", "difference"})];
   if (kind == "box") {
     allow({"size"});
     body.shape = {Shape::Kind::box, filled<3>(infinity)};
-    auto const size =
-        table.at("size", dimensions == 2 ? "size = [1, 1]" : "size = [1, 1, 1]").components(dimensions);
+    auto const size = table.at("size", dimensions == 2 ? "size = [1, 1]" : "size = [1, 1, 1]")
+                          .components(dimensions);
     for (int j = 0; j < dimensions; ++j) body.shape.half[j] = size[j].positive() / 2;
   } else if (kind == "cylinder") {
     if (dimensions == 2) entry.fail(R"(a cylinder is 3D. In 2D, use "circle".)");
@@ -86,8 +90,9 @@ void read_shape(Entry const& table, int dimensions, Body& body) {
     body.shape = {Shape::Kind::formula};
     body.distance = distance.formula({dimensions, true});
     if (body.distance.uses(Op::t)) {
-      distance.fail("a shape that changes with t would push no fluid. Move the body with position "
-                    "and rotation; map, for a body that deforms, is not available in this version.");
+      distance.fail(
+          "a shape that changes with t would push no fluid. Move the body with position "
+          "and rotation; map, for a body that deforms, is not available in this version.");
     }
   } else {
     allow({"radius"});
@@ -144,9 +149,10 @@ void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
     Side const& side = setup.sides[n];
     setup.grid.periodic[side.axis] = side.kind == SideKind::periodic;
     if (side.kind == SideKind::periodic && setup.sides[n ^ 1].kind != side.kind) {
-      entries[n].fail(fmt::format("both faces of an axis are periodic or neither is. Write {} = "
-                                  "\"periodic\" alone.",
-                                  axis_names[side.axis]));
+      entries[n].fail(
+          fmt::format("both faces of an axis are periodic or neither is. Write {} = "
+                      "\"periodic\" alone.",
+                      axis_names[side.axis]));
     }
     if (side.kind == SideKind::outflow && setup.grid.size[side.axis] < 2) {
       entries[n].fail("an outflow needs two or more cells along its axis.");

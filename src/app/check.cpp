@@ -55,7 +55,8 @@ void check(CaseOptions const& which, bool json) {
   bool const surveyed = memory_needed(from.setup) < most_bytes_to_survey;
   try {
     Overview overview = overview_of(from, surveyed ? survey(from.setup) : Survey{});
-    if (!surveyed) overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");
+    if (!surveyed)
+      overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");
     warn_of_memory(from, overview);
     print_warnings(overview.warnings);
     fmt::print("{}", json ? as_json(overview) : describe(from, overview));

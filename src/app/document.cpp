@@ -17,10 +17,10 @@ namespace {
 using Origins = std::map<toml::node const*, std::string>;
 
 /// Setting the first key of a pair on the command line takes the second out of the file.
-constexpr std::string_view displaces[][2]{
-    {"domain.cells", "spacing"}, {"domain.spacing", "cells"}, {"boundary.x", "xmin"},
-    {"boundary.x", "xmax"},      {"boundary.y", "ymin"},      {"boundary.y", "ymax"},
-    {"boundary.z", "zmin"},      {"boundary.z", "zmax"}};
+constexpr std::string_view displaces[][2]{{"domain.cells", "spacing"}, {"domain.spacing", "cells"},
+                                          {"boundary.x", "xmin"},      {"boundary.x", "xmax"},
+                                          {"boundary.y", "ymin"},      {"boundary.y", "ymax"},
+                                          {"boundary.z", "zmin"},      {"boundary.z", "zmax"}};
 
 std::string trimmed(std::string const& text) {
   auto const first = text.find_first_not_of(" \t");
@@ -101,7 +101,8 @@ void convert(toml::node const& from, Node& node, std::string const& source, Orig
     child.key = key;
     child.path = node.path.empty() ? key : node.path + '.' + key;
     child.place = set ? origin->second : node.place;
-    if (!set && !overridden) child.place = fmt::format("{}, line {}", source, value.source().begin.line);
+    if (!set && !overridden)
+      child.place = fmt::format("{}, line {}", source, value.source().begin.line);
     convert(value, child, source, origins, set || overridden);
   };
   if (auto const* table = from.as_table()) {

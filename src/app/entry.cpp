@@ -138,8 +138,9 @@ std::string Entry::name(Words& taken) const {
   // A spreadsheet would take the last four for the start of a formula.
   if (word.empty() || word.size() > 200 || std::ranges::any_of(word, unsafe) ||
       word.find_first_of(". =+-@") == 0) {
-    fail("a name has 1 to 200 bytes, no slashes or control characters, and does not start with a "
-         "space or any of . = + - @");
+    fail(
+        "a name has 1 to 200 bytes, no slashes or control characters, and does not start with a "
+        "space or any of . = + - @");
   }
   if (has(taken, word)) fail(fmt::format("\"{}\" is taken already. Choose another name.", word));
   return taken.emplace_back(word);

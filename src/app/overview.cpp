@@ -13,7 +13,8 @@ BodyOverview body_overview(Setup const& setup, Body const& body, BodySize const&
     bool const formula = body.shape.kind == Shape::Kind::formula;
     double const edge = formula ? size.extent[j] : 2 * body.shape.half[j];
     // A formula's wall that lies flat along this axis, or runs right through, has no width there.
-    bool const open = edge < 0.01 * setup.grid.spacing || edge > domain[j] - 1.5 * setup.grid.spacing;
+    bool const open =
+        edge < 0.01 * setup.grid.spacing || edge > domain[j] - 1.5 * setup.grid.spacing;
     width = min(width, formula && open ? domain[j] : edge);
     if (j != stream) section *= domain[j];
   }
@@ -25,14 +26,15 @@ std::string body_warning(Body const& body, BodyOverview const& overview, bool in
     return "this body covers no cell at the start. Check its position and its size.";
   }
   if (overview.cells_across < 8) {
-    return fmt::format("this body is only {:.2g} cells across, so {}. Use finer cells.",
-                       overview.cells_across,
-                       overview.cells_across < 3 ? "fluid leaks through it" : "its forces are rough");
+    return fmt::format(
+        "this body is only {:.2g} cells across, so {}. Use finer cells.", overview.cells_across,
+        overview.cells_across < 3 ? "fluid leaks through it" : "its forces are rough");
   }
   if (in_stream && !body.invert && overview.blockage > 0.2) {
-    return fmt::format("this body blocks {:.0f}% of the stream, which raises its drag. Widen the "
-                       "domain, unless it stands for a channel.",
-                       100 * overview.blockage);
+    return fmt::format(
+        "this body blocks {:.0f}% of the stream, which raises its drag. Widen the "
+        "domain, unless it stands for a channel.",
+        100 * overview.blockage);
   }
   return "";
 }
@@ -65,7 +67,8 @@ std::string describe(Case const& from, Overview const& overview) {
       "  grid       {} = {:.0f} cells of width {:g}, in {} precision\n"
       "  memory     {:.1f} MB\n"
       "  reference  length {:.4g}, velocity {:.4g}, area {:.4g}: Re = {:.6g}\n",
-      from.title, fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
+      from.title,
+      fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
       overview.cells, setup.grid.spacing, setup.double_precision ? "double" : "single",
       overview.memory_bytes / 1e6, scales.length, scales.velocity, scales.area, overview.reynolds);
   for (BodyOverview const& body : overview.bodies) {

@@ -6,7 +6,9 @@
 namespace nuphar::detail {
 
 Progress::Progress(double end, std::int64_t most_steps)
-    : end_(end), most_steps_(static_cast<double>(most_steps)), terminal_(isatty(STDOUT_FILENO) != 0) {}
+    : end_(end),
+      most_steps_(static_cast<double>(most_steps)),
+      terminal_(isatty(STDOUT_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (terminal_ && shown_at_ > 0) std::fputs("\n", stdout);

@@ -133,7 +133,8 @@ std::string Results::describe() const {
   }
   text += fmt::format("  results    {}\n", folder_.string());
   if (case_.fields.empty()) return text;
-  return text + fmt::format("  to look    open {} in ParaView\n", (folder_ / "fields.pvd").string());
+  return text +
+         fmt::format("  to look    open {} in ParaView\n", (folder_ / "fields.pvd").string());
 }
 
 }  // namespace nuphar::detail

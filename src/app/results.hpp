@@ -35,7 +35,9 @@ class Results {
   void write_row();
   void write_snapshot();
   double ns_per_cell_step() const;
-  double strouhal(Coefficients const& c) const { return c.frequency * scales_.length / scales_.velocity; }
+  double strouhal(Coefficients const& c) const {
+    return c.frequency * scales_.length / scales_.velocity;
+  }
 
   std::filesystem::path folder_;
   Case const& case_;

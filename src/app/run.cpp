@@ -44,11 +44,14 @@ void run_case(Case const& from, RunOptions const& options) {
   Simulation simulation(from.setup);
   Overview overview = overview_of(from, simulation.survey());
   if (from.setup.time.step > simulation.stable_step()) {
-    overview.warnings.push_back(from.document.root.closest("time.step").about(fmt::format(
-        "this is over the stable limit of {:.3g}, so the run may blow up.", simulation.stable_step())));
+    overview.warnings.push_back(
+        from.document.root.closest("time.step")
+            .about(fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.",
+                               simulation.stable_step())));
   }
   print_warnings(overview.warnings);
-  if (!options.quiet) fmt::print("{}  device     {}\n", describe(from, overview), device_description());
+  if (!options.quiet)
+    fmt::print("{}  device     {}\n", describe(from, overview), device_description());
   std::fflush(stdout);
 
   for (auto const& file : replaced) remove(file);

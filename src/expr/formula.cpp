@@ -17,9 +17,12 @@ namespace {
 constexpr int most_nesting = 200;
 constexpr std::size_t most_instructions = 100'000;
 
-std::map<std::string, Instruction> const built_in{
-    {"x", {Op::x}}, {"y", {Op::y}},             {"z", {Op::z}},
-    {"t", {Op::t}}, {"pi", {Op::constant, pi}}, {"deg", {Op::constant, pi / 180}}};
+std::map<std::string, Instruction> const built_in{{"x", {Op::x}},
+                                                  {"y", {Op::y}},
+                                                  {"z", {Op::z}},
+                                                  {"t", {Op::t}},
+                                                  {"pi", {Op::constant, pi}},
+                                                  {"deg", {Op::constant, pi / 180}}};
 
 std::map<std::string, Op> const functions{
     {"abs", Op::abs},     {"sign", Op::sign},   {"floor", Op::floor}, {"sqrt", Op::sqrt},

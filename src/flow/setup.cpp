@@ -8,8 +8,9 @@ std::vector<Vec3> spread(Grid<3> const& grid, int most) {
   std::vector<Vec3> points;
   for (std::int64_t n = 0; n < picks.size(); ++n) {
     Index<3> const pick = picks.cell(n);
-    points.push_back(grid.centre(vec<3>(
-        [&](auto j) { return static_cast<int>((pick[j] + 0.5) / picks.upper[j] * grid.size[j]); })));
+    points.push_back(grid.centre(vec<3>([&](auto j) {
+      return static_cast<int>((pick[j] + 0.5) / picks.upper[j] * grid.size[j]);
+    })));
   }
   return points;
 }

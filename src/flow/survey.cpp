@@ -24,7 +24,8 @@ std::vector<double> sample_times(Timing const& time, int count) {
   return times;
 }
 
-Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 const& x, double t) {
+Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 const& x,
+            double t) {
   Vec3 const value = f(x, t);
   if (std::isfinite(norm(value))) return value;
   std::string const place =
@@ -76,12 +77,13 @@ void require_way_out(Setup const& setup, Census& census, double t) {
     double const slack = setup.bodies.empty() ? 0.01 : 0.1;
     if (budget.vented || abs(budget.net) <= slack * budget.gross) continue;
     bool const has_outflow = std::ranges::count(setup.sides, SideKind::outflow, &Side::kind) > 0;
-    throw KeyError("boundary." + budget.source->name(),
-                   has_outflow || budgets.size() > 1
-                       ? "the fluid that crosses this face has no way on, because bodies block it "
-                         "fully. Leave a gap of a few cells."
-                       : "the fluid that crosses this face has no way on, and cannot be compressed. "
-                         "Make another face an \"outflow\".");
+    throw KeyError(
+        "boundary." + budget.source->name(),
+        has_outflow || budgets.size() > 1
+            ? "the fluid that crosses this face has no way on, because bodies block it "
+              "fully. Leave a gap of a few cells."
+            : "the fluid that crosses this face has no way on, and cannot be compressed. "
+              "Make another face an \"outflow\".");
   }
 }
 
@@ -185,7 +187,8 @@ double memory_needed(Setup const& setup, std::int64_t band_tiles) {
       static_cast<double>(band_tiles) * setup.dimensions * (flat ? tile_cells<2> : tile_cells<3>);
   // Output passes through a buffer of a layer of cells or more, in double.
   double const output = 27 * min(cells, cells / setup.grid.size[setup.dimensions - 1] + 8192);
-  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 9 * band_faces) + output;
+  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 9 * band_faces) +
+         output;
 }
 
 }  // namespace nuphar::detail

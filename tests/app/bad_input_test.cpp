@@ -75,15 +75,16 @@ TEST_F(BadInput, Values) {
 
 TEST_F(BadInput, Physics) {
   char const* const circle = "shape = \"circle\"\nradius = 0.5";
-  expect_refusals({{"\"outflow\"", "\"wall\"", 11, "\"outflow\""},
-                   {"\"outflow\"", "\"periodic\"", 12, "x = \"periodic\""},
-                   {"radius = 0.5", "radius = 2.1", 11, "block it fully"},
-                   {circle, "shape = 'box'\nsize = [1, 4]\nposition = [4, 0]", 11, "block it fully"},
-                   {circle, "shape = 'sdf'\ndistance = 'hypot(x - t, y) - 0.5'", 16, "position"},
-                   {circle, "shape = 'sdf'\ndistance = 'sqrt(x) - 1'", 16, "not a number"},
-                   {"[1, 0]", "[\"sqrt(y)\", 0]", 11, "not finite"},
-                   {"[time]", "position = ['log(t)', 0]\n[time]", 17, "t = 0"},
-                   {"[time]", "[[line]]\nname = 'a'\nfrom = [0, 0]\nto = [5, 0]\n[time]", 20, "outside"}});
+  expect_refusals(
+      {{"\"outflow\"", "\"wall\"", 11, "\"outflow\""},
+       {"\"outflow\"", "\"periodic\"", 12, "x = \"periodic\""},
+       {"radius = 0.5", "radius = 2.1", 11, "block it fully"},
+       {circle, "shape = 'box'\nsize = [1, 4]\nposition = [4, 0]", 11, "block it fully"},
+       {circle, "shape = 'sdf'\ndistance = 'hypot(x - t, y) - 0.5'", 16, "position"},
+       {circle, "shape = 'sdf'\ndistance = 'sqrt(x) - 1'", 16, "not a number"},
+       {"[1, 0]", "[\"sqrt(y)\", 0]", 11, "not finite"},
+       {"[time]", "position = ['log(t)', 0]\n[time]", 17, "t = 0"},
+       {"[time]", "[[line]]\nname = 'a'\nfrom = [0, 0]\nto = [5, 0]\n[time]", 20, "outside"}});
 }
 
 TEST_F(BadInput, AGridTooLargeForMemory) {
@@ -96,14 +97,21 @@ TEST_F(BadInput, AGridTooLargeForMemory) {
 
 TEST_F(BadInput, CommandLines) {
   std::pair<char const*, char const*> const cases[]{
-      {"run cylindre", "cylinder"}, {"run missing.toml", "No such file"}, {"run .", "directory"},
-      {"run cylinder --set Re", "KEY=VALUE"}, {"run cylinder --set parameters.re=1", "'Re'"},
+      {"run cylindre", "cylinder"},
+      {"run missing.toml", "No such file"},
+      {"run .", "directory"},
+      {"run cylinder --set Re", "KEY=VALUE"},
+      {"run cylinder --set parameters.re=1", "'Re'"},
       {"run cylinder --set body.rod.radius=1", "'cylinder'"},
       {"check cylinder --set fluid.density=-1", "--set fluid.density=-1"},
       {"check cylinder --set fluids.density=1", "--set fluids.density=1"},
-      {"run cylinder --resume", "not available"}, {"run cylinder --walltime 1:00:00", "not available"},
-      {"run cylinder --fast", "--fast"}, {"run cylinder --steps -1", "--steps"},
-      {"bench tgv", "NAME:P"}, {"bench cube:3", "sphere"}, {"", "Usage"}};
+      {"run cylinder --resume", "not available"},
+      {"run cylinder --walltime 1:00:00", "not available"},
+      {"run cylinder --fast", "--fast"},
+      {"run cylinder --steps -1", "--steps"},
+      {"bench tgv", "NAME:P"},
+      {"bench cube:3", "sphere"},
+      {"", "Usage"}};
   for (auto const& [arguments, part] : cases) {
     Outcome const outcome = nuphar(arguments);
     EXPECT_EQ(outcome.status, 2) << arguments;
@@ -115,7 +123,8 @@ TEST_F(BadInput, CommandLines) {
 TEST_F(BadInput, ARunThatBlowsUpExitsWith3) {
   write("case.toml", small_case);
   for (std::string const setting :
-       {"time.step=0.3", "time.step=0.08", "'boundary.xmin.velocity=[\"1 + sqrt(abs(t - 0.1) - 0.05)\", 0]'"}) {
+       {"time.step=0.3", "time.step=0.08",
+        "'boundary.xmin.velocity=[\"1 + sqrt(abs(t - 0.1) - 0.05)\", 0]'"}) {
     Outcome const outcome = nuphar("run case.toml --overwrite --set time.end=30 --set " + setting);
     EXPECT_EQ(outcome.status, 3) << setting;
     EXPECT_TRUE(contains(outcome.err, "in step"));

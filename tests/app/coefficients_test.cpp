@@ -47,8 +47,10 @@ TEST(Scales, AreInferredFromTheInflowAndTheFirstBody) {
       {scales_of(bundled_cases().text("cavity")), {1, 1, 1}},
       {scales_of(sphere), {1, 1, pi / 4}},
       {scales_of(sphere, {"body.sphere.shape=cylinder"}), {1, 1, 4}},
-      {scales_of(sphere, {"body=[{ name = 'a', shape = 'box', size = [2, 1, 0.5] }]"}), {1, 1, 0.5}},
-      {scales_of(sphere, {"body=[{ name = 'a', shape = 'sdf', distance = 'hypot(x, y, z) - 1' }]"}), {2, 1, pi}}};
+      {scales_of(sphere, {"body=[{ name = 'a', shape = 'box', size = [2, 1, 0.5] }]"}),
+       {1, 1, 0.5}},
+      {scales_of(sphere, {"body=[{ name = 'a', shape = 'sdf', distance = 'hypot(x, y, z) - 1' }]"}),
+       {2, 1, pi}}};
   for (auto const& [found, expected] : cases) {
     EXPECT_LT(norm(found - expected), 0.01) << found[0] << " " << found[1] << " " << found[2];
   }

@@ -51,18 +51,24 @@ TEST_F(Cli, EveryBundledCaseIsListedPrintedAndRuns) {
 TEST_F(Cli, HistoryHasItsColumnsAndRows) {
   write("case.toml", small_case);
   ASSERT_EQ(nuphar("run case.toml --out a --set time.step=0.025 --set output.history_every=8 "
-                   "--set 'body.rod.position=[\"0.1*t\", 0]'").status, 0);
-  EXPECT_TRUE(read("a/history.csv").starts_with(
-      "step,time,dt,kinetic_energy,dissipation,mean_u,mean_v,max_divergence,pressure_cycles,rod.fx,"
-      "rod.fy,rod.mz,rod.fx_pressure,rod.fy_pressure,rod.mz_pressure,rod.x,rod.y,rod.rz\n"));
+                   "--set 'body.rod.position=[\"0.1*t\", 0]'")
+                .status,
+            0);
+  EXPECT_TRUE(read("a/history.csv")
+                  .starts_with("step,time,dt,kinetic_energy,dissipation,mean_u,mean_v,max_"
+                               "divergence,pressure_cycles,rod.fx,"
+                               "rod.fy,rod.mz,rod.fx_pressure,rod.fy_pressure,rod.mz_pressure,rod."
+                               "x,rod.y,rod.rz\n"));
   Table history = read_csv("a/history.csv");
   EXPECT_EQ(history["step"], (std::vector<double>{0, 8, 16, 20}));
   EXPECT_EQ(history["rod.x"].back(), 0.05);
 }
 
 TEST_F(Cli, LinesHoldTheFinalState) {
-  write("case.toml", small_case + "[[line]]\nname = 'in é'\nfrom = [-2, -2]\nto = [-2, 2]\npoints = 5");
-  ASSERT_EQ(nuphar("run case.toml --out a --set 'boundary.xmin.velocity=[\"1 + t\", 0]'").status, 0);
+  write("case.toml",
+        small_case + "[[line]]\nname = 'in é'\nfrom = [-2, -2]\nto = [-2, 2]\npoints = 5");
+  ASSERT_EQ(nuphar("run case.toml --out a --set 'boundary.xmin.velocity=[\"1 + t\", 0]'").status,
+            0);
   Table line = read_csv("a/lines/in é.csv");
   EXPECT_EQ(line["y"], (std::vector<double>{-2, -1, 0, 1, 2}));
   EXPECT_EQ(line["u"], std::vector<double>(5, 1.5));
@@ -72,7 +78,9 @@ TEST_F(Cli, LinesHoldTheFinalState) {
 TEST_F(Cli, TheCaseAsRunRepeatsTheRunOnAnyThreadCount) {
   ASSERT_EQ(nuphar("run cylinder --out a --set parameters.Re=1/0.03 --set time.end=0.2 --set "
                    "'domain.cells=[180,80]' --set body.cylinder.radius=0.6 --set 'title=a \"b\"'",
-                   "OMP_NUM_THREADS=1 {}").status, 0);
+                   "OMP_NUM_THREADS=1 {}")
+                .status,
+            0);
   ASSERT_EQ(nuphar("run a/case.toml --out b", "OMP_NUM_THREADS=3 {}").status, 0);
   EXPECT_EQ(Json::parse(read("b/summary.json"))["cells"], 180 * 80);
   EXPECT_EQ(read("a/history.csv"), read("b/history.csv"));
@@ -128,7 +136,8 @@ TEST_F(Cli, CheckReportsBodiesAndWritesNothing) {
 }
 
 TEST_F(Cli, BenchMeetsItsTolerance) {
-  Json const rows = Json::parse(nuphar("bench tgv:4 sphere:2 cylinder:2 --steps 3 --warmup 2 --profile --json").out);
+  Json const rows = Json::parse(
+      nuphar("bench tgv:4 sphere:2 cylinder:2 --steps 3 --warmup 2 --profile --json").out);
   ASSERT_EQ(rows.size(), 3);
   EXPECT_EQ(rows[1]["cells"], 64 * 24 * 24);
   for (Json const& row : rows) {
@@ -143,7 +152,8 @@ TEST_F(Cli, ProgressIsABarOnATerminalAndLinesInALog) {
   std::string const log = nuphar("run case.toml").out;
   EXPECT_TRUE(contains(log, "left\n100%"));
   EXPECT_FALSE(contains(log, "\r"));
-  Outcome const terminal = nuphar("run case.toml --overwrite", "script -qec \"{}\" /dev/null </dev/null");
+  Outcome const terminal =
+      nuphar("run case.toml --overwrite", "script -qec \"{}\" /dev/null </dev/null");
   if (terminal.status == 127) GTEST_SKIP() << "needs the program `script`";
   EXPECT_TRUE(contains(terminal.out, "\r[########################] 100%"));
 }

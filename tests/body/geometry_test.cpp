@@ -39,7 +39,8 @@ TEST(Shapes, WrapAroundPeriodicSides) {
 }
 
 TEST(Shapes, TurnAboutXThenYThenZ) {
-  Vec3 const extent = size_of("shape = 'box', size = [1, 2, 3], rotation = ['90*deg', 0, '90*deg']").extent;
+  Vec3 const extent =
+      size_of("shape = 'box', size = [1, 2, 3], rotation = ['90*deg', 0, '90*deg']").extent;
   EXPECT_LT(norm(extent - Vec3{3, 1, 2}), 1e-9);
 }
 
@@ -50,14 +51,19 @@ TEST(Pose, MovesAsItsPointsDo) {
     shape = "sphere"
     radius = 1
     position = ["t^2", "sin(t)", 1]
-    rotation = ["t", "2*t^2", "cos(3*t)"])toml").bodies[0];
-  auto const point = [&](double t) { return body.pose(t).position + body.pose(t).to_domain({1, -2, 0.5}); };
+    rotation = ["t", "2*t^2", "cos(3*t)"])toml")
+                        .bodies[0];
+  auto const point = [&](double t) {
+    return body.pose(t).position + body.pose(t).to_domain({1, -2, 0.5});
+  };
   double const t = 0.7;
   double const e = 1e-4;
   Pose const pose = body.pose(t, t - 1e-7);
   Vec3 const arm = point(t) - pose.position;
   EXPECT_LT(norm(pose.velocity_at(arm) - 0.5 / e * (point(t + e) - point(t - e))), 1e-5);
-  EXPECT_LT(norm(pose.acceleration_at(arm) - 1 / (e * e) * (point(t + e) - 2.0 * point(t) + point(t - e))), 1e-4);
+  EXPECT_LT(norm(pose.acceleration_at(arm) -
+                 1 / (e * e) * (point(t + e) - 2.0 * point(t) + point(t - e))),
+            1e-4);
 }
 
 }  // namespace

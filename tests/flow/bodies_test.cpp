@@ -14,8 +14,9 @@ time.end = 20
 std::string body(std::string const& keys) { return "body=[{ name = 'a', " + keys + " }]"; }
 
 TEST(Bodies, FeelBuoyancyInFluidThatStaysAtRest) {
-  for (char const* keys : {"shape = 'box', size = [20, 20]", "shape = 'box', size = [20, 20], rotation = 0.5",
-                           "shape = 'circle', radius = '20/sqrt(pi)', position = [3.3, 0.4]"}) {
+  for (char const* keys :
+       {"shape = 'box', size = [20, 20]", "shape = 'box', size = [20, 20], rotation = 0.5",
+        "shape = 'circle', radius = '20/sqrt(pi)', position = [3.3, 0.4]"}) {
     Trial trial(tank, {body(keys), "fluid.acceleration=[0, -0.01]", "fluid.density=2"});
     EXPECT_NEAR(trial.load().force[1], 8, 0.03) << keys;
     EXPECT_NEAR(trial.run().load().force[1], 8, 0.03) << keys;
@@ -25,8 +26,10 @@ TEST(Bodies, FeelBuoyancyInFluidThatStaysAtRest) {
 }
 
 TEST(Bodies, CarryTheirAddedMassFromTheFirstStep) {
-  Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]", "fluid.viscosity=0", "time.step=1"};
-  Trial moved(tank, wide + Settings{body("shape = 'circle', radius = 16, position = ['0.0005*t^2', 0]")});
+  Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]", "fluid.viscosity=0",
+                      "time.step=1"};
+  Trial moved(tank,
+              wide + Settings{body("shape = 'circle', radius = 16, position = ['0.0005*t^2', 0]")});
   Trial gust(tank, wide + Settings{body("shape = 'circle', radius = 16"), "boundary.xmax=outflow",
                                    "boundary.xmin={ type = 'inflow', velocity = ['0.001*t', 0] }"});
   for (int step = 0; step < 4; ++step) {
@@ -58,23 +61,28 @@ TEST(Bodies, AnInvertedCylinderIsAPipe) {
 }
 
 /// The same flow in two frames: a fixed body in a stream, and one towed through still fluid.
-double towed_over_fixed(Settings const& settings, std::string const& stream, std::string const& path) {
+double towed_over_fixed(Settings const& settings, std::string const& stream,
+                        std::string const& path) {
   std::string const text = R"toml(
     fluid.viscosity = 0.01
     boundary.x = "periodic"
     body = [{ name = "a", shape = "sphere", radius = 0.5 }]
     time.end = 4)toml";
-  double const fixed = Trial(text, settings + Settings{"initial.velocity=" + stream}).mean_force(2)[0];
+  double const fixed =
+      Trial(text, settings + Settings{"initial.velocity=" + stream}).mean_force(2)[0];
   return Trial(text, settings + Settings{"body.a.position=" + path}).mean_force(2)[0] / fixed;
 }
 
 TEST(Bodies, ATowedCylinderHasTheDragOfAFixedOne) {
-  double const ratio = towed_over_fixed({"domain={ min = [-4, -3], max = [8, 3], spacing = '1/24' }"}, "[1, 0]", "['-t', 0]");
+  double const ratio = towed_over_fixed(
+      {"domain={ min = [-4, -3], max = [8, 3], spacing = '1/24' }"}, "[1, 0]", "['-t', 0]");
   EXPECT_NEAR(shown("towed over fixed", ratio), 1, 0.01);
 }
 
 TEST(Bodies, ATowedSphereHasTheDragOfAFixedOne) {
-  double const ratio = towed_over_fixed({"domain={ min = [-2, -1.5, -1.5], max = [5, 1.5, 1.5], spacing = '1/16' }"}, "[1, 0, 0]", "['-t', 0, 0]");
+  double const ratio =
+      towed_over_fixed({"domain={ min = [-2, -1.5, -1.5], max = [5, 1.5, 1.5], spacing = '1/16' }"},
+                       "[1, 0, 0]", "['-t', 0, 0]");
   EXPECT_NEAR(shown("towed over fixed", ratio), 1, 0.01);
 }
 
@@ -100,7 +108,8 @@ TEST(Pressure, ToleranceIsPerCellOnAnyGrid) {
   for (char const* size : {"parameters.n=1", "parameters.n=8"}) {
     Trial trial(stream, {size, "numerics.tolerance=1e-5", "reference.velocity=1"});
     double largest = 0;
-    for (int step = 0; step < 8; ++step) largest = max(largest, trial.steps(1).diagnostics().rms_divergence);
+    for (int step = 0; step < 8; ++step)
+      largest = max(largest, trial.steps(1).diagnostics().rms_divergence);
     EXPECT_LT(largest, 1.02e-5) << size;
     EXPECT_GT(largest, 1e-6) << size;
   }
@@ -112,7 +121,8 @@ TEST(Pressure, OddCountsCostLittleMore) {
 }
 
 TEST(Pressure, KeepsAMeanOfZeroInAClosedBox) {
-  Trial trial(tank, {body("shape = 'box', size = [30, 4], rotation = '0.5*sin(2*pi*t/50)'"), "time.end=1000"});
+  Trial trial(tank, {body("shape = 'box', size = [30, 4], rotation = '0.5*sin(2*pi*t/50)'"),
+                     "time.end=1000"});
   for (int cycle = 1; cycle <= 20; ++cycle) {
     double total = 0;
     double size = 0;
@@ -127,7 +137,8 @@ TEST(Pressure, KeepsAMeanOfZeroInAClosedBox) {
 TEST(Bodies, StayFiniteAtKinks) {
   std::string const circle = "shape = 'circle', radius = 8";
   auto const pair = [&](char const* a, char const* b) {
-    return body(fmt::format("{0}, position = {1} }}, {{ name = 'b', {0}, position = {2}", circle, a, b));
+    return body(
+        fmt::format("{0}, position = {1} }}, {{ name = 'b', {0}, position = {2}", circle, a, b));
   };
   for (std::string const& bodies :
        {body("shape = 'box', size = [20, 10], position = [60, 64]"),
@@ -153,7 +164,8 @@ TEST(Bodies, MayCutAnOpenSide) {
                                                {"size = [40, 20], position = [180, 10]", 50},
                                                {"size = [40, 20], position = [20, 10]", 30}};
   for (auto const& [keys, flux] : cases) {
-    Trial trial(stream, {"parameters.nx=200", "parameters.ny=50", body(std::string("shape = 'box', ") + keys)});
+    Trial trial(stream, {"parameters.nx=200", "parameters.ny=50",
+                         body(std::string("shape = 'box', ") + keys)});
     auto const u = trial.steps(100).field(Quantity::velocity);
     for (std::size_t i = 0; i < 200; ++i) {
       double total = 0;
@@ -173,7 +185,9 @@ TEST(Precision, SingleFollowsDouble) {
   Settings const settings{"body.a.position=['64', '64 + 8*sin(t/10)']", "time.step=0.2"};
   Trial single(stream, settings);
   Trial twice(stream, settings + Settings{"numerics.precision=double"});
-  EXPECT_LT(largest_difference(single.steps(50).field(Quantity::velocity), twice.steps(50).field(Quantity::velocity)), 1e-3);
+  EXPECT_LT(largest_difference(single.steps(50).field(Quantity::velocity),
+                               twice.steps(50).field(Quantity::velocity)),
+            1e-3);
 }
 
 }  // namespace

@@ -16,8 +16,9 @@ time.end = "1/(nu*(a^2 + b^2))"
 
 /// The rms error after one e-folding time, at a Reynolds number that does not depend on n.
 double vortex_error(int n, std::string const& scheme) {
-  Trial trial(vortices, {fmt::format("parameters.nx={}", n), "parameters.nu=nx/100", "parameters.U=0.5",
-                         "numerics.precision=double", "numerics.convection=" + scheme});
+  Trial trial(vortices,
+              {fmt::format("parameters.nx={}", n), "parameters.nu=nx/100", "parameters.U=0.5",
+               "numerics.precision=double", "numerics.convection=" + scheme});
   auto const u = trial.run().field(Quantity::velocity);
   Grid<3> const& grid = trial.setup().grid;
   double const k = 2 * pi / n;
@@ -38,17 +39,20 @@ TEST(TaylorGreen2D, IsSecondOrderWithEachScheme) {
 
 TEST(TaylorGreen2D, DecaysAtTheRightRateOnOddAndLongGrids) {
   Settings const slow{"parameters.nu=1", "parameters.A=0.5"};
-  double const usual = Trial(vortices, slow + Settings{"parameters.nx=96", "parameters.ny=64"}).cycles(30);
-  for (Settings const& grid : std::vector<Settings>{
-           {"parameters.nx=97", "parameters.ny=61"},
-           {"parameters.nx=1000", "parameters.ny=24"},
-           {"parameters.nx=50", "parameters.ny=30", "domain.min=[0, 0, 0]", "domain.max=[50, 30, 7]",
-            "boundary.z=periodic",
-            "initial.velocity=['A*b/hypot(a, b)*sin(a*x)*cos(b*y)', '-A*a/hypot(a, b)*cos(a*x)*sin(b*y)', 0]"}}) {
+  double const usual =
+      Trial(vortices, slow + Settings{"parameters.nx=96", "parameters.ny=64"}).cycles(30);
+  for (Settings const& grid :
+       std::vector<Settings>{{"parameters.nx=97", "parameters.ny=61"},
+                             {"parameters.nx=1000", "parameters.ny=24"},
+                             {"parameters.nx=50", "parameters.ny=30", "domain.min=[0, 0, 0]",
+                              "domain.max=[50, 30, 7]", "boundary.z=periodic",
+                              "initial.velocity=['A*b/hypot(a, b)*sin(a*x)*cos(b*y)', "
+                              "'-A*a/hypot(a, b)*cos(a*x)*sin(b*y)', 0]"}}) {
     Trial trial(vortices, slow + grid);
     double const energy = trial.diagnostics().kinetic_energy;
     EXPECT_LE(trial.cycles(30), 2 * usual) << grid[0];
-    EXPECT_NEAR(sqrt(trial.run().diagnostics().kinetic_energy / energy) * exp(1.0), 1, 0.02) << grid[0];
+    EXPECT_NEAR(sqrt(trial.run().diagnostics().kinetic_energy / energy) * exp(1.0), 1, 0.02)
+        << grid[0];
   }
 }
 
@@ -68,7 +72,8 @@ time.end = 3
 )toml";
 
 TEST(Channel, PoiseuilleAndCouetteProfilesAreExact) {
-  Trial trial(channel, {"fluid.acceleration=[2, 0]", "boundary.ymax={ type = 'wall', velocity = [3, 0] }"});
+  Trial trial(channel,
+              {"fluid.acceleration=[2, 0]", "boundary.ymax={ type = 'wall', velocity = [3, 0] }"});
   for (double const y : {0.0, 1 / 32.0, 15 / 32.0, 1.0}) {
     EXPECT_NEAR(trial.run().at({0.1, y, 0}).velocity[0], y * (1 - y) + 3 * y, 1e-9);
   }
@@ -76,17 +81,18 @@ TEST(Channel, PoiseuilleAndCouetteProfilesAreExact) {
 
 TEST(Channel, FollowsAnOscillatingWall) {
   // Stokes's layer, with the far wall moved as the layer moves there.
-  Trial trial(channel, {"parameters={ w = 18, k = 3 }", "initial.velocity=['exp(-k*y)*cos(k*y)', 0]",
-                        "boundary.y={ type = 'wall', velocity = ['exp(-k*y)*cos(w*t - k*y)', 0] }",
-                        "time.end=0.5"});
+  Trial trial(
+      channel,
+      {"parameters={ w = 18, k = 3 }", "initial.velocity=['exp(-k*y)*cos(k*y)', 0]",
+       "boundary.y={ type = 'wall', velocity = ['exp(-k*y)*cos(w*t - k*y)', 0] }", "time.end=0.5"});
   double const y = 9 / 32.0;
   EXPECT_NEAR(trial.run().at({0, y, 0}).velocity[0], exp(-3 * y) * cos(9 - 3 * y), 0.002);
 }
 
 TEST(Acceleration, IsSecondOrderInTimeAndMayVaryInSpace) {
   auto const error = [](char const* step) {
-    Trial trial(channel, {"fluid.viscosity=0", "boundary.y=slip", "fluid.acceleration=['y*cos(t)', 0]",
-                          "time.end=1", step});
+    Trial trial(channel, {"fluid.viscosity=0", "boundary.y=slip",
+                          "fluid.acceleration=['y*cos(t)', 0]", "time.end=1", step});
     return abs(trial.run().at({0, 0.5, 0}).velocity[0] - sin(1.0) / 2);
   };
   EXPECT_NEAR(std::log2(error("time.step=0.05") / error("time.step=0.025")), 2, 0.01);
@@ -100,12 +106,17 @@ time.end = 0.3
 )toml";
 
 TEST(Sides, AGustHasThePressureThatAcceleratesIt) {
-  Settings const gust{"boundary.xmin={ type = 'inflow', velocity = ['1 + 2*t', 0, 0] }", "boundary.xmax=outflow"};
+  Settings const gust{"boundary.xmin={ type = 'inflow', velocity = ['1 + 2*t', 0, 0] }",
+                      "boundary.xmax=outflow"};
   Trial trial(duct, gust);
   EXPECT_NEAR(trial.at({0.25, 0.5, 0.5}).pressure, 1.5, 1e-5);
   EXPECT_NEAR(trial.run().at({0.25, 0.5, 0.5}).pressure, 1.5, 1e-6);
   EXPECT_NEAR(trial.diagnostics().mean_velocity[0], 1.6, 1e-8);
-  EXPECT_NEAR(Trial(duct, gust + Settings{"fluid.acceleration=[2, 0, 0]"}).run().at({0.25, 0.5, 0.5}).pressure, 0, 1e-6);
+  EXPECT_NEAR(Trial(duct, gust + Settings{"fluid.acceleration=[2, 0, 0]"})
+                  .run()
+                  .at({0.25, 0.5, 0.5})
+                  .pressure,
+              0, 1e-6);
 }
 
 TEST(Sides, AnOutflowHoldsBackFluidAtRestUnderASidewaysPull) {
@@ -115,7 +126,8 @@ TEST(Sides, AnOutflowHoldsBackFluidAtRestUnderASidewaysPull) {
 }
 
 TEST(Sides, TwoOutflowsShareTheFlux) {
-  Trial trial(duct, {"boundary.x=outflow", "boundary.ymin={ type = 'inflow', velocity = [0, 1, 0] }"});
+  Trial trial(duct,
+              {"boundary.x=outflow", "boundary.ymin={ type = 'inflow', velocity = [0, 1, 0] }"});
   double const left = trial.run().at({0, 0.6, 0.5}).velocity[0];
   EXPECT_LT(left, -0.3);
   EXPECT_NEAR(trial.at({1, 0.6, 0.5}).velocity[0], -left, 1e-7);
@@ -132,13 +144,17 @@ TEST(Sides, BehaveAlikeOnEveryFace) {
       v[(along + 2) % 3] = c;
       return fmt::format("[{}]", fmt::join(v.values, ","));
     };
-    auto const side = [](int axis, bool high) { return "boundary." + Side{.axis = axis, .high = high ? 1 : 0}.name(); };
-    Trial trial(duct, {side(along, sign < 0) + "={ type = 'inflow', velocity = " + vector(sign, 0, 0.2) + " }",
-                       side(along, sign > 0) + "=outflow",
-                       side(across, sign < 0) + "={ type = 'wall', velocity = " + vector(sign * 0.5, 0, 0) + " }",
-                       fmt::format("boundary.{}=periodic", "xyz"[(along + 2) % 3]),
-                       "body=[{ name = 'b', shape = 'sphere', radius = 0.21, position = " +
-                           vector(0.5 - sign * 0.07, 0.5 - sign * 0.13, 0.1) + " }]"});
+    auto const side = [](int axis, bool high) {
+      return "boundary." + Side{.axis = axis, .high = high ? 1 : 0}.name();
+    };
+    Trial trial(
+        duct,
+        {side(along, sign < 0) + "={ type = 'inflow', velocity = " + vector(sign, 0, 0.2) + " }",
+         side(along, sign > 0) + "=outflow",
+         side(across, sign < 0) + "={ type = 'wall', velocity = " + vector(sign * 0.5, 0, 0) + " }",
+         fmt::format("boundary.{}=periodic", "xyz"[(along + 2) % 3]),
+         "body=[{ name = 'b', shape = 'sphere', radius = 0.21, position = " +
+             vector(0.5 - sign * 0.07, 0.5 - sign * 0.13, 0.1) + " }]"});
     Vec3 const force = trial.run().load().force;
     return Vec3{sign * force[along], sign * force[across], trial.diagnostics().dissipation};
   };
@@ -152,7 +168,8 @@ TEST(Sides, BehaveAlikeOnEveryFace) {
 TEST(Sampling, IsExactForALinearFieldUpToTheSides) {
   std::string const field = "['1 + 0.5*x + y', '2*x - z', '3*y - 0.5*z']";
   std::string const held = "={ type = 'inflow', velocity = " + field + " }";
-  Trial trial(duct, {"initial.velocity=" + field, "boundary.x" + held, "boundary.y" + held, "boundary.z" + held});
+  Trial trial(duct, {"initial.velocity=" + field, "boundary.x" + held, "boundary.y" + held,
+                     "boundary.z" + held});
   for (Vec3 const x : {Vec3{0.31, 0.52, 0.77}, {0, 0.4, 0.5}, {0.5, 1, 0.3}, {0.4, 0.3, 0.99}}) {
     Vec3 const exact{1 + 0.5 * x[0] + x[1], 2 * x[0] - x[2], 3 * x[1] - 0.5 * x[2]};
     EXPECT_LT(norm(trial.at(x).velocity - exact), 1e-12);

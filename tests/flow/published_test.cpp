@@ -17,8 +17,10 @@ TEST(Published, CavityAtRe1000) {
   Trial trial(bundled_cases().text("cavity"));
   trial.run();
   double error = 0;
-  for (auto const& [y, value] : u) error = max(error, abs(trial.at({0.5, y, 0}).velocity[0] - value));
-  for (auto const& [x, value] : v) error = max(error, abs(trial.at({x, 0.5, 0}).velocity[1] - value));
+  for (auto const& [y, value] : u)
+    error = max(error, abs(trial.at({0.5, y, 0}).velocity[0] - value));
+  for (auto const& [x, value] : v)
+    error = max(error, abs(trial.at({x, 0.5, 0}).velocity[1] - value));
   EXPECT_LT(shown("largest error", error), 0.02);
 }
 
@@ -44,7 +46,8 @@ double drag_in_channel(Settings const& settings) {
     boundary.xmax = "outflow"
     boundary.y = "wall"
     body = [{ name = "a", shape = "circle", radius = 0.05, position = [0.2, 0.2] }]
-    time.end = 8)toml", settings);
+    time.end = 8)toml",
+              settings);
   return 2 * trial.run().load().force[0] / (square(0.2) * 0.1);
 }
 
@@ -55,7 +58,8 @@ TEST(Published, CylinderInAChannelInDouble) {
 TEST(Published, CylinderInAChannelInSingleAtAnyStep) {
   double const drag = shown("Cd", drag_in_channel({}));
   EXPECT_NEAR(drag / channel_drag, 1, 0.006);
-  EXPECT_NEAR(shown("Cd at a quarter of the step", drag_in_channel({"time.cfl=0.25"})) / drag, 1, 1e-4);
+  EXPECT_NEAR(shown("Cd at a quarter of the step", drag_in_channel({"time.cfl=0.25"})) / drag, 1,
+              1e-4);
 }
 
 }  // namespace

@@ -34,7 +34,9 @@ TEST(Clock, LandsOnSnapshotsWithoutSlivers) {
 }
 
 TEST(Clock, AFixedStepTakesSnapshotsAtOrAfterTheirTimes) {
-  EXPECT_LT(largest_difference(snapshot_times({.end = 3.1, .step = 0.3, .every = 1}, 0, 0.09), {1.2, 2.1, 3.0, 3.1}), 1e-12);
+  EXPECT_LT(largest_difference(snapshot_times({.end = 3.1, .step = 0.3, .every = 1}, 0, 0.09),
+                               {1.2, 2.1, 3.0, 3.1}),
+            1e-12);
   EXPECT_EQ(snapshot_times({.end = 1, .step = 0.25, .every = 0.1}, 0, 0.25).size(), 4);
 }
 
@@ -52,12 +54,14 @@ TEST(Step, FromRestAllowsForWhatIsComing) {
            {"fluid.viscosity=0"},
            {"body.a.position=[0, 0]", "body.a.rotation=1 - cos(2*pi*t/50)"},
            {"body=[]", "boundary.ymax={ type = 'wall', velocity = [1, 0] }"},
-           {"body=[]", "boundary.xmin={ type = 'inflow', velocity = ['sin(pi*t/50)^2', 0] }", "boundary.xmax=outflow"},
+           {"body=[]", "boundary.xmin={ type = 'inflow', velocity = ['sin(pi*t/50)^2', 0] }",
+            "boundary.xmax=outflow"},
            {"body=[]", "boundary.x=periodic", "fluid.acceleration=['0.05*sin(2*pi*t/50)', 0]"}}) {
     Trial trial(shaken, settings);
     EXPECT_LT(trial.steps(1).time(), 8);
     while (!trial.clock().finished()) {
-      ASSERT_LT(trial.steps(1).diagnostics().outgoing_speed * trial.clock().last_step(), 1.6) << fmt::format("{}", fmt::join(settings, " "));
+      ASSERT_LT(trial.steps(1).diagnostics().outgoing_speed * trial.clock().last_step(), 1.6)
+          << fmt::format("{}", fmt::join(settings, " "));
     }
   }
 }
@@ -77,7 +81,8 @@ TEST(Step, ALateClockGivesTheSameForces) {
   late.time.end += 50e6;
   Trial second(late);
   while (!first.clock().finished()) {
-    ASSERT_LT(norm(first.steps(1).load().force - second.steps(1).load().force), 0.01) << first.time();
+    ASSERT_LT(norm(first.steps(1).load().force - second.steps(1).load().force), 0.01)
+        << first.time();
   }
   EXPECT_TRUE(second.clock().finished());
 }

@@ -42,9 +42,7 @@ TEST(Loops, SumsOfFloatsAreExactPastTheirPrecision) {
   EXPECT_EQ(sum_of_ones({{}, {0, 5, 5}}), 0);
 }
 
-TEST(Loops, CountPast32Bits) {
-  EXPECT_EQ(sum_of_ones({{}, {1291, 1291, 1291}}), 2'151'685'171.0);
-}
+TEST(Loops, CountPast32Bits) { EXPECT_EQ(sum_of_ones({{}, {1291, 1291, 1291}}), 2'151'685'171.0); }
 
 double largest_with_nan_at(Index<2> const& place) {
   return reduce_max(
@@ -85,7 +83,8 @@ TEST(Loops, InsideAndOutsideTilesMakeUpTheRegion) {
 void expect_wrapped_ghosts(Grid<3> const& grid) {
   Field<double, 3> const p("p", grid);
   auto const code = KOKKOS_LAMBDA(Index<3> I) {
-    return 1.0 * grid.cells().rank(vec<3>([&](auto j) { return (I[j] + 2 * grid.size[j]) % grid.size[j]; }));
+    return 1.0 * grid.cells().rank(
+                     vec<3>([&](auto j) { return (I[j] + 2 * grid.size[j]) % grid.size[j]; }));
   };
   assign("code", grid.cells(), p, code);
   exchange_ghosts(grid, p);
@@ -121,7 +120,9 @@ void expect_distinct_ends() {
   FaceField<char, 3> const u("u", grid);
   Region<3> const top = grid.cells().along(2, 894, 895);
   assign(
-      "mark", top, u, KOKKOS_LAMBDA(Index<3>) { return Vec<char, 3>{1, 2, 4}; });
+      "mark", top, u, KOKKOS_LAMBDA(Index<3>) {
+        return Vec<char, 3>{1, 2, 4};
+      });
   auto const total = KOKKOS_LAMBDA(Index<3> I) { return 1.0 * (u(I, 0) + u(I, 1) + u(I, 2)); };
   EXPECT_EQ(reduce("top", top, total), 7.0 * 895 * 895);
   EXPECT_EQ(reduce("rest", grid.cells().along(2, 0, 894), total), 0);

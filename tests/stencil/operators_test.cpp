@@ -21,7 +21,9 @@ Vec<double, 4> errors(int n) {
   auto const p = [&](Index<D> const& I) { return std::sin(dot(k, grid.centre(I))); };
   auto const u = [&](Index<D> const& I, int j) { return a[j] * std::sin(dot(k, grid.face(I, j))); };
   Vec<double, 4> largest{};
-  auto const note = [&](int which, double error) { largest[which] = max(largest[which], std::abs(error)); };
+  auto const note = [&](int which, double error) {
+    largest[which] = max(largest[which], std::abs(error));
+  };
   for (int rank = 0; rank < grid.cells().size(); ++rank) {
     Index<D> const I = grid.cells().cell(rank);
     for (int j = 0; j < D; ++j) {
@@ -57,7 +59,8 @@ TEST(Limiters, MatchTheirDefinitionsAndMakeNoNewExtremum) {
     EXPECT_NEAR(c + Quick{}(c - u, d - c),
                 median((5 * c + 2 * d - u) / 6, c, median(10 * c - 9 * u, c, d)), 1e-12);
     double const r = (c - u) / (d - c);
-    EXPECT_NEAR(VanLeer{}(c - u, d - c), (r + std::abs(r)) / (1 + std::abs(r)) * (d - c) / 2, 1e-12);
+    EXPECT_NEAR(VanLeer{}(c - u, d - c), (r + std::abs(r)) / (1 + std::abs(r)) * (d - c) / 2,
+                1e-12);
     for (double const face : {c + Quick{}(c - u, d - c), c + VanLeer{}(c - u, d - c)}) {
       EXPECT_NEAR(face, median(face, c, d), 1e-12);
     }

@@ -32,7 +32,8 @@ Cli::~Cli() {
 
 Outcome Cli::nuphar(std::string const& arguments, std::string const& wrapper) const {
   auto const program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("nuphar");
-  std::string const command = fmt::format(fmt::runtime(wrapper), for_shell(program) + ' ' + arguments);
+  std::string const command =
+      fmt::format(fmt::runtime(wrapper), for_shell(program) + ' ' + arguments);
   int const status =
       std::system(fmt::format("cd {} && ({}) >.out 2>.err", for_shell(folder_), command).c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};

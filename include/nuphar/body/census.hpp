@@ -12,10 +12,10 @@ namespace nuphar::detail {
 
 /// What the grid sees of one body.
 struct BodySize {
-  double volume = 0;   ///< Of the solid in the domain; an area in 2D.
-  Vec3 extent{};       ///< Of its walls in the domain, along each axis.
-  Vec3 shadow{};       ///< The area that it covers, seen along each axis; a length in 2D.
-  double reach = 0;    ///< From its origin to its farthest wall.
+  double volume = 0;  ///< Of the solid in the domain; an area in 2D.
+  Vec3 extent{};      ///< Of its walls in the domain, along each axis.
+  Vec3 shadow{};      ///< The area that it covers, seen along each axis; a length in 2D.
+  double reach = 0;   ///< From its origin to its farthest wall.
 };
 
 class Census {

@@ -133,7 +133,8 @@ struct Scene {
   /// Dividing by the gradient makes a distance of any formula that is zero on the surface.
   NUPHAR_INLINE static Wall measure(Solid const& solid, Vec3 const& arm) {
     Vec3 const local = solid.pose.to_body(arm);
-    auto const d = solid.shape(vec<3>([&](auto j) { return Dual<double, 3>::variable(local[j], j); }));
+    auto const d =
+        solid.shape(vec<3>([&](auto j) { return Dual<double, 3>::variable(local[j], j); }));
     double const slope = norm(d.slope);
     if (!(slope > 0 && slope < infinity)) return {d.value, {1, 0, 0}, arm};
     return {d.value / slope, solid.pose.to_domain(1 / slope * d.slope), arm};

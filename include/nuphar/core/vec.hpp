@@ -115,7 +115,8 @@ namespace detail {
 
 /// `a`, cut to M values or padded with `padding`.
 template <int M, class T, int N>
-NUPHAR_INLINE constexpr Vec<T, M> resized(Vec<T, N> const& a, std::type_identity_t<T> padding = {}) {
+NUPHAR_INLINE constexpr Vec<T, M> resized(Vec<T, N> const& a,
+                                          std::type_identity_t<T> padding = {}) {
   return vec<M>([&](auto i) { return i < N ? a[i % N] : padding; });
 }
 

@@ -80,7 +80,8 @@ class Boundaries {
       for_each(
           "boundary faces", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
             auto const [kind, axis, face, cell, in] = pair.border(I);
-            double value = kind == SideKind::outflow ? u(face + in, axis) : pair.velocity(I, axis, t);
+            double value =
+                kind == SideKind::outflow ? u(face + in, axis) : pair.velocity(I, axis, t);
             if (span > 0 && kind != SideKind::outflow) {
               value = (pair.velocity(I, axis, t + span) - value) / span;
             }

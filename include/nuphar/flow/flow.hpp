@@ -85,7 +85,8 @@ class Flow final : public AnyFlow {
   int project(FaceField<T, D> const& u, Field<T, D> const& p, T tau) {
     auto const& speed = setup_.reference_velocity;
     SolveReport const report = projection_.project(
-        u, p, tau, speed ? Tolerance{0, setup_.tolerance * *speed} : Tolerance{setup_.tolerance, 0});
+        u, p, tau,
+        speed ? Tolerance{0, setup_.tolerance * *speed} : Tolerance{setup_.tolerance, 0});
     require_convergence(report);
     if (std::abs(report.imbalance) > report.scale / 2) require_balance(boundaries_.inflow(u));
     return report.cycles;

@@ -37,7 +37,8 @@ struct Sampler {
       case Quantity::vorticity: return vec<3>([&](auto k) { return vorticity(I, k); });
       case Quantity::pressure: return {open.is_fluid(I) ? pressure(I) : 0, 0, 0};
       case Quantity::divergence: return {divergence(u, I) / grid.spacing, 0, 0};
-      default: return {min(scene.nearest(resized<3>(grid.centre(I))).distance, norm(grid.extent())), 0, 0};
+      default:
+        return {min(scene.nearest(resized<3>(grid.centre(I))).distance, norm(grid.extent())), 0, 0};
     }
   }
 
@@ -67,9 +68,8 @@ struct Sampler {
     Vec<double, 2> fluid{};
     bool all_fluid = true;
     around(x, -1, [&](Index<D> const& I, double w) {
-      bool const counts = open.is_fluid(vec<D>([&](auto j) {
-        return (I[j] + grid.size[j]) % grid.size[j];
-      }));
+      bool const counts =
+          open.is_fluid(vec<D>([&](auto j) { return (I[j] + grid.size[j]) % grid.size[j]; }));
       all_fluid = all_fluid && counts;
       reading.pressure += w * pressure(I);
       if (counts) fluid = fluid + abs(w) * Vec<double, 2>{pressure(I), 1};

@@ -9,7 +9,7 @@ namespace nuphar::detail {
 struct Survey {
   std::vector<BodySize> bodies;
   std::int64_t band_tiles = 0;
-  Vec3 inflow{};  ///< The mean velocity over the inflows, when that is largest.
+  Vec3 inflow{};            ///< The mean velocity over the inflows, when that is largest.
   double inflow_speed = 0;  ///< The mean speed there and then.
   double wall_speed = 0;    ///< This and the next two are the largest.
   double body_speed = 0;

@@ -23,7 +23,8 @@ Buffer<T> allocate(std::string const& label, std::int64_t count) {
     return buffer;
   } catch (std::exception const&) {
     throw Error(Error::Kind::resources, "out of memory: no room for " + label + " (" +
-                                            std::to_string(bytes >> 20) + " MiB). Use fewer cells.");
+                                            std::to_string(bytes >> 20) +
+                                            " MiB). Use fewer cells.");
   }
 }
 

@@ -15,7 +15,7 @@ class Storage {
   Storage() = default;
 
   Storage(std::string const& label, Grid<D> const& grid)
-      : layout_(grid.cells()),
+      : layout_(checked(label, grid.cells())),
         values_(allocate<T>(label, C * layout_.span)),
         origin_(values_.data() + layout_.origin) {}
 
@@ -26,6 +26,13 @@ class Storage {
   void fill(T const& value) const { Kokkos::deep_copy(values_, value); }
 
  private:
+  static Region<D> checked(std::string const& label, Region<D> const& cells) {
+    if (Layout<D>::fits(cells)) return cells;
+    throw Error(Error::Kind::resources,
+                "an x-y layer of " + label +
+                    " has over 2^31 values. Turn the grid so that its longest axis is z.");
+  }
+
   Layout<D> layout_;
   Buffer<T> values_;
   T* origin_ = nullptr;

@@ -87,7 +87,8 @@ void share_out(char const* label, std::int64_t count, Work const& work) {
 // NOLINTBEGIN(performance-unnecessary-copy-initialization)
 
 template <class Cells, class Read, class Write>
-[[gnu::flatten]] void run_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read, Write const& shared_write) {
+[[gnu::flatten]] void run_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read,
+                                Write const& shared_write) {
   Read const read = shared_read;
   Write const write = shared_write;
   runs(cells, chunk, [&](auto const first, int length) {
@@ -100,7 +101,8 @@ template <class Cells, class Read, class Write>
 }
 
 template <class Rule, class Cells, class Read, class Write>
-[[gnu::flatten]] auto tally_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read, Write const& shared_write) {
+[[gnu::flatten]] auto tally_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read,
+                                  Write const& shared_write) {
   Read const read = shared_read;
   Write const write = shared_write;
   // A partial result for each lane spares the compiler from reordering a sum.

@@ -29,7 +29,7 @@ struct RegionPlan {
   Index<D> blocks;  ///< Blocks along each axis.
   int layers = 1;   ///< How many of those along the last axis one block of threads takes.
 
-  RegionPlan(Region<D> const& cells, int most_layers) : region(cells) {
+  explicit RegionPlan(Region<D> const& cells) : region(cells) {
     int bits_left = block_shift;
     std::int64_t total = 1;
     for (int j = 0; j < D; ++j) {
@@ -40,9 +40,10 @@ struct RegionPlan {
       blocks[j] = divide_up(threads, 1 << shift[j]);
       total *= blocks[j];
     }
-    // CUDA allows 65,535 blocks along y, and it takes some 8,000 in all to keep a large GPU busy.
+    // Layers share a thread's set-up and its block's reduction. But it takes some 2,000 blocks to
+    // keep a large GPU busy, and CUDA allows 65,535 along y.
     layers = max(divide_up(blocks[D - 1], 65535),
-                 static_cast<int>(clamp<std::int64_t>(total / 8192, 1, most_layers)));
+                 static_cast<int>(clamp<std::int64_t>(total / 2048, 1, 16)));
   }
 
   dim3 grid() const {
@@ -65,7 +66,8 @@ struct RegionPlan {
     }
 #pragma unroll 1
     for (int k = 0; k < layers; ++k) {
-      I[D - 1] = region.lower[D - 1] + depth * (((blockIdx.y * layers + k) << shift[D - 1]) + thread);
+      I[D - 1] =
+          region.lower[D - 1] + depth * (((blockIdx.y * layers + k) << shift[D - 1]) + thread);
       visit(I, min(depth, region.upper[D - 1] - I[D - 1]));
     }
   }
@@ -107,22 +109,23 @@ struct InsidePlan {
 };
 
 template <int D>
-RegionPlan<D> plan(Region<D> const& cells, int layers) {
-  return {cells, layers};
+RegionPlan<D> plan(Region<D> const& cells) {
+  return RegionPlan<D>(cells);
 }
 
 template <int D>
-OutsidePlan<D> plan(Outside<D> const& cells, int layers) {
-  return {{cells.region, layers}, cells.tiles};
+OutsidePlan<D> plan(Outside<D> const& cells) {
+  return {plan(cells.region), cells.tiles};
 }
 
 template <int D>
-InsidePlan<D> plan(Inside<D> const& cells, int /*layers*/) {
+InsidePlan<D> plan(Inside<D> const& cells) {
   return {cells};
 }
 
 template <class Plan, class Read, class Write>
-__device__ __forceinline__ void run_columns(Plan const& plan, Read const& read, Write const& write) {
+__device__ __forceinline__ void run_columns(Plan const& plan, Read const& read,
+                                            Write const& write) {
   plan.columns([&]<int D>(Index<D> const& I, int n) {
     auto const cell = [&](int k) { return I + k * delta(D - 1); };
     if constexpr (Plan::depth > 1 && !std::is_empty_v<decltype(read(I))>) {
@@ -151,9 +154,8 @@ __device__ __forceinline__ void join_block(typename Rule::Values values,
   constexpr int warps = block_threads / 32;
   __shared__ typename Rule::Values shared[warps];
   for (int lanes = 16; lanes > 0; lanes /= 2) {
-    values = Rule::join(values, vec<Rule::size>([&](auto k) {
-                          return __shfl_down_sync(~0U, values[k], lanes);
-                        }));
+    values = Rule::join(
+        values, vec<Rule::size>([&](auto k) { return __shfl_down_sync(~0U, values[k], lanes); }));
   }
   if (threadIdx.x % 32 == 0) shared[threadIdx.x / 32] = values;
   __syncthreads();
@@ -169,8 +171,9 @@ __global__ void __launch_bounds__(block_threads)
     tally_kernel(__grid_constant__ Plan const plan, __grid_constant__ Read const read,
                  __grid_constant__ Write const write, typename Rule::Values* partial) {
   auto total = Rule::identity();
-  run_columns(plan, read,
-              [&](auto const& I, auto const& value) { total = Rule::join(total, write(I, value)); });
+  run_columns(plan, read, [&](auto const& I, auto const& value) {
+    total = Rule::join(total, write(I, value));
+  });
   join_block<Rule>(total, partial[blockIdx.y * gridDim.x + blockIdx.x]);
 }
 
@@ -203,14 +206,14 @@ struct CudaState {
 
 inline void check_cuda(char const* label, cudaError_t status) {
   if (status == cudaSuccess) return;
-  throw Error(Error::Kind::resources,
-              std::string("CUDA failed in or before '") + label + "': " + cudaGetErrorString(status));
+  throw Error(Error::Kind::resources, std::string("CUDA failed in or before '") + label +
+                                          "': " + cudaGetErrorString(status));
 }
 
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  auto const threads = plan(cells, 1);
+  auto const threads = plan(cells);
   dim3 const grid = threads.grid();
   if (grid.x == 0 || grid.y == 0) return;
   loop_kernel<<<grid, block_threads, 0, CudaState::get().stream>>>(threads, read, write);
@@ -222,8 +225,7 @@ template <class Rule, class Cells, class Read, class Write>
 auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
   static_assert(Rule::size <= CudaState::most_values, "reduce at most 64 values at once");
   using Values = typename Rule::Values;
-  // More layers a block mean fewer partial results to join.
-  auto const threads = plan(cells, 8);
+  auto const threads = plan(cells);
   dim3 const grid = threads.grid();
   int const blocks = grid.x * grid.y;
   if (blocks == 0) return Rule::identity();

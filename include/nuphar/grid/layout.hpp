@@ -11,7 +11,7 @@ inline constexpr int ghosts = 2;
 /// each long row is aligned, so that a warp or a vector register reads whole cache lines.
 template <int D>
 struct Layout {
-  Vec<std::int64_t, D> stride{};
+  Index<D> stride{};        ///< In 32 bits, since a GPU multiplies those in one instruction.
   std::int64_t origin = 0;  ///< The position of index 0.
   std::int64_t span = 0;    ///< Values in all.
 
@@ -22,17 +22,24 @@ struct Layout {
     origin = alignment;
     span = 1;
     for (int j = 0; j < D; ++j) {
-      stride[j] = span;
-      origin += stride[j] * ((j == 0 ? 0 : ghosts) - cells.lower[j]);
+      stride[j] = static_cast<int>(span);
+      origin += span * ((j == 0 ? 0 : ghosts) - cells.lower[j]);
       span *= std::int64_t{cells.extent(j)} + std::int64_t{2} * ghosts;
       if (j == 0) span = divide_up(span, alignment) * alignment;
     }
     span += alignment;
   }
 
+  /// Whether a layer of cells is small enough for its stride.
+  static bool fits(Region<D> const& cells) {
+    return product<D>([&](auto j) {
+             return j < D - 1 ? cells.extent(j) + (j == 0 ? 36.0 : 4) : 1;
+           }) < 0x1p31;
+  }
+
   /// The position of I, counted from index 0.
   NUPHAR_INLINE std::int64_t offset(Index<D> const& I) const {
-    return sum<D>([&](auto j) { return j == 0 ? std::int64_t{I[j]} : I[j] * stride[j]; });
+    return sum<D>([&](auto j) { return std::int64_t{I[j]} * (j == 0 ? 1 : stride[j]); });
   }
 };
 

@@ -26,7 +26,8 @@ class TileSet {
         "select tiles", all,
         KOKKOS_LAMBDA(Index<D> tile) { slots[all.rank(tile)] = wanted(tile) ? 0 : -1; });
     Kokkos::parallel_scan(
-        "number tiles", Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, static_cast<int>(all.size())),
+        "number tiles",
+        Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, static_cast<int>(all.size())),
         KOKKOS_LAMBDA(int n, int& slot, bool final) {
           if (slots[n] < 0) return;
           if (final) {

@@ -79,7 +79,7 @@ void prolong(Level<T, D> const& coarse, Level<T, D> const& fine) {
           T const low = w(I, j);
           T const high = w(I + delta(j), j);
           T const open = max(low * T(scale.gap(I[j], j)), high * T(scale.gap(I[j] + 1, j)));
-          T const per_open = open > 0 ? 1 / open : T(0);
+          T const per_open = open > 0 ? divide_fast(T(1), open) : T(0);
           // A child's centre lies half of its sibling's width from the parent's.
           T const first = T(child_scale.cell_width(2 * I[j], j));
           T const second = T(child_scale.cell_width(2 * I[j] + 1, j));
@@ -104,7 +104,7 @@ void relax(Level<T, D> const& level, Cells const& cells, Weights const& w, T ome
       KOKKOS_LAMBDA(Index<D> I) {
         T const d = diagonal(w, I);
         T const defect = r(I) - poisson(w, z, I);
-        return z(I) + (d > 0 ? omega / d : T(0)) * defect;
+        return z(I) + (d > 0 ? divide_fast(omega, d) : T(0)) * defect;
       });
 }
 

@@ -23,7 +23,9 @@ struct Scale {
   }
 
   /// The width of cell i along axis j; zero past the last cell.
-  NUPHAR_INLINE int cell_width(int i, int j) const { return clamp(finest[j] - i * width, 0, width); }
+  NUPHAR_INLINE int cell_width(int i, int j) const {
+    return clamp(finest[j] - i * width, 0, width);
+  }
 
   /// Twice the distance across face i of axis j: between two centres, or from one to a side.
   NUPHAR_INLINE int gap(int i, int j) const {

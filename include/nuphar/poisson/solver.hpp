@@ -54,7 +54,8 @@ Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const&
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
         return Vec<T, 3>{p(I) + open * (move.step * move.direction(I) - move.level),
-                         r(I) - open * (move.step * poisson(w, move.direction, I) + move.mean), open};
+                         r(I) - open * (move.step * poisson(w, move.direction, I) + move.mean),
+                         open};
       },
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 3> const& v) {
         p(I) = v[0];
