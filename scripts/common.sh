@@ -32,10 +32,12 @@ best_backend() {
   if has nvcc && nvidia-smi -L 2>/dev/null | grep -q '^GPU'; then echo cuda; else echo cpu; fi
 }
 
+can_use_apt() { has apt-get && [ -z "${NUPHAR_OFFLINE:-}" ]; }
+
 # Installs Debian packages. Fails where that cannot be done.
 install_packages() {
   [ $# -gt 0 ] || return 0
-  has apt-get && [ -z "${NUPHAR_OFFLINE:-}" ] || return 1
+  can_use_apt || return 1
   local as_root=()
   if [ "$(id -u)" != 0 ]; then
     has sudo || return 1
@@ -82,7 +84,7 @@ END
 # Unpacks Kokkos from the distribution's Trilinos source package into the folder $1. The source
 # list is derived from apt's own and kept apart, so the system's lists stay as they are.
 fetch_kokkos() {
-  has apt-get && [ -z "${NUPHAR_OFFLINE:-}" ] ||
+  can_use_apt ||
     die "please install Kokkos 3.4 or later and set Kokkos_ROOT, or unpack its source to $1"
   say "downloading the Kokkos source (170 MB, as part of Trilinos)"
   local work list

@@ -4,7 +4,7 @@
 
 #include "bundled.hpp"
 #include "commands.hpp"
-#include "nuphar/flow/simulation.hpp"
+#include "nuphar/flow/memory.hpp"
 #include "nuphar/grid/runtime.hpp"
 #include "overview.hpp"
 

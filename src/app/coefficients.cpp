@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::size_t most_bins = 1 << 15;
 
-/// A lift that swings by less than this share of the force counts as steady.
+/// A lift that swings by less than this share of the force, or of 1, counts as steady.
 constexpr double steady = 1e-4;
 
 }  // namespace
@@ -42,7 +42,7 @@ Coefficients ForceSeries::last_half() const {
   std::size_t first = bins_.size();
   while (first > 0 && all.duration < half) all.merge(bins_[--first]);
   Coefficients result{all.mean, {std::sqrt(all.variance[0]), std::sqrt(all.variance[1])}};
-  if (!(result.rms[1] > steady * norm(result.mean))) return result;
+  if (!(result.rms[1] > steady * max(norm(result.mean), 1.0))) return result;
 
   // The times at which the lift rises through its mean, each after a real dip below it.
   std::vector<double> rises;

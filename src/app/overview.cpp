@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "nuphar/flow/memory.hpp"
+#include "nuphar/flow/step_limit.hpp"
+
 namespace nuphar::detail {
 namespace {
 
@@ -41,7 +44,7 @@ std::string body_warning(Body const& body, BodyOverview const& overview, bool in
 
 }  // namespace
 
-Overview overview_of(Case const& from, Survey const& survey) {
+Overview overview_of(Case const& from, Survey const& survey, double outgoing_speed) {
   Setup const& setup = from.setup;
   Scales const scales = infer_scales(from, survey);
   Overview result{scales, product<3>([&](auto j) { return 1.0 * setup.grid.size[j]; }),
@@ -54,6 +57,11 @@ Overview overview_of(Case const& from, Survey const& survey) {
     Body const& body = setup.bodies[n];
     result.bodies.push_back(body_overview(setup, body, survey.bodies[n], scales.stream_axis));
     warn(fmt::format("body.{}", n), body_warning(body, result.bodies[n], survey.inflow_speed > 0));
+  }
+  double const limit = step_limit(setup, survey, max(outgoing_speed, survey.initial_speed), 1);
+  if (setup.time.step > limit) {
+    warn("time.step",
+         fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.", limit));
   }
   if (setup.time.cfl > 1) warn("time.cfl", "above 1, the run may blow up or be wrong.");
   return result;

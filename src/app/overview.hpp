@@ -21,7 +21,8 @@ struct Overview {
   std::vector<std::string> warnings;
 };
 
-Overview overview_of(Case const& from, Survey const& survey);
+/// `outgoing_speed` is that of the flow at the start, where it is known.
+Overview overview_of(Case const& from, Survey const& survey, double outgoing_speed = 0);
 
 /// Some lines for people to read.
 std::string describe(Case const& from, Overview const& overview);

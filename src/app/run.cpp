@@ -42,13 +42,8 @@ void run_case(Case const& from, RunOptions const& options) {
   auto const replaced = replaced_files(folder, from, options.overwrite);
   Runtime const runtime;
   Simulation simulation(from.setup);
-  Overview overview = overview_of(from, simulation.survey());
-  if (from.setup.time.step > simulation.stable_step()) {
-    overview.warnings.push_back(
-        from.document.root.closest("time.step")
-            .about(fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.",
-                               simulation.stable_step())));
-  }
+  Overview const overview =
+      overview_of(from, simulation.survey(), simulation.diagnostics().outgoing_speed);
   print_warnings(overview.warnings);
   if (!options.quiet)
     fmt::print("{}  device     {}\n", describe(from, overview), device_description());

@@ -1,5 +1,7 @@
 #include "nuphar/body/body.hpp"
 
+#include <algorithm>
+
 namespace nuphar::detail {
 namespace {
 
@@ -29,6 +31,19 @@ Vec3 turned(Vec3 v, int axis, double angle) {
   return v;
 }
 
+/// Whether a formula's shape has ended a period from the middle of the domain. One that has not is
+/// a wall or a pipe, and the images of its endless solid would fill the domain.
+bool ends_along(int axis, Formula const& distance, Solid const& solid, Grid<3> const& grid) {
+  Region<3> const samples = Region<3>{filled<3>(-8), filled<3>(9)}.along(axis, 0, 2);
+  for (int n = 0; n < samples.size(); ++n) {
+    Index<3> const K = samples.cell(n);
+    Vec3 const offset =
+        vec<3>([&](auto j) { return grid.extent()[j] * (j == axis ? 2 * K[j] - 1 : K[j] / 16.0); });
+    if (!(distance(solid.pose.to_body(solid.anchor + offset)) > 0)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Pose Body::pose(double t, double since) const {
@@ -52,7 +67,15 @@ Pose Body::pose(double t, double since) const {
 Solid Body::solid(Grid<3> const& grid, Program const& program, double t) const {
   Solid result{.shape = shape, .invert = invert, .pose = pose(t)};
   result.shape.formula = program;
-  if (shape.kind == Shape::Kind::formula) result.anchor = grid.middle() - result.pose.position;
+  bool const formula = shape.kind == Shape::Kind::formula;
+  bool const turns =
+      shape.kind != Shape::Kind::sphere && !std::ranges::all_of(rotation, &Formula::is_zero);
+  // A formula may put its shape anywhere in the domain.
+  if (formula) result.anchor = grid.middle() - result.pose.position;
+  for (int j = 0; j < 3; ++j) {
+    result.overhangs[j] =
+        grid.periodic[j] && (formula ? ends_along(j, distance, result, grid) : turns);
+  }
   return result;
 }
 

@@ -14,6 +14,20 @@ Index<3> tile_of(Index<3> const& I) {
   return vec<3>([&](auto j) { return I[j] >> tile_shift; });
 }
 
+struct Bounds {
+  Vec3 low = filled<3>(infinity);
+  Vec3 high = filled<3>(-infinity);
+  double reach = 0;
+
+  double extent(int j) const { return high[j] - low[j]; }
+
+  void add(Vec3 const& x) {
+    reach = max(reach, norm(x));
+    low = vec<3>([&](auto j) { return min(low[j], x[j]); });
+    high = vec<3>([&](auto j) { return max(high[j], x[j]); });
+  }
+};
+
 /// Adds up a body's size, cell by cell.
 class Ruler {
  public:
@@ -28,19 +42,17 @@ class Ruler {
       float& shade = shadows_[j][plane(j).rank(with(I, j, 0))];
       shade = max(shade, static_cast<float>(solid));
     }
-    if (abs(wall.distance) >= grid_.spacing) return;
-    Vec3 const foot = wall.arm - wall.distance * wall.normal;
-    reach_ = max(reach_, norm(foot));
-    for (int j = 0; j < 3; ++j) {
-      low_[j] = min(low_[j], foot[j]);
-      high_[j] = max(high_[j], foot[j]);
-    }
+    if (wall.distance < 0) cell_bounds_.add(grid_.centre(I));
+    if (abs(wall.distance) < grid_.spacing)
+      wall_bounds_.add(wall.arm - wall.distance * wall.normal);
   }
 
   BodySize size(int dimensions) const {
-    BodySize size{.volume = cells_ * pow(grid_.spacing, dimensions), .reach = reach_};
+    BodySize size{.volume = cells_ * pow(grid_.spacing, dimensions), .reach = wall_bounds_.reach};
     for (int j = 0; j < dimensions; ++j) {
-      size.extent[j] = max(high_[j] - low_[j], 0.0);
+      // A formula that jumps from inside to outside has no walls to measure.
+      size.extent[j] = max(
+          size.reach > 0 ? wall_bounds_.extent(j) : cell_bounds_.extent(j) + grid_.spacing, 0.0);
       size.shadow[j] = std::accumulate(shadows_[j].begin(), shadows_[j].end(), 0.0) *
                        pow(grid_.spacing, dimensions - 1);
     }
@@ -52,9 +64,8 @@ class Ruler {
 
   Grid<3> grid_;
   double cells_ = 0;
-  double reach_ = 0;
-  Vec3 low_ = filled<3>(infinity);
-  Vec3 high_ = filled<3>(-infinity);
+  Bounds wall_bounds_;
+  Bounds cell_bounds_;
   std::array<std::vector<float>, 3> shadows_;
 };
 
@@ -79,7 +90,8 @@ BodySize Census::count(Scene const& scene, int body) {
     for (std::int64_t k = 0; k < cells.size(); ++k) {
       Index<3> const I = cells.cell(k);
       Vec3 const x = grid_.centre(I);
-      Wall const wall = most < 0 ? Wall{-infinity} : scene.wall_of(body, x);
+      Wall const wall =
+          most < -wall_depth * grid_.spacing ? Wall{-infinity} : scene.wall_of(body, x);
       if (std::isnan(wall.distance)) {
         throw KeyError(fmt::format("body.{}.distance", body),
                        fmt::format("this is not a number at ({:g}). It must have a value all over "

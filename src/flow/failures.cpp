@@ -25,10 +25,12 @@ void require_convergence(SolveReport const& report) {
 
 void require_balance(Vec<double, 2> const& inflow) {
   if (std::abs(inflow[0]) <= 0.01 * inflow[1]) return;
-  throw Error(Error::Kind::diverged,
-              "what flows into the domain does not match what flows out, and the fluid cannot be "
-              "compressed. Make a face an outflow, balance the inflows, or keep moving bodies from "
-              "crossing the faces.");
+  throw KeyError(
+      "boundary",
+      "what flows into the domain does not match what flows out, and the fluid cannot be "
+      "compressed. Make a face an outflow, balance the inflows, or keep moving bodies from "
+      "crossing the faces.",
+      Error::Kind::diverged);
 }
 
 }  // namespace nuphar::detail

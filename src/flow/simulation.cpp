@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/flow/failures.hpp"
+#include "nuphar/flow/memory.hpp"
+#include "nuphar/flow/step_limit.hpp"
 #include "nuphar/grid/runtime.hpp"
 
 namespace nuphar::detail {
@@ -25,47 +28,44 @@ Survey survey_if_it_fits(Setup const& setup) {
 }
 
 template <class T>
-std::unique_ptr<AnyFlow> start_in(Setup const& setup) {
-  return setup.dimensions == 2 ? make_flow<T, 2>(setup) : make_flow<T, 3>(setup);
+std::unique_ptr<AnyFlow> start_in(Setup const& setup, double first_step) {
+  return (setup.dimensions == 2 ? make_flow<T, 2> : make_flow<T, 3>)(setup, first_step);
 }
 
-std::unique_ptr<AnyFlow> start(Setup const& setup) {
+}  // namespace
+
+Simulation::Simulation(Setup setup)
+    : setup_(std::move(setup)),
+      survey_(survey_if_it_fits(setup_)),
+
+      clock_(setup_.time),
+      bytes_before_(allocated_bytes()),
+      flow_(start()) {}
+
+std::unique_ptr<AnyFlow> Simulation::start() const {
   try {
-    return setup.double_precision ? start_in<double>(setup) : start_in<float>(setup);
+    return (setup_.double_precision ? start_in<double>
+                                    : start_in<float>)(setup_, next_step(survey_.initial_speed));
+  } catch (KeyError const& error) {
+    throw KeyError(error.key(), error.what());
   } catch (Error const& error) {
     if (error.kind() != Error::Kind::diverged) throw;
     throw Error(error.kind(), fmt::format("at the start, {}", error.what()));
   }
 }
 
-}  // namespace
-
-std::string memory_shortage(Setup const& setup, double needed, double available) {
-  if (needed <= available) return "";
-  return fmt::format(
-      "this grid needs {:.3g} GB of memory, and {:.3g} GB are free. Make the cells at least {:.3g} "
-      "times as wide{}, or run on a larger machine.",
-      needed / 1e9, available / 1e9, 1.05 * std::pow(needed / available, 1.0 / setup.dimensions),
-      setup.double_precision ? ", use single precision" : "");
+double Simulation::next_step(double outgoing_speed) const {
+  Timing const& time = setup_.time;
+  if (time.step > 0) return time.step;
+  return std::min({step_limit(setup_, survey_, outgoing_speed, time.cfl), longest_, time.max_step,
+                   time.end - time.start});
 }
-
-Simulation::Simulation(Setup setup)
-    : setup_(std::move(setup)),
-      survey_(survey_if_it_fits(setup_)),
-      limit_(setup_, survey_),
-      clock_(setup_.time),
-      bytes_before_(allocated_bytes()),
-      flow_(start(setup_)) {}
 
 void Simulation::step() {
   double const speed = diagnostics().outgoing_speed;
-  double limit = 0;
-  if (setup_.time.step == 0) {
-    limit = limit_(clock_.time(), speed,
-                   std::min({longest_, setup_.time.max_step, setup_.time.end - setup_.time.start}));
-    // What the look-ahead misses shows in the flow before the step has grown far.
-    longest_ = 2 * limit;
-  }
+  double const limit = next_step(speed);
+  // What the survey missed shows in the flow before the step has grown far.
+  longest_ = 2 * limit;
   clock_.tick(limit);
   try {
     if (!(clock_.last_step() > 1e-14 * std::abs(clock_.time()))) blow_up("the step has vanished");
@@ -73,17 +73,15 @@ void Simulation::step() {
     double const reached = diagnostics().outgoing_speed;
     if (!std::isfinite(diagnostics().kinetic_energy)) blow_up("it is no longer finite");
     double const cells = reached * clock_.last_step() / setup_.grid.spacing;
-    if (cells > 4 && reached > 1.5 * speed) {
+    // One such step may be a sudden start.
+    bool const surges = cells > 4 && reached > 1.5 * speed;
+    if (std::exchange(surging_, surges) && surges) {
       blow_up(fmt::format("the fluid gains speed fast, and crosses {:.3g} cells in a step", cells));
     }
   } catch (Error const& error) {
     throw Error(error.kind(), fmt::format("in step {}, at time {:g}, {}", clock_.steps(),
                                           clock_.time(), error.what()));
   }
-}
-
-double Simulation::stable_step() const {
-  return setup_.grid.spacing / (diagnostics().outgoing_speed + limit_.viscous_speed());
 }
 
 double Simulation::bytes_per_cell() const {

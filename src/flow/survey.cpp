@@ -3,26 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
-#include <map>
 
 #include "nuphar/core/error.hpp"
-#include "nuphar/grid/layout.hpp"
-#include "nuphar/poisson/scale.hpp"
+#include "nuphar/flow/continuity.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-constexpr int lattice = 32;
-
-/// The start, the end and times between them that no period will fit.
+/// In order: the start, times that no period will fit, and the end.
 std::vector<double> sample_times(Timing const& time, int count) {
-  std::vector<double> times{time.start, time.end};
-  for (int k = 1; k <= count - 2; ++k) {
-    times.push_back(time.start + (time.end - time.start) * std::fmod(k * 0.6180339887498949, 1.0));
+  std::vector<double> times{time.start};
+  for (int k = 0; k < count; ++k) {
+    double const share = (k + std::fmod((k + 1) * 0.6180339887498949, 1.0)) / count;
+    times.push_back(std::lerp(time.start, time.end, share));
   }
+  times.push_back(time.end);
   return times;
 }
+
+/// The sum of the sizes of the components, which is what a step has to allow for.
+double taxicab(Vec3 const& v) { return abs(v[0]) + abs(v[1]) + abs(v[2]); }
 
 Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 const& x,
             double t) {
@@ -36,110 +36,86 @@ Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 
                                   f.uses(Op::t) ? fmt::format(" when t = {:g}", t) : ""));
 }
 
-Index<3> cell_at(Grid<3> const& grid, Vec3 const& x) {
-  return grid.cells().nearest(converted<int>(1 / grid.spacing * (x - grid.origin)));
+/// Calls visit(most, t) for up to `most` points along each axis, at times all through the run: many
+/// points at some times, to find a nozzle, and some at many, to find a pulse.
+void each_sampling(Setup const& setup, Formula3 const& f, int axes, auto const& visit) {
+  int const many = f.uses_place() ? std::array{2048, 128, 32}[axes - 1] : 1;
+  if (!f.uses(Op::t)) return visit(many, setup.time.start);
+  for (double const t : sample_times(setup.time, 16)) visit(many, t);
+  for (double const t : sample_times(setup.time, 4096)) visit(min(many, 3), t);
 }
 
-/// Calls visit(cell, velocity) for up to `most` places along each axis of a side that are fluid.
-void each_opening(Setup const& setup, Census const& census, Side const& side, int most, double t,
-                  auto const& visit) {
-  std::string const key = "boundary." + side.name();
-  for (Vec3 const& x : setup.sample_points(most, side)) {
-    Index<3> const cell = cell_at(setup.grid, x);
-    if (census.is_fluid(cell)) visit(cell, finite(setup, key, side.velocity, x, t));
-  }
-}
-
-/// The flow through the sides of one stretch of fluid.
-struct Budget {
-  double net = 0;
-  double gross = 0;
-  bool vented = false;
-  Side const* source = nullptr;
-};
-
-void require_way_out(Setup const& setup, Census& census, double t) {
-  std::map<std::int64_t, Budget> budgets;
-  for (Side const& side : setup.sides) {
-    bool const vent = side.kind == SideKind::outflow;
-    if (!vent && side.velocity[side.axis].is_zero()) continue;
-    each_opening(setup, census, side, std::numeric_limits<int>::max(), t,
-                 [&](Index<3> const& cell, Vec3 const& velocity) {
-                   Budget& budget = budgets[setup.bodies.empty() ? 0 : census.region(cell)];
-                   budget.net += (1 - 2 * side.high) * velocity[side.axis];
-                   budget.gross += abs(velocity[side.axis]);
-                   budget.vented = budget.vented || vent;
-                   if (budget.source == nullptr) budget.source = &side;
-                 });
-  }
-  for (auto const& [region, budget] : budgets) {
-    // Whole cells count here, so bodies make the sums rough.
-    double const slack = setup.bodies.empty() ? 0.01 : 0.1;
-    if (budget.vented || abs(budget.net) <= slack * budget.gross) continue;
-    bool const has_outflow = std::ranges::count(setup.sides, SideKind::outflow, &Side::kind) > 0;
-    throw KeyError(
-        "boundary." + budget.source->name(),
-        has_outflow || budgets.size() > 1
-            ? "the fluid that crosses this face has no way on, because bodies block it "
-              "fully. Leave a gap of a few cells."
-            : "the fluid that crosses this face has no way on, and cannot be compressed. "
-              "Make another face an \"outflow\".");
-  }
-}
-
-void check_continuity(Setup const& setup, Census& census) {
-  bool crossed = false;
-  bool unsteady = false;
-  for (Side const& side : setup.sides) {
-    crossed = crossed || !side.velocity[side.axis].is_zero();
-    unsteady = unsteady || side.velocity[side.axis].uses(Op::t);
-  }
-  if (!crossed) return;
-  if (!setup.bodies.empty()) census.find_regions();
-  require_way_out(setup, census, setup.time.start);
-  // The census holds at later times only if the bodies stay where they are.
-  if (unsteady && std::ranges::none_of(setup.bodies, &Body::moves)) {
-    require_way_out(setup, census, sample_times(setup.time, 3).back());
-  }
-}
-
-void survey_sides(Setup const& setup, Census const& census, double t, Survey& result) {
+void survey_sides(Setup const& setup, Census const& census, Survey& result) {
   Vec3 total{};
-  double speeds = 0;
   double area = 0;
   for (Side const& side : setup.sides) {
-    if (!holds_velocity(side.kind)) continue;
-    int const most = setup.dimensions == 2 ? 64 * lattice : 2 * lattice;
-    double const patch = 1 / (setup.grid.extent()[side.axis] *
-                              static_cast<double>(setup.sample_points(most, side).size()));
-    each_opening(setup, census, side, most, t, [&](Index<3> const& /*cell*/, Vec3 const& velocity) {
-      if (side.kind == SideKind::wall) {
-        result.wall_speed = max(result.wall_speed, norm(velocity));
-        return;
+    std::string const key = "boundary." + side.name();
+    double peak_time = setup.time.start;
+    double peak = 0;
+    auto const each_opening = [&](int most, double t, auto const& visit) {
+      auto const points = setup.sample_points(most, side);
+      double const patch =
+          1 / (setup.grid.extent()[side.axis] * static_cast<double>(points.size()));
+      for (Vec3 const& x : points) {
+        bool const open = most == 1 || census.is_fluid(cell_at(setup.grid, x));
+        if (open) visit(finite(setup, key, side.velocity, x, t), patch);
       }
-      total = total + patch * velocity;
-      speeds += patch * norm(velocity);
-      area += patch;
+    };
+    each_sampling(setup, side.velocity, setup.dimensions - 1, [&](int most, double t) {
+      each_opening(most, t, [&](Vec3 const& velocity, double /*patch*/) {
+        result.side_speed = max(result.side_speed, taxicab(velocity));
+        if (norm(velocity) > peak) peak_time = t;
+        peak = max(peak, norm(velocity));
+      });
     });
+    if (side.kind == SideKind::wall) result.wall_speed = max(result.wall_speed, peak);
+    if (side.kind != SideKind::inflow) continue;
+    each_opening(setup.dimensions == 2 ? 4096 : 256, peak_time,
+                 [&](Vec3 const& velocity, double patch) {
+                   total = total + patch * velocity;
+                   result.inflow_speed += patch * norm(velocity);
+                   area += patch;
+                 });
   }
-  if (speeds <= result.inflow_speed * area) return;
+  if (area == 0) return;
   result.inflow = 1 / area * total;
-  result.inflow_speed = speeds / area;
+  result.inflow_speed /= area;
 }
 
-template <int D>
-double field_values(Setup const& setup) {
-  auto const span = [](Scale<D> const& scale) {
-    return static_cast<double>(Layout<D>(scale.grid.cells()).span);
+/// The largest speed of a body's walls, which lie within `reach` of its origin.
+double peak_speed(Setup const& setup, std::size_t n, double reach) {
+  Body const& body = setup.bodies[n];
+  Vec3 const period = setup.grid.extent();
+  double peak = 0;
+  auto const travel = [&](double from, double to) {
+    Pose const a = body.pose(from);
+    Pose const b = body.pose(to);
+    peak = std::max({peak, norm(a.velocity), norm(a.spin) * reach});
+    Vec3 const shift = vec<3>([&](auto j) {
+      double const gap = b.position[j] - a.position[j];
+      return setup.grid.periodic[j] ? std::remainder(gap, period[j]) : gap;
+    });
+    return max(norm(shift), reach * max(norm(b.axes[0] - a.axes[0]), norm(b.axes[1] - a.axes[1])));
   };
-  // Two velocities, two pressures and the solver's four arrays; then each coarse level.
-  Scale<D> scale(resized<D>(setup.grid));
-  double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
-  while (scale.grid.cells().size() > 1) {
-    scale = scale.coarser();
-    values += span(scale) * (3 + D);
+  auto const times = sample_times(setup.time, 1024);
+  for (std::size_t k = 1; k < times.size(); ++k) {
+    // A move that the speeds so far cannot explain is narrowed down, to its speed or to a jump.
+    double from = times[k - 1];
+    double to = times[k];
+    for (int halvings = 0;; ++halvings) {
+      double const distance = travel(from, to);
+      if (!(distance > 2 * peak * (to - from) + setup.grid.spacing / 2)) break;
+      if (halvings == 60) {
+        throw KeyError(fmt::format("body.{}", n),
+                       fmt::format("this body jumps at t = {:g}, and would push no fluid. Make its "
+                                   "position and rotation continuous.",
+                                   to));
+      }
+      double const middle = (from + to) / 2;
+      (travel(from, middle) > travel(middle, to) ? to : from) = middle;
+    }
   }
-  return values;
+  return peak;
 }
 
 }  // namespace
@@ -154,41 +130,26 @@ Survey survey(Setup const& setup) {
   }
   Census census(setup.grid, setup.dimensions, setup.bodies, start);
   Survey result{.bodies = census.sizes(), .band_tiles = census.band_tiles()};
-  bool const unsteady =
-      std::ranges::any_of(setup.sides, [](Side const& side) { return side.velocity.uses(Op::t); });
-  for (double const t : sample_times(setup.time, unsteady ? 64 : 2)) {
-    survey_sides(setup, census, t, result);
-  }
-  for (Vec3 const& x : setup.sample_points(lattice)) {
-    finite(setup, "fluid.acceleration", setup.acceleration, x, start);
+  survey_sides(setup, census, result);
+  std::string const key = "fluid.acceleration";
+  each_sampling(setup, setup.acceleration, setup.dimensions, [&](int most, double t) {
+    for (Vec3 const& x : setup.sample_points(min(most, 128))) {
+      if (most > 1 && !census.is_fluid(cell_at(setup.grid, x))) continue;
+      result.acceleration =
+          max(result.acceleration, taxicab(finite(setup, key, setup.acceleration, x, t)));
+    }
+  });
+  for (Vec3 const& x : setup.sample_points(32)) {
     if (!census.is_fluid(cell_at(setup.grid, x))) continue;
     Vec3 const velocity = finite(setup, "initial.velocity", setup.initial_velocity, x, start);
     result.initial_speed = max(result.initial_speed, norm(velocity));
   }
   for (std::size_t n = 0; n < setup.bodies.size(); ++n) {
     if (!setup.bodies[n].moves()) continue;
-    for (double const t : sample_times(setup.time, 1024)) {
-      Pose const pose = setup.bodies[n].pose(t);
-      result.body_speed = std::max(
-          {result.body_speed, norm(pose.velocity), norm(pose.spin) * result.bodies[n].reach});
-    }
+    result.body_speed = max(result.body_speed, peak_speed(setup, n, result.bodies[n].reach));
   }
   check_continuity(setup, census);
   return result;
-}
-
-double memory_needed(Setup const& setup, std::int64_t band_tiles) {
-  double const bytes = setup.double_precision ? 8 : 4;
-  double const cells = product<3>([&](auto j) { return 1.0 * setup.grid.size[j]; });
-  // Beyond this the exact count would overflow.
-  if (cells > 1e15) return cells * bytes * (2 * setup.dimensions + 7);
-  bool const flat = setup.dimensions == 2;
-  double const band_faces =
-      static_cast<double>(band_tiles) * setup.dimensions * (flat ? tile_cells<2> : tile_cells<3>);
-  // Output passes through a buffer of a layer of cells or more, in double.
-  double const output = 27 * min(cells, cells / setup.grid.size[setup.dimensions - 1] + 8192);
-  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 9 * band_faces) +
-         output;
 }
 
 }  // namespace nuphar::detail

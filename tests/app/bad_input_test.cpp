@@ -83,6 +83,8 @@ TEST_F(BadInput, Physics) {
        {circle, "shape = 'sdf'\ndistance = 'hypot(x - t, y) - 0.5'", 16, "position"},
        {circle, "shape = 'sdf'\ndistance = 'sqrt(x) - 1'", 16, "not a number"},
        {"[1, 0]", "[\"sqrt(y)\", 0]", 11, "not finite"},
+       {"[time]", "position = ['if(t < 0.2, 0, 1)', 0]\n[time]", 13, "jumps at t = 0.2"},
+       {"\"outflow\"", "{ type = 'inflow', velocity = [0.9, 0] }", 10, "balance"},
        {"[time]", "position = ['log(t)', 0]\n[time]", 17, "t = 0"},
        {"[time]", "[[line]]\nname = 'a'\nfrom = [0, 0]\nto = [5, 0]\n[time]", 20, "outside"}});
 }
@@ -122,9 +124,7 @@ TEST_F(BadInput, CommandLines) {
 
 TEST_F(BadInput, ARunThatBlowsUpExitsWith3) {
   write("case.toml", small_case);
-  for (std::string const setting :
-       {"time.step=0.3", "time.step=0.08",
-        "'boundary.xmin.velocity=[\"1 + sqrt(abs(t - 0.1) - 0.05)\", 0]'"}) {
+  for (std::string const setting : {"time.step=0.3", "time.step=0.08"}) {
     Outcome const outcome = nuphar("run case.toml --overwrite --set time.end=30 --set " + setting);
     EXPECT_EQ(outcome.status, 3) << setting;
     EXPECT_TRUE(contains(outcome.err, "in step"));

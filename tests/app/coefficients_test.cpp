@@ -26,7 +26,7 @@ TEST(Coefficients, ComeFromTheLastHalfOfAnyNumberOfUnevenSteps) {
 TEST(Coefficients, RoundOffHasNoFrequency) {
   ForceSeries series;
   EXPECT_EQ(series.last_half().frequency, 0);
-  for (int n = 0; n < 1000; ++n) series.add(0.1, {1, 1e-7 * sin(n)});
+  for (int n = 0; n < 1000; ++n) series.add(0.1, {0, 1e-7 * sin(n)});
   EXPECT_EQ(series.last_half().frequency, 0);
 }
 

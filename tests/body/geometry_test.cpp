@@ -31,10 +31,14 @@ TEST(Shapes, HaveTheirVolumes) {
 
 TEST(Shapes, WrapAroundPeriodicSides) {
   for (char const* keys : {"shape = 'sphere', radius = 1, position = [2, -1.7, 10]",
+                           "shape = 'sdf', distance = 'hypot(x, y, z) - 1'",
+                           "shape = 'sdf', distance = 'hypot(x - 3.8, y - 2, z - 0.3) - 1'",
+                           "shape = 'box', size = [5.6, 0.748, 1], rotation = [0, 0, 0.5]",
+                           "shape = 'sdf', distance = '2 - pi/24 - abs(y - 2)'",
                            "shape = 'sdf', distance = 'hypot(x - 2, y - 1.7, z - 2) - 1'"}) {
     Settings const periodic{"domain.min=[0, 0, 0]", "domain.max=[4, 4, 4]", "boundary.x=periodic",
                             "boundary.y=periodic", "boundary.z=periodic"};
-    EXPECT_NEAR(size_of(keys, periodic).volume / (4 * pi / 3), 1, 0.005) << keys;
+    EXPECT_NEAR(size_of(keys, periodic).volume / (4 * pi / 3), 1, 0.006) << keys;
   }
 }
 

@@ -49,6 +49,34 @@ TEST(Bodies, FeelTheTorqueOfFlowBetweenCylinders) {
   EXPECT_NEAR(trial.load(1).moment[2] / torque, 1, 0.01);
 }
 
+TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
+  for (char const* sides :
+       {"boundary={}", "boundary.x=wall", "boundary={ x = 'periodic', y = 'periodic' }"}) {
+    Trial trial(tank, {sides, "initial.velocity=['-0.01*y', '0.01*x']",
+                       body("shape = 'circle', radius = 26, invert = true, rotation = '0.01*t'")});
+    // Stopping the drum would take a torque of hundreds.
+    EXPECT_NEAR(trial.run().load().moment[2], 0, 0.05) << sides;
+  }
+}
+
+TEST(Bodies, HaveNoWallWhereTheyEndFlush) {
+  auto const energy = [](std::string const& keys, int length, Settings const& sides) {
+    return Trial(tank, sides + Settings{body(fmt::format("shape = 'box', size = [{}, 30], {}",
+                                                         length, keys))})
+        .run()
+        .diagnostics()
+        .kinetic_energy;
+  };
+  Settings const periodic{"boundary.x=periodic", "fluid.acceleration=[0.01, 0]"};
+  Settings const open{"boundary.xmin={ type = 'inflow', velocity = [1, 0] }",
+                      "boundary.xmax=outflow"};
+  for (auto const& [keys, sides] : {std::pair{"invert = true", open},
+                                    {"invert = true", periodic},
+                                    {"position = ['0.3*t', 0]", periodic}}) {
+    EXPECT_NEAR(energy(keys, 64, sides) / energy(keys, 200, sides), 1, 1e-4) << keys << sides[0];
+  }
+}
+
 TEST(Bodies, AnInvertedCylinderIsAPipe) {
   Trial trial(R"toml(
     domain = { min = [0, -16, -16], max = [2, 16, 16], spacing = 1 }

@@ -38,6 +38,9 @@ TEST(TaylorGreen2D, IsSecondOrderWithEachScheme) {
 }
 
 TEST(TaylorGreen2D, DecaysAtTheRightRateOnOddAndLongGrids) {
+  std::string const thick =
+      "initial.velocity=['A*b/hypot(a, b)*sin(a*x)*cos(b*y)', '-A*a/hypot(a, "
+      "b)*cos(a*x)*sin(b*y)', 0]";
   Settings const slow{"parameters.nu=1", "parameters.A=0.5"};
   double const usual =
       Trial(vortices, slow + Settings{"parameters.nx=96", "parameters.ny=64"}).cycles(30);
@@ -45,9 +48,7 @@ TEST(TaylorGreen2D, DecaysAtTheRightRateOnOddAndLongGrids) {
        std::vector<Settings>{{"parameters.nx=97", "parameters.ny=61"},
                              {"parameters.nx=1000", "parameters.ny=24"},
                              {"parameters.nx=50", "parameters.ny=30", "domain.min=[0, 0, 0]",
-                              "domain.max=[50, 30, 7]", "boundary.z=periodic",
-                              "initial.velocity=['A*b/hypot(a, b)*sin(a*x)*cos(b*y)', "
-                              "'-A*a/hypot(a, b)*cos(a*x)*sin(b*y)', 0]"}}) {
+                              "domain.max=[50, 30, 7]", "boundary.z=periodic", thick}}) {
     Trial trial(vortices, slow + grid);
     double const energy = trial.diagnostics().kinetic_energy;
     EXPECT_LE(trial.cycles(30), 2 * usual) << grid[0];

@@ -66,6 +66,24 @@ TEST(Step, FromRestAllowsForWhatIsComing) {
   }
 }
 
+TEST(Step, FromRestSkipsNoPulseOrNozzle) {
+  for (char const* cause : {"boundary.xmin.velocity=['exp(-(t - 40)^2)', 0]",
+                            "body.a.position=['clamp(t - 30, 0, 1)', 0]",
+                            "boundary.xmin.velocity=['if(abs(y - 3) < 1, min(t, 1), 0)', 0]"}) {
+    Trial trial(shaken, {"body.a.position=[0, 0]", "boundary.xmax=outflow",
+                         "boundary.xmin={ type = 'inflow', velocity = [0, 0] }", cause});
+    EXPECT_LE(trial.steps(1).time(), 1.01) << cause;
+    EXPECT_GT(trial.run().diagnostics().kinetic_energy, 1e-9) << cause;
+  }
+}
+
+TEST(Step, SurvivesAJoltAtTheStart) {
+  double const smooth = Trial(shaken, {"body.a.position=['0.1*t', 0]"}).run().load().force[0];
+  EXPECT_NEAR(
+      Trial(shaken, {"body.a.position=['0.1*max(t, 0)', 0]"}).run().load().force[0] / smooth, 1,
+      0.1);
+}
+
 TEST(Step, AnEmptyBoxStaysAtRest) {
   for (char const* viscosity : {"fluid.viscosity=0", "fluid.viscosity=0.1"}) {
     Trial trial(shaken, {"body=[]", viscosity});

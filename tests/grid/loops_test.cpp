@@ -83,8 +83,8 @@ TEST(Loops, InsideAndOutsideTilesMakeUpTheRegion) {
 void expect_wrapped_ghosts(Grid<3> const& grid) {
   Field<double, 3> const p("p", grid);
   auto const code = KOKKOS_LAMBDA(Index<3> I) {
-    return 1.0 * grid.cells().rank(
-                     vec<3>([&](auto j) { return (I[j] + 2 * grid.size[j]) % grid.size[j]; }));
+    return static_cast<double>(grid.cells().rank(
+        vec<3>([&](auto j) { return (I[j] + 2 * grid.size[j]) % grid.size[j]; })));
   };
   assign("code", grid.cells(), p, code);
   exchange_ghosts(grid, p);

@@ -41,6 +41,7 @@ template <class T>
 struct Contact {
   T friction;     ///< See wall_friction.
   int body;       ///< Whose wall it is.
+  bool deep;      ///< Whether the face is too deep in the solid to bear a load.
   Vec<T, 3> arm;  ///< From the body's origin to the face.
 };
 
@@ -104,7 +105,7 @@ class BandStore {
             double const d = wall.distance / grid.spacing;
             band.open.band(I, j) = T(openness(d));
             band.contact(I, j) = {T(wall_friction(d, wall.normal)), max(wall.body, 0),
-                                  converted<T>(wall.arm)};
+                                  d <= -wall_depth, converted<T>(wall.arm)};
           }
         });
   }

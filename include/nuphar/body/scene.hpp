@@ -15,9 +15,8 @@ struct Solid {
   Shape shape;
   bool invert = false;
   Pose pose;
-  /// A formula may put its shape anywhere. So along a periodic axis it is sought both within half
-  /// a period of the body's origin, and within half a period of this offset from it.
-  Vec3 anchor{};
+  Vec3 anchor{};  ///< Along a periodic axis, the shape is sought within half a period of this arm,
+  Vec<bool, 3> overhangs{};  ///< or where it overhangs, within a whole one.
 };
 
 /// The nearest wall to a point.
@@ -42,22 +41,21 @@ struct Scene {
     return wall;
   }
 
-  /// A body that ends flush with a side of the domain has no wall there: it is read a cell deeper.
+  /// A shape that ends flush with a side of the domain, or with its own periodic image, has no wall
+  /// there. It is read a cell deeper, until the nearest wall is a real one or out of reach.
   NUPHAR_INLINE Wall wall_of(int body, Vec3 const& x) const {
+    double const h = grid.spacing;
     Wall wall = surface_of(body, x);
     Vec3 const arm = wall.arm;
-    // In a corner of the domain, that may hold for each axis in turn.
     Vec3 at = x;
-    for (int pass = 0; pass < 3; ++pass) {
-      Vec3 const deeper = past_flush_wall(wall, at);
-      if (deeper == at) break;
-      at = deeper;
+    for (int pass = 0; pass < 3 * wall_depth && is_flush(wall, at); ++pass) {
+      at = at - (wall.distance + h * (std::floor(hair - wall.distance / h) + 1)) * wall.normal;
       Wall const inner = surface_of(body, at);
-      if (inner.distance > wall.distance + flush * grid.spacing) break;
+      if (inner.distance > wall.distance + hair * h) break;
       wall = inner;
     }
-    wall.arm = arm;
-    return wall;
+    double const sign = solids[body].invert ? -1 : 1;
+    return {sign * wall.distance, sign * wall.normal, arm, body};
   }
 
   /// Whether a tile of cells is in or near a body.
@@ -81,7 +79,7 @@ struct Scene {
     for (int n = 0; n < samples.size(); ++n) {
       Index<3> const K = samples.cell(n);
       Vec3 const x = vec<3>([&](auto j) { return centre[j] + half * K[j]; });
-      double const d = surface_of(body, x).distance;
+      double const d = (solids[body].invert ? -1 : 1) * surface_of(body, x).distance;
       if (d != d) return {-infinity, infinity};  // NOLINT(misc-redundant-expression): NaN
       bounds = {min(bounds[0], d), max(bounds[1], d)};
     }
@@ -90,44 +88,46 @@ struct Scene {
   }
 
  private:
-  static constexpr double flush = 1e-6;  ///< In cells.
+  static constexpr double hair = 1e-6;  ///< In cells.
 
-  /// x, moved to a cell from the side if its nearest wall lies on that side or beyond.
-  NUPHAR_INLINE Vec3 past_flush_wall(Wall const& wall, Vec3 const& x) const {
+  /// Whether the surface nearest to x, a point in the shape, is flat and has no outside beyond it.
+  NUPHAR_INLINE bool is_flush(Wall const& wall, Vec3 const& x) const {
     double const h = grid.spacing;
-    if (!(wall.distance <= flush * h && wall.distance > -h)) return x;
-    return vec<3>([&](auto j) {
-      double const out = wall.normal[j] > 0 ? 1 : -1;
-      double const side = grid.middle()[j] + out * grid.extent()[j] / 2;
-      bool const beyond = out * (x[j] - side) - wall.distance > -flush * h;
-      return beyond && !grid.periodic[j] && abs(wall.normal[j]) > 0.99 ? side - out * h : x[j];
-    });
+    if (!(wall.distance <= hair * h && wall.distance > (hair - wall_depth) * h)) return false;
+    int axis = 0;
+    while (axis < 3 && abs(wall.normal[axis]) < 1 - 1e-12) ++axis;
+    if (axis == 3) return false;
+    Vec3 const beyond = x + (2 * hair * h - wall.distance) * wall.normal;
+    bool const hidden = grid.periodic[axis]
+                            ? surface_of(wall.body, beyond).distance < 0
+                            : abs(beyond[axis] - grid.middle()[axis]) > grid.extent()[axis] / 2;
+    auto const flat = [&](double shift) {
+      Vec3 const aside = vec<3>([&](auto j) { return x[j] + (j == axis ? 0 : shift); });
+      return norm(surface_of(wall.body, aside).normal - wall.normal) < 1e-7;
+    };
+    return hidden && (flat(0.01 * h) || flat(-0.01 * h));
   }
 
-  /// The nearest of the body's periodic images.
+  /// The nearest of the periodic images of a body's shape, before any inversion.
   NUPHAR_OUTLINE Wall surface_of(int body, Vec3 const& x) const {
     Solid const& solid = solids[body];
-    Vec3 const arm = x - solid.pose.position;
-    Vec3 const first = wrapped(arm, {});
-    Vec3 const second = wrapped(arm, solid.anchor);
-    int const twofold = sum<3>([&](auto j) { return int{first[j] != second[j]} << j; });
+    Vec3 const period = grid.extent();
+    int const twofold = sum<3>([&](auto j) { return int{solid.overhangs[j]} << j; });
     Wall wall;
     for (int image = 0; image <= twofold; ++image) {
       if ((image & ~twofold) != 0) continue;
       Wall const own = measure(
-          solid, vec<3>([&](auto j) { return (image >> j & 1) != 0 ? second[j] : first[j]; }));
+          solid, vec<3>([&](auto j) {
+            double arm = x[j] - solid.pose.position[j];
+            if (!grid.periodic[j]) return arm;
+            arm -= period[j] * std::floor((arm - solid.anchor[j]) / period[j] + 0.5);
+            return (image >> j & 1) == 0 ? arm
+                                         : arm - std::copysign(period[j], arm - solid.anchor[j]);
+          }));
       if (!(own.distance >= wall.distance)) wall = own;
     }
-    double const sign = solid.invert ? -1 : 1;
-    return {sign * wall.distance, sign * wall.normal, wall.arm, body};
-  }
-
-  NUPHAR_INLINE Vec3 wrapped(Vec3 const& arm, Vec3 const& about) const {
-    Vec3 const period = grid.extent();
-    return vec<3>([&](auto j) {
-      if (!grid.periodic[j]) return arm[j];
-      return arm[j] - period[j] * std::floor((arm[j] - about[j]) / period[j] + 0.5);
-    });
+    wall.body = body;
+    return wall;
   }
 
   /// Dividing by the gradient makes a distance of any formula that is zero on the surface.

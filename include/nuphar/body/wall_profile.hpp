@@ -8,6 +8,9 @@ namespace nuphar::detail {
 /// From here on, a wall has no effect.
 inline constexpr double wall_reach = 2;
 
+/// From this deep in a solid, a face's stencil meets no fluid.
+inline constexpr int wall_depth = 3;
+
 /// The share of a face that is open to the fluid: a smoothed step.
 NUPHAR_INLINE double openness(double d) {
   if (d >= 1) return 1;

@@ -57,6 +57,6 @@ class AnyFlow {
 
 /// The flow at the start. Each of the four kinds is compiled in a source file of its own.
 template <class T, int D>
-std::unique_ptr<AnyFlow> make_flow(Setup const& setup);
+std::unique_ptr<AnyFlow> make_flow(Setup const& setup, double first_step);
 
 }  // namespace nuphar::detail

@@ -90,7 +90,8 @@ class Boundaries {
     }
   }
 
-  /// Fills all ghosts of u. Where a body covers a side, the side does not drag on it.
+  /// Fills all ghosts of u. Where a body covers a side, they continue its motion, so that the side
+  /// does not drag on it.
   void fill_ghosts(FaceField<T, D> const& u, Openness<T, D> const& open, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
     for (SidePair<D> const& pair : pairs_) {
@@ -104,10 +105,12 @@ class Boundaries {
             for (int i = 0; i < D; ++i) {
               if (i == axis) continue;
               T const first = u(cell, i);
-              T const second = deep && !outflow ? u(cell + in, i) : first;
-              Vec<T, 2> ghost{first, second};
-              if (holds_velocity(kind)) {
-                T const share = open(pair.grid.corners().nearest(cell), i);
+              T const second = deep ? u(cell + in, i) : first;
+              T const share = open(pair.grid.corners().nearest(cell), i);
+              Vec<T, 2> ghost{first, outflow ? first : second};
+              if (share == 0 && deep && open(pair.grid.corners().nearest(cell + in), i) == 0) {
+                ghost = {2 * first - second, 3 * first - 2 * second};
+              } else if (holds_velocity(kind)) {
                 T const held = first + share * (T(pair.velocity(I, i, t)) - first);
                 ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
                                              8 * held - 9 * first + 2 * second}

@@ -26,7 +26,7 @@ void evaluate(Grid<D> const& grid, Formula3 const& formulas, FaceField<T, D> con
 template <class T, int D>
 class Flow final : public AnyFlow {
  public:
-  explicit Flow(Setup const& setup)
+  Flow(Setup const& setup, double first_step)
       : setup_(setup),
         grid_(resized<D>(setup.grid)),
         time_(setup.time.start),
@@ -40,7 +40,7 @@ class Flow final : public AnyFlow {
         projection_(grid_, boundaries_.outflows()),
         walls_(setup, projection_.box()) {
     start_velocity();
-    start_pressure();
+    start_pressure(first_step);
     measure(0);
   }
 
@@ -115,16 +115,14 @@ class Flow final : public AnyFlow {
     boundaries_.fill_ghosts(u_, walls_.band().open, time_);
   }
 
-  /// The pressure at the start is the one that projects the velocity's rate of change.
-  void start_pressure() {
-    double const speed = diagnose(grid_, u_, 0).outgoing_speed + setup_.viscosity / grid_.spacing;
-    double const instant =
-        max(1e-6 * min(grid_.spacing / speed, setup_.time.end - time_), 1e-11 * std::abs(time_));
-    bodies_.move_to(time_, time_ + instant);
+  /// The pressure at the start is the one that projects the velocity's rate of change. Bodies and
+  /// sides count with their mean over the first step, which is finite even if they start at a jolt.
+  void start_pressure(double dt) {
+    bodies_.move_to(time_, time_ + dt);
     for (auto const& p : {p1_, p2_}) {
       update_momentum<T, D>(setup_, {u_, u_, predicted_, 0, 1, forcing_.at(time_).uniform});
       forcing_.add_field(predicted_, 1);
-      boundaries_.hold(predicted_, time_, instant);
+      boundaries_.hold(predicted_, time_, dt);
       walls_.blend(predicted_, true);
       hold_pressure(p, time_);
       require_convergence(projection_.project(predicted_, p, 1, {setup_.tolerance, 0}));
@@ -166,8 +164,8 @@ class Flow final : public AnyFlow {
 };
 
 template <class T, int D>
-std::unique_ptr<AnyFlow> make_flow(Setup const& setup) {
-  return std::make_unique<Flow<T, D>>(setup);
+std::unique_ptr<AnyFlow> make_flow(Setup const& setup, double first_step) {
+  return std::make_unique<Flow<T, D>>(setup, first_step);
 }
 
 }  // namespace nuphar::detail

@@ -2,7 +2,7 @@
 
 #include "nuphar/flow/any_flow.hpp"
 #include "nuphar/flow/clock.hpp"
-#include "nuphar/flow/step_limit.hpp"
+#include "nuphar/flow/survey.hpp"
 
 namespace nuphar::detail {
 
@@ -23,22 +23,20 @@ class Simulation {
   Diagnostics const& diagnostics() const { return flow_->diagnostics(); }
   AnyFlow& flow() { return *flow_; }
 
-  /// The longest step that is stable now, whatever the case asks for.
-  double stable_step() const;
-
   double bytes_per_cell() const;
 
  private:
+  double next_step(double outgoing_speed) const;
+  std::unique_ptr<AnyFlow> start() const;
+
   Setup setup_;
   Survey survey_;
-  StepLimit limit_;
+
   Clock clock_;
   std::int64_t bytes_before_;
-  std::unique_ptr<AnyFlow> flow_;
   double longest_ = infinity;  ///< A cap on the next step, from the last.
+  bool surging_ = false;       ///< Whether the last step looked like a blow-up.
+  std::unique_ptr<AnyFlow> flow_;
 };
-
-/// What is wrong if a setup that needs so many bytes does not fit in `available`, or else nothing.
-std::string memory_shortage(Setup const& setup, double needed, double available);
 
 }  // namespace nuphar::detail

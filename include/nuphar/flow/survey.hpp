@@ -9,17 +9,18 @@ namespace nuphar::detail {
 struct Survey {
   std::vector<BodySize> bodies;
   std::int64_t band_tiles = 0;
-  Vec3 inflow{};            ///< The mean velocity over the inflows, when that is largest.
+  Vec3 inflow{};            ///< The mean velocity over the inflows, each at its fastest.
   double inflow_speed = 0;  ///< The mean speed there and then.
-  double wall_speed = 0;    ///< This and the next two are the largest.
+  // The rest are the largest over the run. Those of a vector's components are summed in the last
+  // two.
+  double wall_speed = 0;
   double body_speed = 0;
   double initial_speed = 0;
+  double side_speed = 0;
+  double acceleration = 0;
 };
 
 /// Throws a KeyError for a formula that is not finite, or an inflow that has no way out.
 Survey survey(Setup const& setup);
-
-/// The bytes that a flow takes, with so many tiles in its band.
-double memory_needed(Setup const& setup, std::int64_t band_tiles = 0);
 
 }  // namespace nuphar::detail

@@ -90,7 +90,7 @@ class Walls {
                                     (1 + stage.dt * friction(I, j));
             }
             stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body[j];
-            drag(I, j) += (push - rate) / 2;
+            if (!band.contact(I, j).deep) drag(I, j) += (push - rate) / 2;
           });
         });
   }

@@ -95,6 +95,12 @@ struct Grid {
 
 namespace detail {
 
+/// The cell that holds x, or is nearest to it.
+template <int D>
+NUPHAR_INLINE Index<D> cell_at(Grid<D> const& grid, Vec<double, D> const& x) {
+  return grid.cells().nearest(converted<int>(1 / grid.spacing * (x - grid.origin)));
+}
+
 /// The same grid with M axes. A 2D grid becomes one layer of cells, centred on z = 0.
 template <int M, int D>
 NUPHAR_INLINE Grid<M> resized(Grid<D> const& grid) {

@@ -68,7 +68,7 @@ std::int64_t chunks(Inside<D> const& cells) {
 
 template <int D>
 void runs(Inside<D> const& cells, std::int64_t chunk, auto const& visit) {
-  std::int64_t const end = min<std::int64_t>((chunk + 1) * tiles_per_chunk<D>, cells.tiles.size);
+  auto const end = min<std::int64_t>((chunk + 1) * tiles_per_chunk<D>, cells.tiles.size);
   for (std::int64_t slot = chunk * tiles_per_chunk<D>; slot < end; ++slot) {
     Region<D> const tile = cells_of(cells.tiles.list[slot], cells.region.upper);
     if (tile.size() > 0) runs(tile, 0, visit);

@@ -4,6 +4,7 @@
 // and b is never stored.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "nuphar/poisson/multigrid.hpp"
@@ -106,8 +107,10 @@ class PoissonSolver {
     double const cells = max(count, 1.0);
     SolveReport report{.residual = std::sqrt(first_squares / cells),
                        .scale = std::sqrt(scale_squared)};
-    double const target = max(max(tolerance.absolute, tolerance.relative * report.scale),
-                              std::numeric_limits<T>::epsilon() * report.residual);
+    // The last two are the round-off of the first residual, and where squares underflow.
+    double const target = std::max({tolerance.absolute, tolerance.relative * report.scale,
+                                    std::numeric_limits<T>::epsilon() * report.residual,
+                                    std::sqrt(double{std::numeric_limits<T>::min()})});
     double mean = first_sum / cells;
     double level = p_sum / cells;
     auto const apply = [&](Move<T, D> const& move) {

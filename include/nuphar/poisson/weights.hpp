@@ -28,9 +28,9 @@ using FixedSides = Vec<Vec<bool, 2>, D>;
 template <class T, int D>
 struct BoxWeights {
   Index<D> size;
-  Vec<Vec<T, 2>, D> side;
+  Vec<Vec<T, 2>, D> side{};
 
-  BoxWeights(Grid<D> const& grid, FixedSides<D> const& fixed) : size(grid.size), side{} {
+  BoxWeights(Grid<D> const& grid, FixedSides<D> const& fixed) : size(grid.size) {
     for (int j = 0; j < D; ++j) {
       for (int s = 0; s < 2; ++s) {
         side[j][s] = grid.periodic[j] ? T(size[j] > 1) : T(fixed[j][s] ? 2 : 0);

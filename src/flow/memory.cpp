@@ -1,0 +1,51 @@
+#include "nuphar/flow/memory.hpp"
+
+#include <fmt/format.h>
+
+#include "nuphar/grid/layout.hpp"
+#include "nuphar/poisson/scale.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+template <int D>
+double field_values(Setup const& setup) {
+  auto const span = [](Scale<D> const& scale) {
+    return static_cast<double>(Layout<D>(scale.grid.cells()).span);
+  };
+  // Two velocities, two pressures and the solver's four arrays; then each coarse level.
+  Scale<D> scale(resized<D>(setup.grid));
+  double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
+  while (scale.grid.cells().size() > 1) {
+    scale = scale.coarser();
+    values += span(scale) * (3 + D);
+  }
+  return values;
+}
+
+}  // namespace
+
+double memory_needed(Setup const& setup, std::int64_t band_tiles) {
+  double const bytes = setup.double_precision ? 8 : 4;
+  double const cells = product<3>([&](auto j) { return 1.0 * setup.grid.size[j]; });
+  // Beyond this the exact count would overflow.
+  if (cells > 1e15) return cells * bytes * (2 * setup.dimensions + 7);
+  bool const flat = setup.dimensions == 2;
+  double const band_faces =
+      static_cast<double>(band_tiles) * setup.dimensions * (flat ? tile_cells<2> : tile_cells<3>);
+  // Output passes through a buffer of a layer of cells or more, in double.
+  double const output = 27 * min(cells, cells / setup.grid.size[setup.dimensions - 1] + 8192);
+  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 10 * band_faces) +
+         output;
+}
+
+std::string memory_shortage(Setup const& setup, double needed, double available) {
+  if (needed <= available) return "";
+  return fmt::format(
+      "this grid needs {:.3g} GB of memory, and {:.3g} GB are free. Make the cells at least {:.3g} "
+      "times as wide{}, or run on a larger machine.",
+      needed / 1e9, available / 1e9, 1.05 * std::pow(needed / available, 1.0 / setup.dimensions),
+      setup.double_precision ? ", use single precision" : "");
+}
+
+}  // namespace nuphar::detail
