@@ -2,23 +2,30 @@ cmake_minimum_required(VERSION 3.21)
 project(nuphar VERSION 0.1.0 LANGUAGES CXX)
 
 option(NUPHAR_CUDA "Run on an NVIDIA GPU instead of CPU threads" OFF)
-option(NUPHAR_NATIVE "Tune the CPU kernels for the processor that builds them" ON)
 option(NUPHAR_TESTS "Build the tests, which needs GoogleTest" OFF)
 option(NUPHAR_WERROR "Treat compiler warnings as errors" OFF)
+set(NUPHAR_CPU_ARCH native CACHE STRING "The processor to build for, as after -march=")
 set(NUPHAR_CUDA_ARCH "" CACHE STRING "Compute capability, as in 90 [this machine's GPU, else 90]")
-set(NUPHAR_DEPS "${PROJECT_SOURCE_DIR}/build/deps" CACHE PATH "A folder made by scripts/deps")
+if(DEFINED ENV{NUPHAR_DEPS})
+  set(default_deps "$ENV{NUPHAR_DEPS}")
+else()
+  set(default_deps "${PROJECT_SOURCE_DIR}/build/deps")
+endif()
+set(NUPHAR_DEPS "${default_deps}" CACHE PATH "A folder made by scripts/deps")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+set(generated "${PROJECT_BINARY_DIR}/generated")
 
 include(cmake/Kokkos.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
 
-set(generated "${PROJECT_BINARY_DIR}/generated")
 configure_file(src/version.hpp.in "${generated}/nuphar/version.hpp" @ONLY)
 
 # Writes the case files in a folder as the entries of a C++ map, from name to text.
@@ -54,6 +61,7 @@ target_link_libraries(nuphar_host PRIVATE nuphar_headers)
 
 add_library(nuphar STATIC $<TARGET_OBJECTS:nuphar_kernels> $<TARGET_OBJECTS:nuphar_host>)
 target_link_libraries(nuphar PUBLIC nuphar_stencils)
+add_library(nuphar::nuphar ALIAS nuphar)
 
 add_library(nuphar_main OBJECT src/main.cpp)
 target_link_libraries(nuphar_main PRIVATE nuphar_headers)
@@ -61,7 +69,10 @@ add_executable(nuphar_program $<TARGET_OBJECTS:nuphar_main>)
 target_link_libraries(nuphar_program PRIVATE nuphar)
 set_target_properties(nuphar_program PROPERTIES OUTPUT_NAME nuphar)
 
+include(cmake/Install.cmake)
+
 if(NUPHAR_TESTS)
   enable_testing()
+  add_subdirectory(cases/operators)
   add_subdirectory(tests)
 endif()

@@ -1,24 +1,33 @@
-# Warnings for the project's own code, and the target nuphar_stencils: all that code with kernels
-# needs to compile.
+# Options for the project's own code, and the target nuphar_stencils: all that code with kernels
+# needs to compile, here or in a user's project.
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${NUPHAR_WERROR}>:-Werror>)
+# With no build type, as a parent project may have, the solver would be a hundred times slower.
+add_compile_options($<$<CONFIG:>:-O3>)
+add_compile_definitions($<$<CONFIG:>:NDEBUG>)
 
 add_library(nuphar_stencils INTERFACE)
-target_include_directories(nuphar_stencils INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(nuphar_stencils INTERFACE cxx_std_20)
+target_include_directories(nuphar_stencils INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${generated}>" $<INSTALL_INTERFACE:include>)
 target_link_libraries(nuphar_stencils INTERFACE Kokkos::kokkos)
 
 if(NUPHAR_CUDA)
-  # nvcc only warns of a host function in a kernel, and then leaves the call out.
-  target_compile_options(nuphar_stencils INTERFACE
-    "SHELL:-Xcudafe --diag_error=20011,--diag_error=20013,--diag_error=20014,--diag_error=20015")
+  # nvcc only warns of host code in a kernel, and then leaves the call out. 20178 is a captured
+  # `this`, which points into the host's memory.
+  set(errors 20011 20013 20014 20015 20178)
+  list(TRANSFORM errors PREPEND --diag_error=)
+  list(JOIN errors , errors)
+  target_compile_options(nuphar_stencils INTERFACE "SHELL:-Xcudafe ${errors}")
 else()
   # Neither flag changes a result. Without them, selections and roots keep loops from vectorising.
   target_compile_options(nuphar_stencils INTERFACE -fno-trapping-math -fno-math-errno)
   include(CheckCXXCompilerFlag)
-  check_cxx_compiler_flag(-march=native NUPHAR_HAS_MARCH_NATIVE)
-  if(NUPHAR_NATIVE AND NUPHAR_HAS_MARCH_NATIVE)
-    target_compile_options(nuphar_stencils INTERFACE -march=native)
+  string(MAKE_C_IDENTIFIER "NUPHAR_HAS_ARCH_${NUPHAR_CPU_ARCH}" has_arch)
+  check_cxx_compiler_flag(-march=${NUPHAR_CPU_ARCH} ${has_arch})
+  if(${has_arch})
+    target_compile_options(nuphar_stencils INTERFACE -march=${NUPHAR_CPU_ARCH})
   endif()
   find_program(NUPHAR_CCACHE ccache)
   if(NUPHAR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

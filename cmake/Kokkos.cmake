@@ -26,11 +26,14 @@ function(nuphar_kokkos_step)
 endfunction()
 
 function(nuphar_build_kokkos)
+  if(NOT EXISTS "${NUPHAR_DEPS}/kokkos")
+    execute_process(COMMAND bash -c [[source "$0" && fetch_kokkos "$1"]]
+                    "${PROJECT_SOURCE_DIR}/scripts/common.sh" "${NUPHAR_DEPS}/kokkos")
+  endif()
   if(NOT EXISTS "${NUPHAR_DEPS}/kokkos/CMakeLists.txt")
     message(FATAL_ERROR
       "Found no Kokkos with the ${kokkos_device} back end. Either set Kokkos_ROOT to an installed "
-      "one (3.4 or later), or put its source in ${NUPHAR_DEPS}/kokkos. On Debian and Ubuntu, "
-      "scripts/deps does the second.")
+      "one (3.4 or later), or put its source in ${NUPHAR_DEPS}/kokkos.")
   endif()
   message(STATUS "Building Kokkos for ${kokkos_device}, once; this takes a minute or two")
   set(work "${PROJECT_BINARY_DIR}/kokkos-work")
@@ -51,6 +54,14 @@ function(nuphar_build_kokkos)
                      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 -DCMAKE_CXX_EXTENSIONS=OFF
                      -DCMAKE_POSITION_INDEPENDENT_CODE=ON "-DCMAKE_INSTALL_PREFIX=${kokkos_prefix}")
   nuphar_kokkos_step(--build "${work}/build" --target install --parallel ${cores})
+  file(COPY "${work}/source/LICENSE" DESTINATION "${kokkos_prefix}")
+  # Two paths in this file would tie the installed Kokkos to this folder.
+  file(GLOB record "${kokkos_prefix}/*/cmake/Kokkos/KokkosConfigCommon.cmake")
+  file(READ "${record}" text)
+  foreach(path "${work}/source" "${kokkos_prefix}")
+    string(REPLACE "${path}" "\${CMAKE_CURRENT_LIST_DIR}/../../.." text "${text}")
+  endforeach()
+  file(WRITE "${record}" "${text}")
   file(REMOVE_RECURSE "${work}")
 endfunction()
 

@@ -66,21 +66,6 @@ require_build_tools() {
   require_packages "${missing[@]}"
 }
 
-# Whether CMake finds an installed Kokkos.
-has_kokkos() {
-  local probe status=0
-  probe=$(mktemp -d)
-  cat >"$probe/CMakeLists.txt" <<'END'
-cmake_minimum_required(VERSION 3.21)
-project(probe CXX)
-find_package(Kokkos REQUIRED CONFIG)
-get_target_property(type Kokkos::kokkos TYPE)
-END
-  cmake -S "$probe" -B "$probe/build" >/dev/null 2>&1 || status=1
-  rm -rf "$probe"
-  return $status
-}
-
 # Unpacks Kokkos from the distribution's Trilinos source package into the folder $1. The source
 # list is derived from apt's own and kept apart, so the system's lists stay as they are.
 fetch_kokkos() {

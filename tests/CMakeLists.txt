@@ -7,12 +7,13 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-file(GLOB kernel_tests CONFIGURE_DEPENDS grid/*.cpp poisson/*.cpp)
+file(GLOB kernel_tests CONFIGURE_DEPENDS grid/*.cpp library/*.cpp poisson/*.cpp)
 add_library(nuphar_kernel_tests OBJECT ${kernel_tests})
 target_link_libraries(nuphar_kernel_tests PRIVATE nuphar_stencils GTest::gtest)
 
 file(GLOB host_tests CONFIGURE_DEPENDS */*.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
+list(FILTER host_tests EXCLUDE REGEX "/(consumer|misuse)/[^/]*$")
 add_library(nuphar_host_tests OBJECT ${host_tests})
 target_include_directories(nuphar_host_tests PRIVATE .)
 target_compile_options(nuphar_host_tests PRIVATE -O1)
@@ -20,9 +21,16 @@ target_link_libraries(nuphar_host_tests PRIVATE nuphar_headers GTest::gtest)
 
 add_executable(nuphar_tests $<TARGET_OBJECTS:nuphar_kernel_tests> $<TARGET_OBJECTS:nuphar_host_tests>)
 target_link_libraries(nuphar_tests PRIVATE nuphar GTest::gtest)
-add_dependencies(nuphar_tests nuphar_program)
+get_directory_property(examples DIRECTORY ../cases/operators BUILDSYSTEM_TARGETS)
+add_dependencies(nuphar_tests nuphar_program ${examples})
 include(GoogleTest)
 gtest_discover_tests(nuphar_tests DISCOVERY_MODE PRE_TEST)
+
+add_subdirectory(misuse)
+if(NUPHAR_CUDA)
+  # This example promises that its small arrays stay in registers.
+  target_compile_options(channels PRIVATE "SHELL:-Xptxas -warn-lmem-usage,-warn-spills,-Werror")
+endif()
 
 # Any Python with VTK will do. Without one the test is listed as not run.
 foreach(python python3 /usr/bin/python3)

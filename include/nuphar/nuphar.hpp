@@ -1,9 +1,12 @@
-// The stencil layer: all that a program needs to write operators of its own.
+// The stencil framework: all that a program needs to write operators and PDEs of its own. The flow
+// solver is in nuphar/simulation.hpp.
 #pragma once
 
 #include "nuphar/core/error.hpp"
-#include "nuphar/grid/field.hpp"
-#include "nuphar/grid/ghosts.hpp"
-#include "nuphar/grid/loops.hpp"
-#include "nuphar/grid/runtime.hpp"
+#include "nuphar/core/mat.hpp"
+#include "nuphar/core/ode.hpp"
+#include "nuphar/grid/array.hpp"
+#include "nuphar/io/snapshots.hpp"
+#include "nuphar/poisson/poisson.hpp"
 #include "nuphar/stencil/operators.hpp"
+#include "nuphar/version.hpp"

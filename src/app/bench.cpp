@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Case benchmark(std::string const& name) {
+CaseFile benchmark(std::string const& name) {
   auto const colon = name.find(':');
   std::string const power = colon == std::string::npos ? "" : name.substr(colon + 1);
   if (power.empty() || power.size() > 2 ||
@@ -26,11 +26,11 @@ Case benchmark(std::string const& name) {
 }
 
 /// Each kernel's share of the time of some more steps, the largest first.
-Json profile(Simulation& simulation, int steps) {
+Json profile(Stepper& stepper, int steps) {
   Profile seconds;
   record_kernels(&seconds);
   Stopwatch const stopwatch;
-  for (int n = 0; n < steps; ++n) simulation.step();
+  for (int n = 0; n < steps; ++n) stepper.step();
   double const total = stopwatch.seconds();
   record_kernels(nullptr);
   std::multimap<double, std::string, std::greater<>> sorted;
@@ -40,24 +40,24 @@ Json profile(Simulation& simulation, int steps) {
   return shares;
 }
 
-Json measure(std::string const& name, Case const& from, BenchOptions const& options) {
-  Simulation simulation(from.setup);
-  Scales const scales = infer_scales(from, simulation.survey());
-  for (int n = 0; n < options.warmup; ++n) simulation.step();
+Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options) {
+  Stepper stepper(from.setup);
+  Scales const scales = infer_scales(from, stepper.survey());
+  for (int n = 0; n < options.warmup; ++n) stepper.step();
 
   double const h = from.setup.grid.spacing;
-  double const start = simulation.clock().time();
+  double const start = stepper.clock().time();
   double waterlily_time = 0;
   double cycles = 0;
   double divergence = 0;
   fence();
   Stopwatch const stopwatch;
   for (int n = 0; n < options.steps; ++n) {
-    waterlily_time += h / (simulation.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
-    simulation.step();
-    history_row(simulation, scales);
-    cycles += simulation.diagnostics().pressure_cycles;
-    divergence = max(divergence, simulation.diagnostics().rms_divergence);
+    waterlily_time += h / (stepper.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
+    stepper.step();
+    history_row(stepper, scales);
+    cycles += stepper.diagnostics().pressure_cycles;
+    divergence = max(divergence, stepper.diagnostics().rms_divergence);
   }
   fence();
   double const seconds = stopwatch.seconds() / options.steps;
@@ -66,11 +66,11 @@ Json measure(std::string const& name, Case const& from, BenchOptions const& opti
               {"cells", cells},
               {"ns_per_cell_step", 1e9 * seconds / static_cast<double>(cells)},
               {"ms_per_step", 1e3 * seconds},
-              {"step_ratio", (simulation.clock().time() - start) / waterlily_time},
+              {"step_ratio", (stepper.clock().time() - start) / waterlily_time},
               {"cycles_per_solve", cycles / options.steps / 2},
               {"rms_divergence", divergence / scales.velocity},
-              {"bytes_per_cell", simulation.bytes_per_cell()}};
-  if (options.profile) result["profile"] = profile(simulation, min(options.steps, 20));
+              {"bytes_per_cell", stepper.bytes_per_cell()}};
+  if (options.profile) result["profile"] = profile(stepper, min(options.steps, 20));
   return result;
 }
 
@@ -90,7 +90,7 @@ void print_row(Json const& row) {
 }  // namespace
 
 void bench(BenchOptions const& options) {
-  std::vector<Case> loaded;
+  std::vector<CaseFile> loaded;
   std::ranges::transform(options.cases, std::back_inserter(loaded), benchmark);
   Runtime const runtime;
   double const bandwidth = copy_bandwidth() / 1e9;

@@ -53,11 +53,11 @@ void read_numerics(Entry const& table, Setup& setup) {
   if (auto const scheme = table.find("convection")) {
     setup.convection = static_cast<Convection>(scheme->choice({"quick", "van-leer", "central"}));
   }
-  if (setup.double_precision) setup.tolerance = 1e-9;
+
   if (auto const tolerance = table.find("tolerance")) setup.tolerance = tolerance->positive();
 }
 
-void read_reference(Entry const& table, Case& result) {
+void read_reference(Entry const& table, CaseFile& result) {
   table.allow({"length", "velocity", "area"});
   if (auto const length = table.find("length")) result.reference_length = length->positive();
   if (auto const area = table.find("area")) result.reference_area = area->positive();
@@ -65,9 +65,14 @@ void read_reference(Entry const& table, Case& result) {
     result.setup.reference_velocity = speed->positive();
 }
 
-OutputField field(int index) { return {field_names[index], static_cast<Quantity>(index)}; }
+OutputField field(int index) {
+  auto const quantity = static_cast<Quantity>(index);
+  return {
+      field_names[index], components(quantity),
+      [quantity](AnyFlow& flow, Region<3> const& cells) { return flow.sample(quantity, cells); }};
+}
 
-void read_output(Entry const& table, Case& result) {
+void read_output(Entry const& table, CaseFile& result) {
   table.allow({"every", "fields", "format", "history_every", "checkpoint_every", "surfaces"});
   if (auto const every = table.find("every")) {
     result.setup.time.every = every->positive();
@@ -123,7 +128,7 @@ Line read_line(Entry const& table, Setup const& setup, Words& names) {
 
 }  // namespace
 
-Error Case::placed(KeyError const& error) const {
+Error CaseFile::placed(KeyError const& error) const {
   std::string key = error.key();
   auto const lacks = [&] { return document.root.closest(key).path != key; };
   // The file may have given the same thing by another key.
@@ -133,9 +138,9 @@ Error Case::placed(KeyError const& error) const {
   return {error.kind(), document.root.closest(key).about(error.what())};
 }
 
-Case parse_case(std::string const& text, std::string const& source,
-                std::vector<std::string> const& overrides) {
-  Case result;
+CaseFile parse_case(std::string const& text, std::string const& source,
+                    std::vector<std::string> const& overrides) {
+  CaseFile result;
   result.name = std::filesystem::path(source).stem().string();
   result.fields = {field(0), field(1), field(2)};
   result.document = parse_document(text, source, overrides);
@@ -167,7 +172,7 @@ Case parse_case(std::string const& text, std::string const& source,
   return result;
 }
 
-Case load_case(std::string const& name, std::vector<std::string> const& overrides) {
+CaseFile load_case(std::string const& name, std::vector<std::string> const& overrides) {
   std::error_code ignored;
   bool const is_file =
       std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored);

@@ -14,10 +14,11 @@ struct Line {
 
 struct OutputField {
   std::string name;
-  Quantity quantity;
+  int components;
+  std::function<std::vector<double>(AnyFlow&, Region<3> const&)> sample;
 };
 
-struct Case {
+struct CaseFile {
   std::string name;  ///< The file's, without its ending.
   std::string title;
   Setup setup;
@@ -33,10 +34,10 @@ struct Case {
 };
 
 /// `source` names the text in messages.
-Case parse_case(std::string const& text, std::string const& source,
-                std::vector<std::string> const& overrides = {});
+CaseFile parse_case(std::string const& text, std::string const& source,
+                    std::vector<std::string> const& overrides = {});
 
 /// Reads a file, or else a bundled case of that name.
-Case load_case(std::string const& name, std::vector<std::string> const& overrides = {});
+CaseFile load_case(std::string const& name, std::vector<std::string> const& overrides = {});
 
 }  // namespace nuphar::detail

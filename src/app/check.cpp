@@ -15,7 +15,7 @@ namespace {
 constexpr double most_bytes_to_survey = 1e12;
 
 /// A case may be checked on one machine for a larger one, so a lack of memory is only a warning.
-void warn_of_memory(Case const& from, Overview& overview) {
+void warn_of_memory(CaseFile const& from, Overview& overview) {
   try {
     Runtime const runtime;
     std::string const shortage =
@@ -51,7 +51,7 @@ std::string as_json(Overview const& overview) {
 }  // namespace
 
 void check(CaseOptions const& which, bool json) {
-  Case const from = load_case(which.name, which.overrides);
+  CaseFile const from = load_case(which.name, which.overrides);
   bool const surveyed = memory_needed(from.setup) < most_bytes_to_survey;
   try {
     Overview overview = overview_of(from, surveyed ? survey(from.setup) : Survey{});

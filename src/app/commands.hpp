@@ -1,23 +1,13 @@
 // The program's commands. Each prints its result, or throws an Error.
 #pragma once
 
-#include <cstdint>
-#include <limits>
-#include <string>
-#include <vector>
+#include "nuphar/case.hpp"
 
 namespace nuphar::detail {
 
 struct CaseOptions {
   std::string name;  ///< A file, or a bundled case.
   std::vector<std::string> overrides;
-};
-
-struct RunOptions {
-  std::string out;  ///< Empty for out/<the case's name>.
-  std::int64_t steps = std::numeric_limits<std::int64_t>::max();
-  bool overwrite = false;
-  bool quiet = false;
 };
 
 struct BenchOptions {

@@ -24,6 +24,13 @@ bool has(Words const& words, std::string const& word) {
 
 }  // namespace
 
+bool is_safe_name(std::string const& word) {
+  auto const unsafe = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; };
+  // A spreadsheet would take the last four for the start of a formula.
+  return !word.empty() && word.size() <= 200 && std::ranges::none_of(word, unsafe) &&
+         word.find_first_of(". =+-@") != 0;
+}
+
 Parameters::Parameters(Node const* table) : table_(table) {
   names_.meaning = [this](std::string const& name) { return meaning(name); };
   if (table == nullptr) return;
@@ -134,14 +141,7 @@ int Entry::choice(Words const& words, Words const& planned) const {
 
 std::string Entry::name(Words& taken) const {
   std::string const& word = text();
-  auto const unsafe = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; };
-  // A spreadsheet would take the last four for the start of a formula.
-  if (word.empty() || word.size() > 200 || std::ranges::any_of(word, unsafe) ||
-      word.find_first_of(". =+-@") == 0) {
-    fail(
-        "a name has 1 to 200 bytes, no slashes or control characters, and does not start with a "
-        "space or any of . = + - @");
-  }
+  if (!is_safe_name(word)) fail(name_rule);
   if (has(taken, word)) fail(fmt::format("\"{}\" is taken already. Choose another name.", word));
   return taken.emplace_back(word);
 }

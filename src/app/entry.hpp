@@ -11,6 +11,12 @@ namespace nuphar::detail {
 
 using Words = std::vector<std::string>;
 
+/// Whether a word is safe as a file's name and as a column's.
+bool is_safe_name(std::string const& word);
+inline constexpr char const* name_rule =
+    "a name has 1 to 200 bytes, no slashes or control characters, and does not start with a space "
+    "or any of . = + - @";
+
 /// The [parameters] of a document, each compiled when it is first used.
 class Parameters {
  public:
@@ -57,7 +63,7 @@ class Entry {
   std::string const& text() const;
   /// The index of the word that the text is, in any case.
   int choice(Words const& words, Words const& planned = {}) const;
-  /// A text that is safe as a file's name and as a column's, and not yet `taken`.
+  /// A safe name that is not yet `taken`.
   std::string name(Words& taken) const;
 
   double number() const { return formula({})(); }

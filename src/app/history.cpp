@@ -6,10 +6,10 @@ namespace nuphar::detail {
 namespace {
 
 /// Calls column(value, parts of its name...) for each column in turn.
-void each_column(Simulation const& simulation, double reference_velocity, auto const& column) {
-  Setup const& setup = simulation.setup();
-  Clock const& clock = simulation.clock();
-  Diagnostics const& now = simulation.diagnostics();
+void each_column(Stepper const& stepper, double reference_velocity, auto const& column) {
+  Setup const& setup = stepper.setup();
+  Clock const& clock = stepper.clock();
+  Diagnostics const& now = stepper.diagnostics();
   column(static_cast<double>(clock.steps()), "step");
   column(clock.time(), "time");
   column(clock.last_step(), "dt");
@@ -40,17 +40,17 @@ void each_column(Simulation const& simulation, double reference_velocity, auto c
 
 }  // namespace
 
-std::string history_header(Simulation const& simulation) {
+std::string history_header(Stepper const& stepper) {
   std::vector<std::string> names;
-  each_column(simulation, 1, [&](double /*value*/, auto const&... parts) {
+  each_column(stepper, 1, [&](double /*value*/, auto const&... parts) {
     names.push_back((std::string() + ... + parts));
   });
   return csv_line(names);
 }
 
-std::string history_row(Simulation const& simulation, Scales const& scales) {
+std::string history_row(Stepper const& stepper, Scales const& scales) {
   std::vector<double> values;
-  each_column(simulation, scales.velocity,
+  each_column(stepper, scales.velocity,
               [&](double value, auto const&... /*parts*/) { values.push_back(value); });
   return csv_line(values);
 }

@@ -13,7 +13,7 @@ BodyOverview body_overview(Setup const& setup, Body const& body, BodySize const&
   double width = infinity;
   double section = 1;
   for (int j = 0; j < setup.dimensions; ++j) {
-    bool const formula = body.shape.kind == Shape::Kind::formula;
+    bool const formula = body.shape.is_free_form();
     double const edge = formula ? size.extent[j] : 2 * body.shape.half[j];
     // A formula's wall that lies flat along this axis, or runs right through, has no width there.
     bool const open =
@@ -44,7 +44,7 @@ std::string body_warning(Body const& body, BodyOverview const& overview, bool in
 
 }  // namespace
 
-Overview overview_of(Case const& from, Survey const& survey, double outgoing_speed) {
+Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing_speed) {
   Setup const& setup = from.setup;
   Scales const scales = infer_scales(from, survey);
   Overview result{scales, product<3>([&](auto j) { return 1.0 * setup.grid.size[j]; }),
@@ -67,7 +67,7 @@ Overview overview_of(Case const& from, Survey const& survey, double outgoing_spe
   return result;
 }
 
-std::string describe(Case const& from, Overview const& overview) {
+std::string describe(CaseFile const& from, Overview const& overview) {
   Setup const& setup = from.setup;
   Scales const& scales = overview.scales;
   std::string text = fmt::format(

@@ -22,10 +22,10 @@ struct Overview {
 };
 
 /// `outgoing_speed` is that of the flow at the start, where it is known.
-Overview overview_of(Case const& from, Survey const& survey, double outgoing_speed = 0);
+Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing_speed = 0);
 
 /// Some lines for people to read.
-std::string describe(Case const& from, Overview const& overview);
+std::string describe(CaseFile const& from, Overview const& overview);
 
 void print_warnings(std::vector<std::string> const& warnings);
 

@@ -24,28 +24,28 @@ std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& 
   return files;
 }
 
-Results::Results(std::filesystem::path folder, Case const& from, Scales const& scales,
-                 Simulation& simulation)
+Results::Results(std::filesystem::path folder, CaseFile const& from, Scales const& scales,
+                 Stepper& stepper)
     : folder_(std::move(folder)),
       case_(from),
       scales_(scales),
-      simulation_(simulation),
+      stepper_(stepper),
       history_(folder_ / "history.csv", OutputFile::Mode::growing),
       snapshots_(folder_ / "fields"),
       forces_(from.setup.bodies.size()) {
   write_text(folder_ / "case.toml", from.document.text);
-  history_.write(history_header(simulation));
+  history_.write(history_header(stepper));
   write_row();
   history_.flush();
-  if (simulation.clock().snapshot_due()) write_snapshot();
+  if (stepper.clock().snapshot_due()) write_snapshot();
 }
 
 void Results::record(double seconds) {
   Stopwatch const stopwatch;
-  Clock const& clock = simulation_.clock();
+  Clock const& clock = stepper_.clock();
   double const unit = case_.setup.density * square(scales_.velocity) * scales_.area / 2;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
-    Vec3 const force = 1 / unit * simulation_.diagnostics().loads[n].force;
+    Vec3 const force = 1 / unit * stepper_.diagnostics().loads[n].force;
     forces_[n].add(clock.last_step(), {dot(force, scales_.drag), dot(force, scales_.lift)});
   }
   if (clock.steps() % case_.history_every == 0) write_row();
@@ -54,7 +54,7 @@ void Results::record(double seconds) {
 }
 
 void Results::write_row() {
-  history_.write(history_row(simulation_, scales_));
+  history_.write(history_row(stepper_, scales_));
   if (since_flush_.seconds() < 1) return;
   history_.flush();
   since_flush_ = {};
@@ -63,21 +63,21 @@ void Results::write_row() {
 void Results::write_snapshot() {
   if (case_.fields.empty()) return;
   Setup const& setup = case_.setup;
-  Image image{setup.grid, setup.dimensions, setup.double_precision, simulation_.clock().time()};
+  Image image{setup.grid, setup.dimensions, setup.double_precision, stepper_.clock().time()};
   for (OutputField const& field : case_.fields) {
-    image.arrays.push_back({field.name, components(field.quantity), [&](Region<3> const& cells) {
-                              return simulation_.flow().sample(field.quantity, cells);
+    image.arrays.push_back({field.name, field.components, [&](Region<3> const& cells) {
+                              return field.sample(stepper_.flow(), cells);
                             }});
   }
   snapshots_.add(image);
 }
 
 void Results::write_final_state() {
-  if (simulation_.clock().steps() % case_.history_every != 0) write_row();
-  if (!simulation_.clock().snapshot_due()) write_snapshot();
+  if (stepper_.clock().steps() % case_.history_every != 0) write_row();
+  if (!stepper_.clock().snapshot_due()) write_snapshot();
   for (Line const& line : case_.lines) {
     std::string text = "x,y,z,u,v,w,p\n";
-    auto const readings = simulation_.flow().sample(line.points);
+    auto const readings = stepper_.flow().sample(line.points);
     for (std::size_t n = 0; n < readings.size(); ++n) {
       Vec3 const& x = line.points[n];
       auto const& [u, p] = readings[n];
@@ -88,7 +88,7 @@ void Results::write_final_state() {
 }
 
 double Results::ns_per_cell_step() const {
-  auto const steps = static_cast<double>(max<std::int64_t>(simulation_.clock().steps(), 1));
+  auto const steps = static_cast<double>(max(stepper_.clock().steps(), 1));
   return 1e9 * step_seconds_ / steps / static_cast<double>(case_.setup.grid.cells().size());
 }
 
@@ -106,15 +106,15 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
   nlohmann::ordered_json const summary{
       {"status", status},
       {"title", case_.title},
-      {"steps", simulation_.clock().steps()},
-      {"time", simulation_.clock().time()},
+      {"steps", stepper_.clock().steps()},
+      {"time", stepper_.clock().time()},
       {"cells", case_.setup.grid.cells().size()},
       {"backend", backend_name()},
       {"ranks", 1},
       {"precision", case_.setup.double_precision ? "double" : "single"},
       {"wall_seconds", wall_seconds},
       {"ns_per_cell_step", ns_per_cell_step()},
-      {"bytes_per_cell", simulation_.bytes_per_cell()},
+      {"bytes_per_cell", stepper_.bytes_per_cell()},
       {"version", version},
       {"reference",
        {{"length", scales_.length}, {"velocity", scales_.velocity}, {"area", scales_.area}}},

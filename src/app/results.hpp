@@ -2,7 +2,7 @@
 #pragma once
 
 #include "coefficients.hpp"
-#include "nuphar/flow/simulation.hpp"
+#include "nuphar/flow/stepper.hpp"
 #include "nuphar/grid/runtime.hpp"
 #include "nuphar/io/file.hpp"
 #include "nuphar/io/vtk.hpp"
@@ -16,8 +16,8 @@ std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& 
 class Results {
  public:
   /// Writes the case and the state at the start.
-  Results(std::filesystem::path folder, Case const& from, Scales const& scales,
-          Simulation& simulation);
+  Results(std::filesystem::path folder, CaseFile const& from, Scales const& scales,
+          Stepper& stepper);
 
   /// Notes a step that took so many seconds, and writes what is due.
   void record(double seconds);
@@ -40,9 +40,9 @@ class Results {
   }
 
   std::filesystem::path folder_;
-  Case const& case_;
+  CaseFile const& case_;
   Scales scales_;
-  Simulation& simulation_;
+  Stepper& stepper_;
   OutputFile history_;
   Stopwatch since_flush_;
   ImageSeries snapshots_;

@@ -9,8 +9,8 @@ namespace {
 Vec3 stream(Setup const& setup, Survey const& survey) {
   if (norm(survey.inflow) > 1e-3 * survey.inflow_speed) return survey.inflow;
   if (setup.bodies.empty()) return {1, 0, 0};
-  Formula3 const& position = setup.bodies[0].position;
-  Vec3 const wind = position({}, setup.time.start) - position({}, setup.time.end);
+  Body const& body = setup.bodies[0];
+  Vec3 const wind = body.pose(setup.time.start).position - body.pose(setup.time.end).position;
   bool const travels = norm(wind) > 0.4 * survey.body_speed * (setup.time.end - setup.time.start);
   return travels ? wind : Vec3{1, 0, 0};
 }
@@ -21,19 +21,19 @@ void measure(Setup const& setup, Shape const& shape, BodySize const& size, Scale
   int const across = along == 1 ? 0 : 1;
   int const third = 3 - along - across;
   auto const edge = [&](int j) {
-    bool const formula = shape.kind == Shape::Kind::formula;
+    bool const formula = shape.is_free_form();
     return formula ? size.extent[j] : min(2 * shape.half[j], setup.grid.extent()[j]);
   };
   bool const cylinder = shape.kind == Shape::Kind::cylinder;
   bool const round = shape.kind == Shape::Kind::sphere || (cylinder && shape.axis == along);
   scales.length = edge(cylinder && shape.axis == across ? third : across);
   scales.area = round ? pi / 4 * square(scales.length) : edge(across) * edge(third);
-  if (shape.kind == Shape::Kind::formula) scales.area = size.shadow[along];
+  if (shape.is_free_form()) scales.area = size.shadow[along];
 }
 
 }  // namespace
 
-Scales infer_scales(Case const& from, Survey const& survey) {
+Scales infer_scales(CaseFile const& from, Survey const& survey) {
   Setup const& setup = from.setup;
   Scales scales;
   Vec3 const wind = stream(setup, survey);

@@ -16,6 +16,6 @@ struct Scales {
 };
 
 /// Takes what the case gives, and infers the rest as docs/case-file.md describes.
-Scales infer_scales(Case const& from, Survey const& survey);
+Scales infer_scales(CaseFile const& from, Survey const& survey);
 
 }  // namespace nuphar::detail

@@ -71,16 +71,21 @@ class Ruler {
 
 }  // namespace
 
+struct Census::Shapes {
+  Body const* bodies;
+  double operator()(int body, Vec3 const& x) const { return bodies[body].custom_distance(x); }
+};
+
 Census::Census(Grid<3> const& grid, int dimensions, std::vector<Body> const& bodies, double t)
     : grid_(grid), dimensions_(dimensions), tiles_(tiles_below(grid.size)) {
   std::vector<Solid> solids;
   solids.reserve(bodies.size());
   for (Body const& body : bodies) solids.push_back(body.solid(grid, body.distance.program(), t));
-  Scene const scene{grid, solids.data(), static_cast<int>(solids.size())};
+  Scene<Shapes> const scene{grid, solids.data(), static_cast<int>(solids.size()), {bodies.data()}};
   for (int body = 0; body < scene.count; ++body) sizes_.push_back(count(scene, body));
 }
 
-BodySize Census::count(Scene const& scene, int body) {
+BodySize Census::count(Scene<Shapes> const& scene, int body) {
   Ruler ruler(grid_);
   for (std::int64_t n = 0; n < tiles_.size(); ++n) {
     auto const [least, most] = scene.range(body, tiles_.cell(n), dimensions_).values;

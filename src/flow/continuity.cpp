@@ -21,7 +21,7 @@ void require_way_out(Setup const& setup, Census& census, double t) {
   std::map<std::int64_t, Budget> budgets;
   for (Side const& side : setup.sides) {
     bool const vent = side.kind == SideKind::outflow;
-    if (!vent && side.velocity[side.axis].is_zero()) continue;
+    if (!vent && side.velocity.is_zero(side.axis)) continue;
     for (Vec3 const& x : setup.sample_points(std::numeric_limits<int>::max(), side)) {
       Index<3> const cell = cell_at(setup.grid, x);
       if (!census.is_fluid(cell)) continue;
@@ -54,8 +54,8 @@ void check_continuity(Setup const& setup, Census& census) {
   bool crossed = false;
   bool unsteady = false;
   for (Side const& side : setup.sides) {
-    crossed = crossed || !side.velocity[side.axis].is_zero();
-    unsteady = unsteady || side.velocity[side.axis].uses(Op::t);
+    crossed = crossed || !side.velocity.is_zero(side.axis);
+    unsteady = unsteady || side.velocity.uses(Op::t);
   }
   if (!crossed) return;
   if (!setup.bodies.empty()) census.find_regions();

@@ -33,10 +33,7 @@ double memory_needed(Setup const& setup, std::int64_t band_tiles) {
   bool const flat = setup.dimensions == 2;
   double const band_faces =
       static_cast<double>(band_tiles) * setup.dimensions * (flat ? tile_cells<2> : tile_cells<3>);
-  // Output passes through a buffer of a layer of cells or more, in double.
-  double const output = 27 * min(cells, cells / setup.grid.size[setup.dimensions - 1] + 8192);
-  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 10 * band_faces) +
-         output;
+  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 10 * band_faces);
 }
 
 std::string memory_shortage(Setup const& setup, double needed, double available) {

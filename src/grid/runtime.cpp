@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <fstream>
+#include <utility>
 
 #include "nuphar/grid/buffer.hpp"
 #include "nuphar/grid/loops.hpp"
@@ -101,7 +102,7 @@ std::int64_t& allocated_bytes() {
 double copy_bandwidth() {
   // Far larger than any cache, where there is room for that.
   constexpr int row = 4096;
-  auto const rows = static_cast<int>(clamp<std::int64_t>(available_memory() / 64 / row, 1, 32768));
+  auto const rows = static_cast<int>(clamp(available_memory() / 64 / row, 1, 32768));
   Region<2> const cells{{}, {row, rows}};
   auto const from = allocate<double>("copy", cells.size());
   auto const to = allocate<double>("copy", cells.size());
@@ -115,6 +116,41 @@ double copy_bandwidth() {
     best = std::min(best, stopwatch.seconds());
   }
   return 2.0 * sizeof(double) * static_cast<double>(cells.size()) / best;
+}
+
+Fault* fault_record() {
+#ifdef KOKKOS_ENABLE_CUDA
+  static Fault* const record = [] {
+    Fault* pinned = nullptr;
+    if (cudaMallocHost(&pinned, sizeof(Fault)) == cudaSuccess) *pinned = {};
+    return pinned;
+  }();
+  return record;
+#else
+  static Fault record{};
+  return &record;
+#endif
+}
+
+void report_fault(char const* label) {
+  fence();
+  Fault const fault = std::exchange(*fault_record(), {});
+  if (fault.count == 0) return;
+  auto const text = [&](Index<3> const& I) {
+    std::string list = std::to_string(I[0]);
+    for (int j = 1; j < fault.dimensions; ++j) list += ", " + std::to_string(I[j]);
+    return "(" + list + ")";
+  };
+  throw Error(Error::Kind::bad_input, std::string("kernel '") + label +
+                                          "' went out of bounds at index " + text(fault.index) +
+                                          ". Keep within " + text(fault.bounds.lower) + " to " +
+                                          text(fault.bounds.upper - filled<3>(1)) + ".");
+}
+
+void refuse_host_access() {
+  throw Error(Error::Kind::bad_input,
+              "a Field or an Array was used outside a kernel, and its values are on the GPU. Bring "
+              "them over with to_vector, or use a Table, which the host can read.");
 }
 
 void fence() { Kokkos::fence(); }

@@ -32,7 +32,7 @@ TEST(Coefficients, RoundOffHasNoFrequency) {
 
 /// The length, velocity and area.
 Vec3 scales_of(std::string const& text, Settings const& settings = {}) {
-  Case const from = parse_case(text, "test.toml", settings);
+  CaseFile const from = parse_case(text, "test.toml", settings);
   Scales const scales = infer_scales(from, survey(from.setup));
   return {scales.length, scales.velocity, scales.area};
 }

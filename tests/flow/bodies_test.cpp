@@ -53,7 +53,7 @@ TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
   for (char const* sides :
        {"boundary={}", "boundary.x=wall", "boundary={ x = 'periodic', y = 'periodic' }"}) {
     Trial trial(tank, {sides, "initial.velocity=['-0.01*y', '0.01*x']",
-                       body("shape = 'circle', radius = 26, invert = true, rotation = '0.01*t'")});
+                       body("shape = 'circle', radius = 30, invert = true, rotation = '0.01*t'")});
     // Stopping the drum would take a torque of hundreds.
     EXPECT_NEAR(trial.run().load().moment[2], 0, 0.05) << sides;
   }

@@ -39,13 +39,17 @@ def run(case, *arguments):
         (folder / "in.toml").write_text(case)
         command = [os.environ["NUPHAR"], "run", "in.toml", "--out", ".", "--quiet", *arguments]
         subprocess.run(command, cwd=folder, check=True)
-        snapshots = []
-        for entry in ElementTree.parse(folder / "fields.pvd").iter("DataSet"):
-            reader = vtkXMLImageDataReader()
-            reader.SetFileName(str(folder / entry.get("file")))
-            reader.Update()
-            snapshots.append((float(entry.get("timestep")), reader.GetOutput()))
-        return snapshots
+        return read_series(folder / "fields.pvd")
+
+
+def read_series(index):
+    snapshots = []
+    for entry in ElementTree.parse(index).iter("DataSet"):
+        reader = vtkXMLImageDataReader()
+        reader.SetFileName(str(index.parent / entry.get("file")))
+        reader.Update()
+        snapshots.append((float(entry.get("timestep")), reader.GetOutput()))
+    return snapshots
 
 
 def centres(image):
@@ -88,6 +92,15 @@ class Snapshots(unittest.TestCase):
         fluid = distance > 0.002
         np.testing.assert_allclose(pressure[fluid], -1e4 * (y[fluid] + 1), atol=0.1)
         np.testing.assert_array_equal(pressure[distance < -0.002], 0)
+
+    def test_the_heat_example_writes_its_solution(self):
+        with tempfile.TemporaryDirectory() as name:
+            heat = Path(os.environ["NUPHAR"]).with_name("heat")
+            subprocess.run([heat], cwd=name, check=True)
+            time, image = read_series(Path(name) / "out/heat/64.pvd")[-1]
+        x, y, _ = centres(image)
+        exact = np.sin(np.pi * x) * np.sin(np.pi * y) * np.exp(-2 * np.pi**2 * time)
+        np.testing.assert_allclose(array(image, "temperature"), exact, atol=1e-4)
 
 
 if __name__ == "__main__":

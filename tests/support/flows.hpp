@@ -6,7 +6,7 @@
 
 #include "app/bundled.hpp"
 #include "app/case.hpp"
-#include "nuphar/flow/simulation.hpp"
+#include "nuphar/flow/stepper.hpp"
 
 namespace nuphar::detail {
 
@@ -21,11 +21,11 @@ inline Setup setup_of(std::string const& text, Settings const& settings = {}) {
   return parse_case(text, "test.toml", settings).setup;
 }
 
-class Trial : public Simulation {
+class Trial : public Stepper {
  public:
-  using Simulation::Simulation;
+  using Stepper::Stepper;
   explicit Trial(std::string const& text, Settings const& settings = {})
-      : Simulation(setup_of(text, settings)) {}
+      : Stepper(setup_of(text, settings)) {}
 
   double time() const { return clock().time(); }
   Load const& load(int body = 0) const { return diagnostics().loads.at(body); }

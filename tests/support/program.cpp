@@ -30,8 +30,9 @@ Cli::~Cli() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
-Outcome Cli::nuphar(std::string const& arguments, std::string const& wrapper) const {
-  auto const program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("nuphar");
+Outcome Cli::launch(std::string const& name, std::string const& arguments,
+                    std::string const& wrapper) const {
+  auto const program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
   std::string const command =
       fmt::format(fmt::runtime(wrapper), for_shell(program) + ' ' + arguments);
   int const status =

@@ -24,7 +24,11 @@ class Cli : public testing::Test {
   ~Cli() override;
 
   /// The arguments go through the shell. So does `wrapper`, with {} for the command.
-  Outcome nuphar(std::string const& arguments, std::string const& wrapper = "{}") const;
+  Outcome launch(std::string const& name, std::string const& arguments,
+                 std::string const& wrapper = "{}") const;
+  Outcome nuphar(std::string const& arguments, std::string const& wrapper = "{}") const {
+    return launch("nuphar", arguments, wrapper);
+  }
 
   void write(std::string const& name, std::string const& text) const;
   std::string read(std::string const& name) const;

@@ -51,18 +51,18 @@ struct Band {
   Inside<D> cells;
   Openness<T, D> open;
   BandField<Contact<T>, D> contact;
-  Solid const* solids;
+  PoseOf<Wide<T>> const* poses;
 
-  /// The velocity of the body that face (I, j) is nearest to, at that face.
-  NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j) const {
+  /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
+  NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
     Contact<T> const& c = contact(I, j);
-    return converted<T>(resized<D>(solids[c.body].pose.velocity_at(converted<double>(c.arm))));
+    return converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
   }
 
   /// Component j of its acceleration there.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
     Contact<T> const& c = contact(I, j);
-    return T(solids[c.body].pose.acceleration_at(converted<double>(c.arm))[j]);
+    return T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
   }
 };
 
@@ -72,7 +72,7 @@ class BandStore {
   explicit BandStore(Grid<D> const& grid) : grid_(grid), tiles_(grid) {}
 
   Band<T, D> view() const {
-    return {{grid_.corners(), tiles_.tiles()}, {on(open_)}, on(contact_), solids_};
+    return {{grid_.corners(), tiles_.tiles()}, {on(open_)}, on(contact_), poses_};
   }
 
   /// Sees `buffer` as values on the band's faces.
@@ -88,24 +88,26 @@ class BandStore {
   }
 
   /// Finds the tiles, and measures their faces.
-  void measure(Scene const& scene) {
+  template <class AnyScene>
+  void measure(AnyScene const& scene, PoseOf<Wide<T>> const* poses) {
     if (scene.count == 0) return;
     tiles_.select(KOKKOS_LAMBDA(Index<D> tile) { return scene.touches(resized<3>(tile), D); });
     fit(open_);
     fit(contact_);
-    solids_ = scene.solids;
+    poses_ = poses;
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
         "measure bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             // The two copies of a periodic face must agree to the bit.
-            bool const wraps = grid.periodic[j] && I[j] == grid.size[j];
-            Wall const wall = scene.nearest(resized<3>(grid.face(wraps ? with(I, j, 0) : I, j)));
-            double const d = wall.distance / grid.spacing;
+            Wall plain = scene.nearest(resized<3>(grid.face(first_copy(grid, I, j), j)));
+            plain.body = max(plain.body, 0);
+            auto const wall = scene.with_slopes(plain, poses[plain.body]);
+            auto const d = wall.distance / grid.spacing;
             band.open.band(I, j) = T(openness(d));
-            band.contact(I, j) = {T(wall_friction(d, wall.normal)), max(wall.body, 0),
-                                  d <= -wall_depth, converted<T>(wall.arm)};
+            band.contact(I, j) = {T(wall_friction(d, wall.normal)), wall.body, d <= -wall_depth,
+                                  converted<T>(wall.arm)};
           }
         });
   }
@@ -115,7 +117,7 @@ class BandStore {
   TileSet<D> tiles_;
   Buffer<T> open_;
   Buffer<Contact<T>> contact_;
-  Solid const* solids_ = nullptr;
+  PoseOf<Wide<T>> const* poses_ = nullptr;
 };
 
 }  // namespace nuphar::detail

@@ -15,8 +15,12 @@ struct Body {
   bool invert = false;  ///< The fluid is inside the shape.
   Formula3 position;    ///< Of t.
   Formula3 rotation;    ///< Of t.
+  /// The host's copies of a program's closures, without derivatives. They replace the formulas.
+  std::function<double(Vec3 const&)> custom_distance;
+  std::function<Motion<double>(double)> custom_motion;
 
-  bool moves() const { return position.uses(Op::t) || rotation.uses(Op::t); }
+  bool moves() const { return custom_motion || position.uses(Op::t) || rotation.uses(Op::t); }
+  Motion<double> motion(double t) const;
 
   /// The pose at time t, with the mean accelerations since the time `since`.
   Pose pose(double t, double since) const;

@@ -44,7 +44,9 @@ class Census {
     std::int64_t first_node = -1;
   };
 
-  BodySize count(Scene const& scene, int body);
+  struct Shapes;
+
+  BodySize count(Scene<Shapes> const& scene, int body);
   Mask const* mask_of(Index<3> const& I) const;
   std::int64_t node(Index<3> const& I) const;
   std::int64_t root(std::int64_t node);

@@ -20,17 +20,24 @@ struct Solid {
 };
 
 /// The nearest wall to a point.
-struct Wall {
-  double distance = infinity;  ///< Positive in the fluid.
-  Vec3 normal{};               ///< Into the fluid.
-  Vec3 arm{};                  ///< From the body's origin to the point.
+template <class G>
+struct WallOf {
+  G distance = infinity;  ///< Positive in the fluid.
+  Vec<G, 3> normal{};     ///< Into the fluid.
+  Vec<G, 3> arm{};        ///< From the body's origin to the point,
+  Vec3 read_at{};         ///< and to where the shape was read for it.
   int body = -1;
 };
 
+using Wall = WallOf<double>;
+
+/// `custom(body, x)` gives the distances of the shapes that a program defines.
+template <class Shapes>
 struct Scene {
   Grid<3> grid;
   Solid const* solids = nullptr;
   int count = 0;
+  Shapes custom;
 
   NUPHAR_OUTLINE Wall nearest(Vec3 const& x) const {
     Wall wall;
@@ -55,7 +62,26 @@ struct Scene {
       wall = inner;
     }
     double const sign = solids[body].invert ? -1 : 1;
-    return {sign * wall.distance, sign * wall.normal, arm, body};
+    return {sign * wall.distance, sign * wall.normal, arm, wall.arm, body};
+  }
+
+  /// The same wall, with the derivatives that its body's shape and pose carry.
+  template <class G>
+  NUPHAR_INLINE WallOf<G> with_slopes(Wall const& wall, PoseOf<G> const& pose) const {
+    if constexpr (is_dual<G>) {
+      auto const shift = pose.position - values_of(pose.position);
+      WallOf<G> const own = by_differences(wall.body, pose, wall.read_at - shift);
+      double const sign = solids[wall.body].invert ? -1 : 1;
+      // The values stay as they are, so that a run in dual numbers is the same run.
+      auto const sloped = [&](double value, G const& from) { return G(value, sign * from.slope); };
+      return {sloped(wall.distance, own.distance),
+              vec<3>([&](auto j) { return sloped(wall.normal[j], own.normal[j]); }),
+              wall.arm - shift,
+              {},
+              wall.body};
+    } else {
+      return wall;
+    }
   }
 
   /// Whether a tile of cells is in or near a body.
@@ -72,7 +98,7 @@ struct Scene {
     Vec3 centre = grid.corner(int{tile_edge} * tile + filled<3>(tile_edge / 2));
     if (dimensions == 2) centre[2] = 0;
     double const half = (tile_edge / 2.0 + 1) * grid.spacing;
-    int const m = solids[body].shape.kind == Shape::Kind::formula ? 1 : 0;
+    int const m = solids[body].shape.is_free_form() ? 1 : 0;
     Region<3> const samples{{-m, -m, dimensions == 3 ? -m : 0},
                             {m + 1, m + 1, dimensions == 3 ? m + 1 : 1}};
     Vec<double, 2> bounds{infinity, -infinity};
@@ -117,7 +143,7 @@ struct Scene {
     for (int image = 0; image <= twofold; ++image) {
       if ((image & ~twofold) != 0) continue;
       Wall const own = measure(
-          solid, vec<3>([&](auto j) {
+          body, vec<3>([&](auto j) {
             double arm = x[j] - solid.pose.position[j];
             if (!grid.periodic[j]) return arm;
             arm -= period[j] * std::floor((arm - solid.anchor[j]) / period[j] + 0.5);
@@ -130,14 +156,42 @@ struct Scene {
     return wall;
   }
 
-  /// Dividing by the gradient makes a distance of any formula that is zero on the surface.
-  NUPHAR_INLINE static Wall measure(Solid const& solid, Vec3 const& arm) {
+  NUPHAR_INLINE Wall measure(int body, Vec3 const& arm) const {
+    Solid const& solid = solids[body];
+    if (solid.shape.kind == Shape::Kind::custom) return by_differences(body, solid.pose, arm);
     Vec3 const local = solid.pose.to_body(arm);
     auto const d =
         solid.shape(vec<3>([&](auto j) { return Dual<double, 3>::variable(local[j], j); }));
-    double const slope = norm(d.slope);
-    if (!(slope > 0 && slope < infinity)) return {d.value, {1, 0, 0}, arm};
-    return {d.value / slope, solid.pose.to_domain(1 / slope * d.slope), arm};
+    return normalised(d.value, d.slope, solid.pose, arm);
+  }
+
+  /// A closure takes one type of number, so its gradient comes from differences.
+  template <class G>
+  NUPHAR_INLINE WallOf<G> by_differences(int body, PoseOf<G> const& pose,
+                                         Vec<G, 3> const& arm) const {
+    Shape const& shape = solids[body].shape;
+    double const step = 1e-4 * grid.spacing;
+    Vec<G, 7> d;
+    for (int n = 0; n < 7; ++n) {
+      Vec<G, 3> x = pose.to_body(arm);
+      if (n < 6) x[n / 2] += n % 2 == 0 ? step : -step;
+      if constexpr (is_dual<G>) {
+        d[n] = shape.kind == Shape::Kind::custom ? custom(body, x) : shape(x);
+      } else {
+        d[n] = custom(body, x);
+      }
+    }
+    return normalised(d[6], Vec<G, 3>{d[0] - d[1], d[2] - d[3], d[4] - d[5]} / (2 * step), pose,
+                      arm);
+  }
+
+  /// Dividing by the gradient makes a distance of any formula that is zero on the surface.
+  template <class G>
+  NUPHAR_INLINE static WallOf<G> normalised(G const& d, Vec<G, 3> const& gradient,
+                                            PoseOf<G> const& pose, Vec<G, 3> const& arm) {
+    G const slope = norm(gradient);
+    if (!(slope > 1e-30 && slope < infinity)) return {d, {1, 0, 0}, arm};
+    return {d / slope, pose.to_domain(gradient / slope), arm};
   }
 };
 

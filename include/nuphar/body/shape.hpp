@@ -6,14 +6,17 @@
 namespace nuphar::detail {
 
 struct Shape {
-  enum class Kind { sphere, box, cylinder, formula };
+  enum class Kind { sphere, box, cylinder, formula, custom };
 
   Kind kind = Kind::sphere;
   Vec3 half{};      ///< Half of its extent along each axis, which may be infinite.
   int axis = 2;     ///< Of a cylinder.
   Program formula;  ///< Of Kind::formula. It need not be a true distance.
 
-  /// The distance at x, in the shape's own axes.
+  /// Whether its size is unknown, and its distance only a rough one.
+  NUPHAR_INLINE bool is_free_form() const { return kind >= Kind::formula; }
+
+  /// The distance at x, in the shape's own axes. A custom one has its closure elsewhere.
   template <class S>
   NUPHAR_INLINE S operator()(Vec<S, 3> const& x) const {
     auto const beyond = [&](int j) { return abs(x[j]) - half[j]; };
@@ -32,8 +35,7 @@ struct Shape {
   /// The distance to what lies inside all of some surfaces that meet at right angles.
   template <class S, int N>
   NUPHAR_INLINE static S intersection(Vec<S, N> const& distances) {
-    S farthest = distances[0];
-    for (int k = 1; k < N; ++k) farthest = max(farthest, distances[k]);
+    S const farthest = max<N>([&](auto k) { return distances[k]; });
     if (value_of(farthest) <= 0) return farthest;
     return norm(vec<N>([&](auto k) { return max(distances[k], S(0.0)); }));
   }

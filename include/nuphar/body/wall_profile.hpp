@@ -12,22 +12,25 @@ inline constexpr double wall_reach = 2;
 inline constexpr int wall_depth = 3;
 
 /// The share of a face that is open to the fluid: a smoothed step.
-NUPHAR_INLINE double openness(double d) {
+template <class G>
+NUPHAR_INLINE G openness(G const& d) {
   if (d >= 1) return 1;
-  double const share = d > -1 ? (1 + d + sin(pi * d) / pi) / 2 : 0;
+  G const share = d > -1 ? (1 + d + sin(pi * d) / pi) / 2 : 0;
   return share < 1e-4 ? 0 : share;
 }
 
 /// The integral of that step: the velocity of a unit shear over the smoothed wall.
-NUPHAR_INLINE double shear_profile(double d) {
+template <class G>
+NUPHAR_INLINE G shear_profile(G const& d) {
   if (abs(d) >= 1) return max(d, 0.0);
   return square(1 + d) / 4 - (1 + cos(pi * d)) / (2 * pi * pi);
 }
 
 /// The friction, in units of viscosity / spacing^2, that makes this profile an exact solution.
-NUPHAR_INLINE double wall_friction(double d, Vec3 const& normal) {
+template <class G>
+NUPHAR_INLINE G wall_friction(G const& d, Vec<G, 3> const& normal) {
   if (d >= wall_reach || openness(d) == 0) return 0;
-  double const here = shear_profile(d);
+  G const here = shear_profile(d);
   return sum<3>([&](auto j) {
            return shear_profile(d + normal[j]) + shear_profile(d - normal[j]) - 2 * here;
          }) /

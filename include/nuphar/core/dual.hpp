@@ -3,16 +3,11 @@
 
 #include "nuphar/core/vec.hpp"
 
-namespace nuphar::detail {
+namespace nuphar {
 
-using std::abs, std::acos, std::asin, std::atan, std::atan2, std::cos, std::cosh, std::exp,
-    std::log, std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
-
-NUPHAR_INLINE constexpr double value_of(double x) { return x; }
-
-/// A value and its derivatives with respect to N variables. At a kink the derivative is one of the
-/// one-sided ones, and never NaN.
-template <class T, int N>
+/// A value and its derivatives with respect to N variables. Comparisons see the value alone. At a
+/// kink the derivative is one of the one-sided ones, and never NaN.
+template <class T, int N = 1>
 struct Dual {
   T value;
   Vec<T, N> slope;
@@ -21,44 +16,69 @@ struct Dual {
   NUPHAR_INLINE Dual(T constant) : value(constant), slope{} {}
   NUPHAR_INLINE Dual(T x, Vec<T, N> const& dx) : value(x), slope(dx) {}
 
+  template <class U>
+  NUPHAR_INLINE explicit Dual(Dual<U, N> const& other)
+      : value(T(other.value)), slope(detail::converted<T>(other.slope)) {}
+
   /// Variable number i, at x.
-  NUPHAR_INLINE static Dual variable(T x, int i) {
+  NUPHAR_INLINE static Dual variable(T x, int i = 0) {
     return {x, vec<N>([&](auto k) { return T(k == i ? 1 : 0); })};
   }
 
   /// The chain rule: f(this), given f and its derivative there. An infinite one counts as zero.
-  NUPHAR_INLINE Dual through(T f, T df) const { return {f, (abs(df) < infinity ? df : 0) * slope}; }
+  NUPHAR_INLINE Dual through(T f, T df) const {
+    return {f, (abs(df) < detail::infinity ? df : 0) * slope};
+  }
 
   using Arg = Dual const&;
   NUPHAR_INLINE friend T value_of(Arg a) { return a.value; }
+  NUPHAR_INLINE friend bool operator==(Arg a, Arg b) { return a.value == b.value; }
   NUPHAR_INLINE friend bool operator<(Arg a, Arg b) { return a.value < b.value; }
+  NUPHAR_INLINE friend bool operator<=(Arg a, Arg b) { return a.value <= b.value; }
   NUPHAR_INLINE friend bool operator>(Arg a, Arg b) { return b < a; }
+  NUPHAR_INLINE friend bool operator>=(Arg a, Arg b) { return b <= a; }
 
-  NUPHAR_INLINE friend Dual operator-(Arg a) { return {-a.value, T(-1) * a.slope}; }
+  NUPHAR_INLINE friend Dual operator-(Arg a) { return {-a.value, -a.slope}; }
   NUPHAR_INLINE friend Dual operator+(Arg a, Arg b) {
     return {a.value + b.value, a.slope + b.slope};
   }
   NUPHAR_INLINE friend Dual operator-(Arg a, Arg b) {
     return {a.value - b.value, a.slope - b.slope};
   }
+  NUPHAR_INLINE friend Dual operator*(T a, Arg b) { return {a * b.value, a * b.slope}; }
+  NUPHAR_INLINE friend Dual operator*(Arg a, T b) { return b * a; }
   NUPHAR_INLINE friend Dual operator*(Arg a, Arg b) {
     return {a.value * b.value, b.value * a.slope + a.value * b.slope};
   }
+  NUPHAR_INLINE friend Dual operator/(Arg a, T b) { return {a.value / b, a.slope / b}; }
   NUPHAR_INLINE friend Dual operator/(Arg a, Arg b) {
     T const ratio = a.value / b.value;
-    return {ratio, (1 / b.value) * (a.slope - ratio * b.slope)};
+    return {ratio, (a.slope - ratio * b.slope) / b.value};
   }
+  NUPHAR_INLINE Dual& operator+=(Arg b) { return *this = *this + b; }
+  NUPHAR_INLINE Dual& operator-=(Arg b) { return *this = *this - b; }
+  NUPHAR_INLINE Dual& operator*=(Arg b) { return *this = *this * b; }
+  NUPHAR_INLINE Dual& operator/=(Arg b) { return *this = *this / b; }
 
   NUPHAR_INLINE friend Dual abs(Arg a) { return a.value < 0 ? -a : a; }
+  NUPHAR_INLINE friend Dual copysign(Arg a, Arg b) { return copysign(T(1), b.value) * abs(a); }
+  NUPHAR_INLINE friend Dual floor(Arg a) { return floor(a.value); }
   NUPHAR_INLINE friend Dual sqrt(Arg a) {
     T const root = sqrt(a.value);
     return a.through(root, 1 / (2 * root));
   }
+  NUPHAR_INLINE friend Dual hypot(Arg a, Arg b) { return sqrt(a * a + b * b); }
   NUPHAR_INLINE friend Dual exp(Arg a) {
     T const e = exp(a.value);
     return a.through(e, e);
   }
+  NUPHAR_INLINE friend Dual expm1(Arg a) { return a.through(expm1(a.value), exp(a.value)); }
   NUPHAR_INLINE friend Dual log(Arg a) { return a.through(log(a.value), 1 / a.value); }
+  NUPHAR_INLINE friend Dual log1p(Arg a) { return a.through(log1p(a.value), 1 / (1 + a.value)); }
+  NUPHAR_INLINE friend Dual erf(Arg a) {
+    return a.through(erf(a.value), T(2 / sqrt(pi)) * exp(-square(a.value)));
+  }
+  NUPHAR_INLINE friend Dual erfc(Arg a) { return {erfc(a.value), -erf(a).slope}; }
   NUPHAR_INLINE friend Dual sin(Arg a) { return a.through(sin(a.value), cos(a.value)); }
   NUPHAR_INLINE friend Dual cos(Arg a) { return a.through(cos(a.value), -sin(a.value)); }
   NUPHAR_INLINE friend Dual tan(Arg a) {
@@ -74,7 +94,7 @@ struct Dual {
   NUPHAR_INLINE friend Dual asin(Arg a) {
     return a.through(asin(a.value), 1 / sqrt(1 - square(a.value)));
   }
-  NUPHAR_INLINE friend Dual acos(Arg a) { return T(pi / 2) - asin(a); }
+  NUPHAR_INLINE friend Dual acos(Arg a) { return {acos(a.value), -asin(a).slope}; }
   NUPHAR_INLINE friend Dual atan(Arg a) { return atan2(a, T(1)); }
   NUPHAR_INLINE friend Dual atan2(Arg y, Arg x) {
     T const r2 = square(x.value) + square(y.value);
@@ -87,4 +107,4 @@ struct Dual {
   }
 };
 
-}  // namespace nuphar::detail
+}  // namespace nuphar

@@ -8,25 +8,38 @@
 
 namespace nuphar {
 
-template <class T>
-NUPHAR_INLINE constexpr T min(T a, T b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, float>) return fminf(a, b);
-#endif
-  return a < b ? a : b;
+// Called without std::, these find the version for a Dual too.
+using std::abs, std::acos, std::asin, std::atan, std::atan2, std::copysign, std::cos, std::cosh,
+    std::erf, std::erfc, std::exp, std::expm1, std::floor, std::hypot, std::log, std::log1p,
+    std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
+
+inline constexpr double pi = 3.14159265358979323846;
+
+/// A number without its derivatives.
+template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+NUPHAR_INLINE constexpr T value_of(T x) {
+  return x;
 }
 
-template <class T>
-NUPHAR_INLINE constexpr T max(T a, T b) {
+template <class A, class B, class T = std::common_type_t<A, B>>
+NUPHAR_INLINE constexpr T min(A a, B b) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
+  if constexpr (std::is_same_v<T, float>) return fminf(T(a), T(b));
 #endif
-  return a > b ? a : b;
+  return T(a) < T(b) ? T(a) : T(b);
 }
 
-template <class T>
-NUPHAR_INLINE constexpr T clamp(T x, T low, T high) {
-  return min(max(x, low), high);
+template <class A, class B, class T = std::common_type_t<A, B>>
+NUPHAR_INLINE constexpr T max(A a, B b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return fmaxf(T(a), T(b));
+#endif
+  return T(a) > T(b) ? T(a) : T(b);
+}
+
+template <class T, class Low, class High>
+NUPHAR_INLINE constexpr std::common_type_t<T, Low, High> clamp(T x, Low low, High high) {
+  return nuphar::min(nuphar::max(x, low), high);
 }
 
 template <class T>
@@ -34,9 +47,18 @@ NUPHAR_INLINE constexpr T square(T x) {
   return x * x;
 }
 
+/// log(erfc(x)), which stays finite and accurate where erfc underflows.
+template <class T>
+NUPHAR_INLINE T log_erfc(T const& x) {
+  if (x < 5) return log(erfc(x));
+  // Laplace's continued fraction.
+  T tail = x;
+  for (int k = 24; k > 0; --k) tail = x + k / (2 * tail);
+  return -x * x - log(T(sqrt(pi)) * tail);
+}
+
 namespace detail {
 
-inline constexpr double pi = 3.14159265358979323846;
 inline constexpr double infinity = HUGE_VAL;
 
 /// a / b, which on a GPU may be two units off in the last place of a float, and is far cheaper.

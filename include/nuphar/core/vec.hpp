@@ -29,15 +29,31 @@ struct Axis {
 template <class Js>
 struct Unrolled;
 
+NUPHAR_BEGIN_TAKING_CLOSURES
+
 template <int... J>
 struct Unrolled<std::integer_sequence<int, J...>> {
-  NUPHAR_INLINE static constexpr void each(auto const& f) { (f(Axis<J>{}), ...); }
+  NUPHAR_INLINE static constexpr void each([[maybe_unused]] auto const& f) { (f(Axis<J>{}), ...); }
   NUPHAR_INLINE static constexpr auto sum(auto const& f) { return (... + f(Axis<J>{})); }
   NUPHAR_INLINE static constexpr auto product(auto const& f) { return (... * f(Axis<J>{})); }
   NUPHAR_INLINE static constexpr auto vec(auto const& f) {
     return Vec<std::remove_cvref_t<decltype(f(Axis<0>{}))>, sizeof...(J)>{{f(Axis<J>{})...}};
   }
 };
+
+NUPHAR_END_TAKING_CLOSURES
+
+/// The number that a Vec is made of, at any depth.
+template <class T>
+struct Element {
+  using Type = T;
+};
+
+template <class T, int N>
+struct Element<Vec<T, N>> : Element<T> {};
+
+template <class T>
+using Scalar = typename Element<T>::Type;
 
 template <int D>
 using Axes = Unrolled<std::make_integer_sequence<int, D>>;
@@ -68,6 +84,22 @@ NUPHAR_INLINE constexpr auto vec(auto const& f) {
   return detail::Axes<D>::vec(f);
 }
 
+/// The least of f(0), ..., f(D - 1).
+template <int D>
+NUPHAR_INLINE constexpr auto min(auto const& f) {
+  auto values = vec<D>(f);
+  each<D - 1>([&](auto j) { values[0] = nuphar::min(values[0], values[j + 1]); });
+  return values[0];
+}
+
+/// The largest of f(0), ..., f(D - 1).
+template <int D>
+NUPHAR_INLINE constexpr auto max(auto const& f) {
+  auto values = vec<D>(f);
+  each<D - 1>([&](auto j) { values[0] = nuphar::max(values[0], values[j + 1]); });
+  return values[0];
+}
+
 /// The Vec that holds `value` D times.
 template <int D, class T>
 NUPHAR_INLINE constexpr Vec<T, D> filled(T value) {
@@ -85,8 +117,46 @@ NUPHAR_INLINE constexpr auto operator-(Vec<T, N> const& a, Vec<U, N> const& b) {
 }
 
 template <class T, int N>
-NUPHAR_INLINE constexpr auto operator*(std::type_identity_t<T> const& s, Vec<T, N> const& a) {
-  return vec<N>([&](auto i) { return s * a[i]; });
+NUPHAR_INLINE constexpr auto operator-(Vec<T, N> const& a) {
+  return vec<N>([&](auto i) { return -a[i]; });
+}
+
+namespace detail {
+
+/// The type in which a factor S scales a Vec of T. A plain number takes the Vec's precision.
+template <class S, class T>
+using Factor =
+    std::conditional_t<std::is_arithmetic_v<S> && !std::is_integral_v<Scalar<T>>, Scalar<T>, S>;
+
+template <class S>
+concept NotVec = std::is_same_v<S, Scalar<S>>;
+
+}  // namespace detail
+
+template <detail::NotVec S, class T, int N>
+NUPHAR_INLINE constexpr auto operator*(S s, Vec<T, N> const& a) {
+  return vec<N>([&](auto i) { return static_cast<detail::Factor<S, T>>(s) * a[i]; });
+}
+
+template <detail::NotVec S, class T, int N>
+NUPHAR_INLINE constexpr auto operator*(Vec<T, N> const& a, S s) {
+  return s * a;
+}
+
+template <detail::NotVec S, class T, int N>
+NUPHAR_INLINE constexpr auto operator/(Vec<T, N> const& a, S s) {
+  return vec<N>([&](auto i) { return a[i] / static_cast<detail::Factor<S, T>>(s); });
+}
+
+template <class T, class U, int N>
+NUPHAR_INLINE constexpr Vec<T, N>& operator+=(Vec<T, N>& a, Vec<U, N> const& b) {
+  each<N>([&](auto i) { a[i] += b[i]; });
+  return a;
+}
+
+template <class T, class U, int N>
+NUPHAR_INLINE constexpr Vec<T, N>& operator-=(Vec<T, N>& a, Vec<U, N> const& b) {
+  return a += -b;
 }
 
 template <class T, int N>
@@ -107,7 +177,6 @@ NUPHAR_INLINE constexpr Vec<T, 3> cross(Vec<T, 3> const& a, Vec<T, 3> const& b) 
 
 template <class T, int N>
 NUPHAR_INLINE T norm(Vec<T, N> const& a) {
-  using std::sqrt;
   return sqrt(dot(a, a));
 }
 

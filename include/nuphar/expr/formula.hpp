@@ -58,12 +58,18 @@ class Formula {
 
 /// A vector of formulas. In 2D the last is zero.
 struct Formula3 : std::array<Formula, 3> {
+  /// The host's copy of a program's closure, which replaces the formulas.
+  std::function<Vec3(Vec3 const&, double)> custom;
+
+  bool is_zero(int j) const { return !custom && (*this)[j].is_zero(); }
   bool uses(Op variable) const {
-    return (*this)[0].uses(variable) || (*this)[1].uses(variable) || (*this)[2].uses(variable);
+    return custom || (*this)[0].uses(variable) || (*this)[1].uses(variable) ||
+           (*this)[2].uses(variable);
   }
   bool uses_place() const { return uses(Op::x) || uses(Op::y) || uses(Op::z); }
 
   Vec3 operator()(Vec3 const& x, double t) const {
+    if (custom) return custom(x, t);
     return {(*this)[0](x, t), (*this)[1](x, t), (*this)[2](x, t)};
   }
 };

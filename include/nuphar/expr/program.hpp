@@ -1,7 +1,7 @@
 // Formulas of place and time as bytecode for a small stack machine, which kernels can run.
 #pragma once
 
-#include "nuphar/core/dual.hpp"
+#include "nuphar/core/number.hpp"
 
 namespace nuphar::detail {
 

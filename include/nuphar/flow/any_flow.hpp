@@ -8,12 +8,15 @@
 namespace nuphar::detail {
 
 /// What the fluid does to a body, as a mean over a step. Moments are about the body's origin.
-struct Load {
-  Vec3 force{};
-  Vec3 moment{};
-  Vec3 pressure_force{};
-  Vec3 pressure_moment{};
+template <class G>
+struct LoadOf {
+  Vec<G, 3> force{};
+  Vec<G, 3> moment{};
+  Vec<G, 3> pressure_force{};
+  Vec<G, 3> pressure_moment{};
 };
+
+using Load = LoadOf<double>;
 
 /// Means are over the whole box, with solid counting as zero.
 struct Diagnostics {
@@ -24,6 +27,7 @@ struct Diagnostics {
   double rms_divergence = 0;
   double outgoing_speed = 0;  ///< The largest sum of the speeds at which fluid leaves a cell.
   int pressure_cycles = 0;    ///< Of both solves of the step.
+  double source = 0;  ///< At the start, the largest acceleration from a program's source terms.
   std::vector<Load> loads;
 };
 
@@ -51,11 +55,19 @@ class AnyFlow {
   /// A quantity at the centres of some cells, with its components and then x running fastest.
   virtual std::vector<double> sample(Quantity quantity, Region<3> const& cells) = 0;
 
+  /// The same for a field that a program has added.
+  virtual std::vector<double> sample_custom(int field, Region<3> const& cells) = 0;
+
   /// The state at points in the domain, interpolated linearly.
   virtual std::vector<Reading> sample(std::vector<Vec3> const& points) = 0;
 };
 
-/// The flow at the start. Each of the four kinds is compiled in a source file of its own.
+using FlowMaker = std::function<std::unique_ptr<AnyFlow>(Setup const&, double first_step)>;
+
+/// The flow at the start, with no closures in it.
+std::unique_ptr<AnyFlow> make_plain_flow(Setup const& setup, double first_step);
+
+/// Each of the four kinds is compiled in a source file of its own.
 template <class T, int D>
 std::unique_ptr<AnyFlow> make_flow(Setup const& setup, double first_step);
 

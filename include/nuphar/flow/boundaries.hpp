@@ -4,8 +4,8 @@
 #include "nuphar/body/band.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/setup.hpp"
-#include "nuphar/grid/ghosts.hpp"
 #include "nuphar/poisson/weights.hpp"
+#include "nuphar/stencil/conditions.hpp"
 
 namespace nuphar::detail {
 
@@ -20,12 +20,13 @@ struct Border {
 };
 
 /// The two sides of one axis, for kernels. A loop over them has index 0 or 1 along that axis.
-template <int D>
+template <class G, int D, class Custom>
 struct SidePair {
   Grid<D> grid;
   int axis;
   Vec<SideKind, 2> kinds;
   Vec<Vec<Program, 3>, 2> velocities;
+  Custom custom;  ///< A program's closures, by side, which replace those.
 
   Region<D> places(int margin = 0) const { return grid.cells().grown(margin).along(axis, 0, 2); }
 
@@ -37,17 +38,14 @@ struct SidePair {
   }
 
   /// Component i of the side's velocity, on the side and next to face (I, i).
-  NUPHAR_INLINE double velocity(Index<D> const& I, int i, double t) const {
+  NUPHAR_INLINE G velocity(Index<D> const& I, int i, double t) const {
     Program const& program = velocities[I[axis]][i];
-    if (program.size == 0) return program.constant;
-    Vec<double, D> const x = grid.face(I, i);
-    Vec<double, D> const low = grid.origin;
-    Vec<double, D> const high = grid.corner(grid.size);
-    return program(resized<3>(vec<D>([&](auto j) {
-                     if (j == axis) return I[j] == 0 ? low[j] : high[j];
-                     return clamp(x[j], low[j], high[j]);
-                   })),
-                   t);
+    auto const x = [&] { return on_side(grid, grid.face(I, i), axis, I[axis]); };
+    G value = program.size == 0 ? program.constant : program(resized<3>(x()), t);
+    custom.each([&](int side, auto const& closure) {
+      if (side == 2 * axis + I[axis]) value = G(closure(x(), t)[i]);
+    });
+    return value;
   }
 };
 
@@ -55,13 +53,15 @@ struct SidePair {
 /// order; a line lets interpolation return the wall's value.
 enum class Extrapolation { line, parabola };
 
-template <class T, int D>
+template <class T, int D, class Custom>
 class Boundaries {
  public:
-  explicit Boundaries(Setup const& setup) : grid_(resized<D>(setup.grid)) {
+  using Pair = SidePair<Wide<T>, D, Custom>;
+
+  Boundaries(Setup const& setup, Custom const& custom) : grid_(resized<D>(setup.grid)) {
     for (int axis = 0; axis < D; ++axis) {
       if (grid_.periodic[axis]) continue;
-      SidePair<D> pair{grid_, axis, {}, {}};
+      Pair pair{grid_, axis, {}, {}, custom};
       for (int high = 0; high < 2; ++high) {
         pair.kinds[high] = setup.side(axis, high).kind;
         pair.velocities[high] = store_.add(setup.side(axis, high).velocity);
@@ -76,12 +76,12 @@ class Boundaries {
   /// Sets the velocity through the sides to its value at time t, or with a `span`, to its mean rate
   /// of change from then on. An outflow takes the value next to it, for the projection to correct.
   void hold(FaceField<T, D> const& u, double t, double span = 0) const {
-    for (SidePair<D> const& pair : pairs_) {
+    for (Pair const& pair : pairs_) {
       for_each(
           "boundary faces", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
             auto const [kind, axis, face, cell, in] = pair.border(I);
-            double value =
-                kind == SideKind::outflow ? u(face + in, axis) : pair.velocity(I, axis, t);
+            Wide<T> value =
+                kind == SideKind::outflow ? Wide<T>(u(face + in, axis)) : pair.velocity(I, axis, t);
             if (span > 0 && kind != SideKind::outflow) {
               value = (pair.velocity(I, axis, t + span) - value) / span;
             }
@@ -92,9 +92,9 @@ class Boundaries {
 
   /// Fills all ghosts of u. Where a body covers a side, they continue its motion, so that the side
   /// does not drag on it.
-  void fill_ghosts(FaceField<T, D> const& u, Openness<T, D> const& open, double t,
+  void fill_ghosts(FaceField<T, D> const& u, Band<T, D> const& band, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
-    for (SidePair<D> const& pair : pairs_) {
+    for (Pair const& pair : pairs_) {
       bool const deep = grid_.size[pair.axis] > 1;
       bool const parabola = deep && extrapolation == Extrapolation::parabola;
       for_each(
@@ -106,10 +106,14 @@ class Boundaries {
               if (i == axis) continue;
               T const first = u(cell, i);
               T const second = deep ? u(cell + in, i) : first;
-              T const share = open(pair.grid.corners().nearest(cell), i);
+              Index<D> const stored = pair.grid.corners().nearest(cell);
+              T const share = band.open(stored, i);
               Vec<T, 2> ghost{first, outflow ? first : second};
-              if (share == 0 && deep && open(pair.grid.corners().nearest(cell + in), i) == 0) {
-                ghost = {2 * first - second, 3 * first - 2 * second};
+              if (share == 0) {
+                Vec3 out{};
+                out[axis] = -in.cells * pair.grid.spacing;
+                T const change = (band.velocity(stored, i, out) - band.velocity(stored, i))[i];
+                ghost = {first + change, first + 2 * change};
               } else if (holds_velocity(kind)) {
                 T const held = first + share * (T(pair.velocity(I, i, t)) - first);
                 ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
@@ -128,14 +132,14 @@ class Boundaries {
   /// shut sides, with a mean of zero. `p` is over the spacing.
   void hold_pressure(Field<T, D> const& p, Vec3 const& g) const {
     Vec<double, D> slope{};
-    for (SidePair<D> const& pair : pairs_) {
+    for (Pair const& pair : pairs_) {
       bool shut = true;
       for (SideKind const kind : pair.kinds.values) {
         shut = shut && (kind == SideKind::slip || kind == SideKind::wall);
       }
       if (shut) slope[pair.axis] = g[pair.axis] / grid_.spacing;
     }
-    for (SidePair<D> const& pair : pairs_) {
+    for (Pair const& pair : pairs_) {
       if (!outflows_[pair.axis][0] && !outflows_[pair.axis][1]) continue;
       for_each(
           "outflow pressure", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
@@ -148,12 +152,12 @@ class Boundaries {
   /// The sums of the velocity into the domain over the faces of its sides, and of its size.
   Vec<double, 2> inflow(FaceField<T, D> const& u) const {
     Vec<double, 2> total{};
-    for (SidePair<D> const& pair : pairs_) {
+    for (Pair const& pair : pairs_) {
       total = total + tally<2, 2>(
                           "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
                             Border<D> const border = pair.border(I);
-                            T const speed = u(border.face, border.axis);
-                            return Vec<T, 2>{T(border.in.cells) * speed, abs(speed)};
+                            double const speed = value_of(u(border.face, border.axis));
+                            return Vec<double, 2>{border.in.cells * speed, abs(speed)};
                           });
     }
     return total;
@@ -162,7 +166,7 @@ class Boundaries {
  private:
   Grid<D> grid_;
   ProgramStore store_;
-  std::vector<SidePair<D>> pairs_;  ///< Of the axes that are not periodic.
+  std::vector<Pair> pairs_;  ///< Of the axes that are not periodic.
   FixedSides<D> outflows_{};
 };
 

@@ -18,8 +18,10 @@ NUPHAR_INLINE T share_of_cell(Index<D> const& size, Index<D> const& I, int i = -
   });
 }
 
-template <class T, int D>
-Diagnostics diagnose(Grid<D> const& grid, FaceField<T, D> const& u, double viscosity) {
+template <class U, int D>
+Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, double viscosity) {
+  using T = Real<U>;
+  Values<FaceField<U, D>> const u{velocity};
   Index<D> const size = grid.size;
   auto const sums = tally<8, 6>(
       "diagnostics", grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
@@ -56,18 +58,19 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<T, D> const& u, double visco
 }
 
 /// Takes the motion of the solid out of the means.
-template <class T, int D>
-void discount_solid(Grid<D> const& grid, FaceField<T, D> const& u, Band<T, D> const& band,
+template <class U, int D>
+void discount_solid(Grid<D> const& grid, FaceField<U, D> const& u, Band<U, D> const& band,
                     Diagnostics& result) {
+  using T = Real<U>;
   auto const sums = tally<4, 4>(
       "diagnostics in bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
         Vec<T, 4> total{};
         each<D>([&](auto j) {
           T const share = share_of_cell<T>(grid.size, I, j);
-          T const body = band.velocity(I, j)[j];
-          T const solid = (1 - band.open.band(I, j)) * body;
+          T const body = value_of(band.velocity(I, j)[j]);
+          T const solid = (1 - value_of(band.open.band(I, j))) * body;
           total[j] = share * solid;
-          total[3] += share * min(square(u(I, j)), solid * body);
+          total[3] += share * min(square(value_of(u(I, j))), solid * body);
         });
         return total;
       });

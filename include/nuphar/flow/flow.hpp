@@ -1,10 +1,10 @@
 // Incompressible flow by Heun's method, with a projection after each of its two stages.
 #pragma once
 
-#include "nuphar/body/bodies.hpp"
 #include "nuphar/flow/boundaries.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
+#include "nuphar/flow/hooks.hpp"
 #include "nuphar/flow/momentum.hpp"
 #include "nuphar/flow/projection.hpp"
 #include "nuphar/flow/sampling.hpp"
@@ -18,27 +18,30 @@ void evaluate(Grid<D> const& grid, Formula3 const& formulas, FaceField<T, D> con
   auto const programs = store.add(formulas);
   assign(
       "initial velocity", grid.cells(), u, KOKKOS_LAMBDA(Index<D> I) {
-        return vec<D>([&](auto j) { return T(programs[j](resized<3>(grid.face(I, j)), 0)); });
+        return vec<D>([&](auto j) { return programs[j](resized<3>(grid.face(I, j)), 0); });
       });
   fence();
 }
 
-template <class T, int D>
-class Flow final : public AnyFlow {
+/// T is float, double or a Dual of either.
+template <class T, int D, class H = Hooks<T>>
+class Flow final : public FlowOf<T, D> {
  public:
-  Flow(Setup const& setup, double first_step)
+  Flow(Setup const& setup, double first_step, H const& hooks = {})
       : setup_(setup),
+        hooks_(hooks),
         grid_(resized<D>(setup.grid)),
+        viscosity_(hooks.viscosity.value_or(T(Real<T>(setup.viscosity)))),
         time_(setup.time.start),
         u_("velocity", grid_),
         predicted_("predicted velocity", grid_),
         p1_("pressure", grid_),
         p2_("pressure", grid_),
-        bodies_(setup.grid, setup.bodies, time_),
+        bodies_(setup.grid, setup.bodies, {hooks.shapes}, hooks.motions, time_),
         forcing_(setup),
-        boundaries_(setup),
+        boundaries_(setup, hooks.sides),
         projection_(grid_, boundaries_.outflows()),
-        walls_(setup, projection_.box()) {
+        walls_(grid_, viscosity_, projection_.box()) {
     start_velocity();
     start_pressure(first_step);
     measure(0);
@@ -46,7 +49,7 @@ class Flow final : public AnyFlow {
 
   void advance(double t) override {
     double const before = std::exchange(time_, t);
-    T const dt = T(t - before);
+    auto const dt = Real<T>(t - before);
     if (bodies_.moves()) place_bodies(before);
     int cycles = take({true, dt, u_, predicted_, p2_}, p1_, before);
     cycles += take({false, dt, predicted_, u_, p1_}, p2_, t);
@@ -54,16 +57,25 @@ class Flow final : public AnyFlow {
   }
 
   Diagnostics const& diagnostics() const override { return diagnostics_; }
+  LoadOf<Wide<T>> const& load(int body) const override { return loads_.at(body); }
+
+  FlowView<T, D> view() override {
+    if (!level_) level_ = projection_.level(p2_);
+    return view_of(u_, time_, p2_, *level_);
+  }
 
   std::vector<double> sample(Quantity quantity, Region<3> const& cells) override {
-    Region<D> const own{resized<D>(cells.lower), resized<D>(cells.upper)};
-    return sample_cells(sampler(), quantity, own, samples_);
+    return sample_cells(view(), bodies_.scene(), quantity, cells);
+  }
+
+  std::vector<double> sample_custom(int field, Region<3> const& cells) override {
+    return sample_closure(view(), hooks_.fields, field, cells);
   }
 
   std::vector<Reading> sample(std::vector<Vec3> const& points) override {
-    boundaries_.fill_ghosts(u_, walls_.band().open, time_, Extrapolation::line);
-    auto readings = sample_points(sampler(), points);
-    boundaries_.fill_ghosts(u_, walls_.band().open, time_);
+    boundaries_.fill_ghosts(u_, walls_.band(), time_, Extrapolation::line);
+    auto readings = sample_points(view(), points);
+    boundaries_.fill_ghosts(u_, walls_.band(), time_);
     return readings;
   }
 
@@ -72,23 +84,30 @@ class Flow final : public AnyFlow {
   /// little from step to step and so starts the next solve well. Gives the multigrid cycles.
   int take(Stage<T, D> const& stage, Field<T, D> const& p, double t) {
     auto const& g = forcing_.at(t);
-    update_momentum<T, D>(setup_, {u_, stage.u, stage.next, T(0.5), stage.tau(), g.uniform});
-    forcing_.add_field(stage.next, stage.tau());
+    auto const source = source_for(stage.u, t, stage.known_pressure);
+    update({u_, stage.u, stage.next, 0.5, stage.tau(), g.uniform}, source);
     boundaries_.hold(stage.next, time_);
-    walls_.apply(stage, g);
+    walls_.apply(stage, g, source);
     if (setup_.acceleration.uses(Op::t)) hold_pressure(p, t);
     int const cycles = project(stage.next, p, stage.tau());
-    boundaries_.fill_ghosts(stage.next, walls_.band().open, time_);
+    boundaries_.fill_ghosts(stage.next, walls_.band(), time_);
     return cycles;
   }
 
-  int project(FaceField<T, D> const& u, Field<T, D> const& p, T tau) {
-    auto const& speed = setup_.reference_velocity;
-    SolveReport const report = projection_.project(
-        u, p, tau,
-        speed ? Tolerance{0, setup_.tolerance * *speed} : Tolerance{setup_.tolerance, 0});
+  void update(MomentumUpdate<T, D> const& terms, auto const& source) {
+    if constexpr (std::is_same_v<decltype(H::limiters), End>) {
+      update_momentum(grid_, viscosity_, terms, source, setup_.convection);
+    } else {
+      update_momentum(grid_, viscosity_, terms, source, hooks_.limiters.closure);
+    }
+    forcing_.add_field(terms.next, terms.tau);
+  }
+
+  int project(FaceField<T, D> const& u, Field<T, D> const& p, Real<T> tau) {
+    SolveReport const report =
+        projection_.project(u, p, tau, setup_.pressure_tolerance(), setup_.reference_velocity);
     require_convergence(report);
-    if (std::abs(report.imbalance) > report.scale / 2) require_balance(boundaries_.inflow(u));
+    if (abs(report.imbalance) > report.scale / 2) require_balance(boundaries_.inflow(u));
     return report.cycles;
   }
 
@@ -98,8 +117,18 @@ class Flow final : public AnyFlow {
 
   void place_bodies(double since) {
     bodies_.move_to(time_, since);
-    walls_.measure(bodies_.scene());
+    walls_.measure(bodies_.scene(), bodies_.poses());
     projection_.set_openness(walls_.band().open);
+  }
+
+  FlowView<T, D> view_of(FaceField<T, D> const& u, double t, Field<T, D> const& p,
+                         Wide<T> const& level) const {
+    return {grid_, u, t, p, level, setup_.density * grid_.spacing, walls_.band().open};
+  }
+
+  SourceTerm<T, D, decltype(H::sources)> source_for(FaceField<T, D> const& u, double t,
+                                                    Field<T, D> const& p) const {
+    return {view_of(u, t, p, 0), hooks_.sources};
   }
 
   void start_velocity() {
@@ -112,7 +141,7 @@ class Flow final : public AnyFlow {
       project(u_, p1_, 1);
       p1_.fill(0);
     }
-    boundaries_.fill_ghosts(u_, walls_.band().open, time_);
+    boundaries_.fill_ghosts(u_, walls_.band(), time_);
   }
 
   /// The pressure at the start is the one that projects the velocity's rate of change. Bodies and
@@ -120,52 +149,49 @@ class Flow final : public AnyFlow {
   void start_pressure(double dt) {
     bodies_.move_to(time_, time_ + dt);
     for (auto const& p : {p1_, p2_}) {
-      update_momentum<T, D>(setup_, {u_, u_, predicted_, 0, 1, forcing_.at(time_).uniform});
-      forcing_.add_field(predicted_, 1);
+      update({u_, u_, predicted_, 0, 1, forcing_.at(time_).uniform}, source_for(u_, time_, p));
       boundaries_.hold(predicted_, time_, dt);
       walls_.blend(predicted_, true);
       hold_pressure(p, time_);
-      require_convergence(projection_.project(predicted_, p, 1, {setup_.tolerance, 0}));
+      require_convergence(projection_.project(predicted_, p, 1, setup_.pressure_tolerance(), {}));
     }
   }
 
   void measure(int cycles) {
     level_.reset();
-    diagnostics_ = diagnose(grid_, u_, setup_.viscosity);
+    diagnostics_ = diagnose(grid_, u_, value_of(viscosity_));
     diagnostics_.pressure_cycles = cycles;
+    if constexpr (!std::is_same_v<decltype(H::sources), End>) {
+      if (cycles == 0) diagnostics_.source = largest_source(grid_, source_for(u_, time_, p2_));
+    }
+    loads_.clear();
     if (bodies_.size() == 0) return;
     if (bodies_.moves()) discount_solid(grid_, u_, walls_.band(), diagnostics_);
-    double const level = (projection_.level(p1_) + projection_.level(p2_)) / 2;
+    Wide<T> const level = (projection_.level(p1_) + projection_.level(p2_)) / 2;
     for (int body = 0; body < bodies_.size(); ++body) {
-      diagnostics_.loads.push_back(walls_.load(body, p1_, p2_, level));
+      auto const& l = loads_.emplace_back(walls_.load(body, p1_, p2_, level, setup_.density));
+      diagnostics_.loads.push_back({values_of(l.force), values_of(l.moment),
+                                    values_of(l.pressure_force), values_of(l.pressure_moment)});
     }
   }
 
-  Sampler<T, D> sampler() {
-    if (!level_) level_ = projection_.level(p2_);
-    return {grid_, u_, p2_, walls_.band().open, bodies_.scene(), *level_, setup_.density};
-  }
-
   Setup setup_;
+  H hooks_;
   Grid<D> grid_;
+  T viscosity_;
   double time_;
   FaceField<T, D> u_;
   FaceField<T, D> predicted_;
   Field<T, D> p1_;
   Field<T, D> p2_;
-  Bodies bodies_;
-  Forcing<T, D> forcing_;
-  Boundaries<T, D> boundaries_;
+  Bodies<Wide<T>, CustomShapes<Wide<T>, D, decltype(H::shapes)>> bodies_;
+  Forcing<Real<T>, D> forcing_;
+  Boundaries<T, D, decltype(H::sides)> boundaries_;
   Projection<T, D> projection_;
   Walls<T, D> walls_;
   Diagnostics diagnostics_;
-  std::optional<double> level_;  ///< Of p2_, once output has asked for it.
-  Buffer<double> samples_;
+  std::vector<LoadOf<Wide<T>>> loads_;
+  std::optional<Wide<T>> level_;  ///< Of p2_, once output has asked for it.
 };
-
-template <class T, int D>
-std::unique_ptr<AnyFlow> make_flow(Setup const& setup, double first_step) {
-  return std::make_unique<Flow<T, D>>(setup, first_step);
-}
 
 }  // namespace nuphar::detail

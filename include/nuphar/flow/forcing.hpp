@@ -52,7 +52,8 @@ class Forcing {
   }
 
   /// Adds tau times the field to u. The momentum kernel takes care of a uniform acceleration.
-  void add_field(FaceField<T, D> const& u, T tau) const {
+  template <class U>
+  void add_field(FaceField<U, D> const& u, T tau) const {
     if (!g_.varies) return;
     auto const field = g_.field;
     assign(

@@ -2,18 +2,20 @@
 // Pressures are stored over the density and the spacing, so a difference is an acceleration.
 #pragma once
 
+#include <optional>
+
 #include "nuphar/body/band.hpp"
 #include "nuphar/poisson/solver.hpp"
 
 namespace nuphar::detail {
 
 /// The box with the bodies in it. Only the band reads weights from memory.
-template <class T, int D>
+template <class T, int D, class Factor>
 struct FluidMedium {
-  ScaledWeights<T, D, Openness<T, D>> weights;
+  ScaledWeights<T, D, Factor> weights;
+  Tiles<D> tiles;
 
   void each_part(Region<D> const& region, auto const& visit) const {
-    Tiles<D> const& tiles = weights.factor.band.tiles;
     visit(Outside<D>{region, tiles}, weights.box);
     if (tiles.size > 0) visit(Inside<D>{region, tiles}, weights);
   }
@@ -21,52 +23,103 @@ struct FluidMedium {
 
 /// -div u / tau, with the largest speed around the cell for its scale.
 template <class T, int D>
+NUPHAR_INLINE Source<T> divergence_source(auto const& u, Index<D> const& I, T per_tau) {
+  T const speed_squared =
+      sum<D>([&](auto j) { return max(square(u(I, j)), square(u(I + delta(j), j))); });
+  return {-divergence(u, I) * per_tau, speed_squared * square(per_tau)};
+}
+
+template <class T, int D>
 struct DivergenceSource {
   FaceField<T, D> u;
   T per_tau;
 
   NUPHAR_INLINE Source<T> operator()(Index<D> const& I) const {
-    T const speed_squared =
-        sum<D>([&](auto j) { return max(square(u(I, j)), square(u(I + delta(j), j))); });
-    return {-divergence(u, I) * per_tau, speed_squared * square(per_tau)};
+    return divergence_source(u, I, per_tau);
   }
 };
 
 template <class T, int D, class Cells, class Weights>
 void subtract_gradient(Cells const& cells, Weights const& w, FaceField<T, D> const& u,
-                       Field<T, D> const& p, T tau) {
+                       Field<T, D> const& p, Real<T> tau) {
   assign(
       "project", cells, u, KOKKOS_LAMBDA(Index<D> I) {
         return vec<D>([&](auto j) { return u(I, j) - tau * w(I, j) * gradient(p, I, j); });
       });
 }
 
+/// Part k of a number: its value for 0, and else slope k - 1.
+template <class T>
+NUPHAR_INLINE Real<T>& part(T& x, int k) {
+  return k == 0 ? x.value : x.slope[k - 1];
+}
+
+/// Part k of the residual of a problem in dual numbers.
+template <class T, int D, class Weights>
+struct PartSource {
+  FaceField<T, D> u;
+  Field<T, D> p;
+  Weights w;
+  Real<T> per_tau;
+  int k;
+
+  NUPHAR_INLINE Source<Real<T>> operator()(Index<D> const& I) const {
+    auto const own = [&](Index<D> const& J, int j) { return part(u(J, j), k); };
+    Source<Real<T>> source = divergence_source(own, I, per_tau);
+    T known = poisson(w, p, I);
+    source.value -= part(known, k);
+    return source;
+  }
+};
+
+template <class T, int D>
+void add_part(Grid<D> const& grid, Field<T, D> const& p, int k, Field<Real<T>, D> const& change) {
+  for_each(
+      "add part", grid.cells().grown(1), KOKKOS_LAMBDA(Index<D> I) { part(p(I), k) += change(I); });
+}
+
 template <class T, int D>
 class Projection {
+  using R = Real<T>;
+
  public:
   Projection(Grid<D> const& grid, FixedSides<D> const& outflows)
-      : grid_(grid), medium_{{BoxWeights<T, D>(grid, outflows), {}}}, solver_(grid) {
-    for (auto const& pair : outflows.values) closed_ = closed_ && !pair[0] && !pair[1];
+      : grid_(grid), box_(grid, outflows), closed_(outflows == FixedSides<D>{}), solver_(grid) {
+    if constexpr (is_dual<T>) change_ = Field<R, D>("pressure change", grid);
   }
 
-  /// Whether the domain has no outflow.
-  bool closed() const { return closed_; }
-
-  BoxWeights<T, D> const& box() const { return medium_.weights.box; }
+  BoxWeights<R, D> const& box() const { return box_; }
 
   void set_openness(Openness<T, D> const& open) {
-    medium_.weights.factor = open;
-    solver_.set_weights(medium_);
+    open_ = open;
+    solver_.set_weights(medium(Values<Openness<T, D>>{open_}));
   }
 
-  /// Improves p until u - tau w grad p has no divergence, and makes u that. The tolerance and the
-  /// report are in units of velocity.
-  SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, T tau, Tolerance tolerance) {
+  /// Improves p until u - tau w grad p has no divergence, and makes u that. The tolerance is a
+  /// share of `speed`, or without one, of the largest in u. The report is in units of velocity.
+  SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, R tau, double tolerance,
+                      std::optional<double> speed) {
     exchange_ghosts(grid_, u, 1);
-    tolerance.absolute /= tau;
-    SolveReport report =
-        solver_.solve(p, medium_, DivergenceSource<T, D>{u, 1 / tau}, tolerance, closed_);
-    medium_.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
+    Tolerance const relative{tolerance, 0};
+    Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
+    auto const real = medium(Values<Openness<T, D>>{open_});
+    auto const whole = medium(open_);
+    SolveReport report;
+    if constexpr (is_dual<T>) {
+      // Once the value is known, each slope solves a problem with the same operator. So every
+      // derivative meets the tolerance too, which differentiating the cycles would not ensure.
+      for (int k = 0; k <= Number<T>::slopes && (k == 0 || report.converged); ++k) {
+        change_.fill(0);
+        PartSource<T, D, decltype(whole.weights)> const source{u, p, whole.weights, 1 / tau, k};
+        SolveReport const own =
+            solver_.solve(change_, real, source, k == 0 ? wanted : relative, closed_);
+        add_part(grid_, p, k, change_);
+        if (k == 0 || !own.converged) report = own;
+      }
+    } else {
+      report = solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau}, wanted, closed_);
+    }
+    whole.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
       subtract_gradient(cells, w, u, p, tau);
     });
     for (double* value : {&report.residual, &report.scale, &report.imbalance}) *value *= tau;
@@ -75,10 +128,10 @@ class Projection {
 
   /// What to take from p to put it at its documented level: its mean over the fluid of a closed
   /// domain, and otherwise nothing.
-  double level(Field<T, D> const& p) const {
+  Wide<T> level(Field<T, D> const& p) const {
     if (!closed_) return 0;
-    Openness<T, D> const open = medium_.weights.factor;
-    auto const sums = tally<2, 2>(
+    Openness<T, D> const open = open_;
+    auto const sums = reduce(
         "pressure level", grid_.cells(), KOKKOS_LAMBDA(Index<D> I) {
           return open.is_fluid(I) ? Vec<T, 2>{p(I), 1} : Vec<T, 2>{};
         });
@@ -86,10 +139,17 @@ class Projection {
   }
 
  private:
+  template <class Factor>
+  FluidMedium<R, D, Factor> medium(Factor const& factor) const {
+    return {{box_, factor}, open_.band.tiles};
+  }
+
   Grid<D> grid_;
-  FluidMedium<T, D> medium_;
-  PoissonSolver<T, D> solver_;
-  bool closed_ = true;
+  BoxWeights<R, D> box_;
+  bool closed_;  ///< Whether the domain has no outflow.
+  Openness<T, D> open_;
+  PoissonSolver<R, D> solver_;
+  Field<R, D> change_;
 };
 
 }  // namespace nuphar::detail

@@ -49,9 +49,10 @@ struct Setup {
   Timing time;
   bool double_precision = false;
   Convection convection = Convection::quick;
-  double tolerance = 1e-6;
+  std::optional<double> tolerance;
   std::optional<double> reference_velocity;
 
+  double pressure_tolerance() const { return tolerance.value_or(double_precision ? 1e-9 : 1e-6); }
   Side const& side(int axis, int high) const { return sides[2 * axis + high]; }
 
   /// The centres of up to `most` cells along each axis, spread evenly.

@@ -12,29 +12,25 @@ namespace nuphar::detail {
 template <class T, int D>
 struct Stage {
   bool first;
-  T dt;
+  Real<T> dt;
   FaceField<T, D> u;
   FaceField<T, D> next;
   Field<T, D> known_pressure;  ///< The latest there is.
 
   /// The time over which the stage's forces act.
-  NUPHAR_INLINE T tau() const { return first ? dt : dt / 2; }
+  NUPHAR_INLINE Real<T> tau() const { return first ? dt : dt / 2; }
 };
 
 template <class T, int D>
 class Walls {
  public:
-  Walls(Setup const& setup, BoxWeights<T, D> const& box)
-      : grid_(resized<D>(setup.grid)),
-        viscosity_(T(setup.viscosity)),
-        density_(setup.density),
-        box_(box),
-        band_(grid_) {}
+  Walls(Grid<D> const& grid, T const& viscosity, BoxWeights<Real<T>, D> const& box)
+      : grid_(grid), viscosity_(viscosity), box_(box), band_(grid) {}
 
   Band<T, D> band() const { return band_.view(); }
 
-  void measure(Scene const& scene) {
-    band_.measure(scene);
+  void measure(auto const& scene, PoseOf<Wide<T>> const* poses) {
+    band_.measure(scene, poses);
     band_.fit(friction_);
     band_.fit(drag_);
   }
@@ -53,16 +49,18 @@ class Walls {
   }
 
   /// Corrects the stage's result, which so far knows nothing of bodies, and records the drag.
-  void apply(Stage<T, D> const& stage, Acceleration<T, D> const& g) const {
+  template <class Term>
+  void apply(Stage<T, D> const& stage, Acceleration<Real<T>, D> const& g,
+             Term const& source) const {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
     auto const box = box_;
     auto const friction = band_.on(friction_);
     auto const drag = band_.on(drag_);
-    T const h = T(grid.spacing);
+    auto const h = Real<T>(grid.spacing);
     T const nu = viscosity_;
     // This floor under the viscosity keeps the flow separating at any Reynolds number.
-    T const floor = nu > 0 ? T(0.02) * h : 0;
+    Real<T> const floor = nu > 0 ? h / 50 : 0;
     for_each(
         "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           each<D>([&](auto j) {
@@ -76,7 +74,7 @@ class Walls {
               stage.next(I, j) = open * free + (1 - open) * body[j];
               return;
             }
-            T const push = (1 - open) * (band.acceleration(I, j) - g(I, j));
+            T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
             T rate = (body[j] - free) / stage.tau();
             if (open > 0) {
               if (stage.first) {
@@ -96,42 +94,41 @@ class Walls {
   }
 
   /// The load on a body from the recorded drag, and from the mean of two pressures above `level`.
-  Load load(int body, Field<T, D> const& p1, Field<T, D> const& p2, double level) const {
+  LoadOf<Wide<T>> load(int body, Field<T, D> const& p1, Field<T, D> const& p2, Wide<T> const& level,
+                       double density) const {
+    using G = Wide<T>;
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
     auto const drag = band_.on(drag_);
-    auto const sums = tally<12, 12>(
+    auto const sums = reduce(
         "loads", band.cells, KOKKOS_LAMBDA(Index<D> I) {
-          Vec<double, 12> total{};
-          auto const add = [&](int part, Index<D> const& face, int j, double size) {
-            if (size == 0 || band.contact(face, j).body != body) return;
-            Vec3 const force = vec<3>([&](auto k) { return k == j ? size : 0.0; });
-            Vec3 const moment = cross(converted<double>(band.contact(face, j).arm), force);
-            each<3>([&](auto k) {
-              total[6 * part + k] += force[k];
-              total[6 * part + 3 + k] += moment[k];
-            });
+          // The force and the moment from the drag, then from the pressure.
+          Vec<Vec<G, 3>, 4> total{};
+          auto const add = [&](int part, Index<D> const& face, int j, G const& size) {
+            if (vanishes(size) || band.contact(face, j).body != body) return;
+            auto const force = vec<3>([&](auto k) { return k == j ? size : G(0); });
+            total[part] += force;
+            total[part + 1] += cross(converted<G>(band.contact(face, j).arm), force);
           };
           each<D>([&](auto j) {
             T const low = band.open.band(I, j);
-            if (!grid.periodic[j] || I[j] < grid.size[j]) add(0, I, j, drag(I, j));
+            if (!grid.periodic[j] || I[j] < grid.size[j]) add(0, I, j, G(drag(I, j)));
             if (!grid.cells().contains(I)) return;
             T const high = band.open(I + delta(j), j);
-            double const p = (double{p1(I)} + p2(I)) / 2 - level;
-            add(1, high < low ? I + delta(j) : I, j, p * (low - high));
+            G const p = (G(p1(I)) + G(p2(I))) / 2 - level;
+            add(2, high < low ? I + delta(j) : I, j, p * G(low - high));
           });
           return total;
         });
-    double const mass = density_ * std::pow(grid.spacing, D);
-    auto const part = [&](int n) { return mass * Vec3{sums[n], sums[n + 1], sums[n + 2]}; };
-    return {part(0) + part(6), part(3) + part(9), part(6), part(9)};
+    auto const parts = density * pow(grid.spacing, D) * sums;
+    return {parts[0] + parts[2], parts[1] + parts[3], parts[2], parts[3]};
   }
 
  private:
   Grid<D> grid_;
   T viscosity_;
-  double density_;
-  BoxWeights<T, D> box_;
+
+  BoxWeights<Real<T>, D> box_;
   BandStore<T, D> band_;
   Buffer<T> friction_;  ///< The rate at which a face is drawn to its body's velocity in this step.
   Buffer<T> drag_;      ///< The force on the body at a face, per unit mass, beside the pressure's.

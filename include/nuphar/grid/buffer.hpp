@@ -17,6 +17,10 @@ using Buffer = Kokkos::View<T*>;
 template <class T>
 Buffer<T> allocate(std::string const& label, std::int64_t count) {
   auto const bytes = count * static_cast<std::int64_t>(sizeof(T));
+  if (!Kokkos::is_initialized()) {
+    throw Error(Error::Kind::bad_input,
+                "cannot make " + label + " yet. Declare a nuphar::Runtime first in main.");
+  }
   try {
     Buffer<T> buffer(label, count);
     allocated_bytes() += bytes;
@@ -26,6 +30,25 @@ Buffer<T> allocate(std::string const& label, std::int64_t count) {
                                             std::to_string(bytes >> 20) +
                                             " MiB). Use fewer cells.");
   }
+}
+
+/// A buffer that counts as allocated only while it lives.
+template <class T>
+struct Scratch {
+  Buffer<T> buffer;
+
+  explicit Scratch(std::int64_t count) : buffer(allocate<T>("scratch", count)) {}
+  ~Scratch() { allocated_bytes() -= static_cast<std::int64_t>(buffer.size() * sizeof(T)); }
+  Scratch(Scratch const&) = delete;
+  Scratch& operator=(Scratch const&) = delete;
+};
+
+/// A count of items, which an int must be able to number.
+inline int checked_count(std::int64_t count) {
+  if (count >= 0 && count <= 2'000'000'000) return static_cast<int>(count);
+  throw Error(Error::Kind::bad_input,
+              std::to_string(count) +
+                  " items are outside the range from 0 to two billion. Split a longer list.");
 }
 
 /// Makes room for `count` values, with some to spare. Growing loses the old ones.

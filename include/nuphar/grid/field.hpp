@@ -2,6 +2,7 @@
 // kernels capture it by value. A new field is all zeros.
 #pragma once
 
+#include "nuphar/grid/bounds.hpp"
 #include "nuphar/grid/buffer.hpp"
 #include "nuphar/grid/layout.hpp"
 
@@ -16,11 +17,16 @@ class Storage {
 
   Storage(std::string const& label, Grid<D> const& grid)
       : layout_(checked(label, grid.cells())),
+        bounds_(grid.cells().grown(ghosts)),
         values_(allocate<T>(label, C * layout_.span)),
         origin_(values_.data() + layout_.origin) {}
 
-  NUPHAR_INLINE T& operator()(Index<D> const& I, int c) const {
-    return (origin_ + c * layout_.span)[layout_.offset(I)];
+  template <int M = D>
+  NUPHAR_INLINE T& operator()(Index<M> const& I, int c) const {
+    static_assert(M == D,
+                  "This Index has another dimension than the field. Give the kernel an Index<D> "
+                  "with the field's D.");
+    return (origin_ + c * layout_.span)[layout_.offset(bounds_.checked_on_device(resized<D>(I)))];
   }
 
   void fill(T const& value) const { Kokkos::deep_copy(values_, value); }
@@ -34,6 +40,7 @@ class Storage {
   }
 
   Layout<D> layout_;
+  Bounds<D> bounds_;
   Buffer<T> values_;
   T* origin_ = nullptr;
 };
@@ -47,7 +54,11 @@ class Field {
   Field() = default;
   Field(std::string const& label, Grid<D> const& grid) : storage_(label, grid) {}
 
-  NUPHAR_INLINE T& operator()(Index<D> const& I) const { return storage_(I, 0); }
+  template <int M = D>
+  NUPHAR_INLINE T& operator()(Index<M> const& I) const {
+    return storage_(I, 0);
+  }
+
   NUPHAR_INLINE void set(Index<D> const& I, T const& value) const { (*this)(I) = value; }
 
   /// Sets every value, ghosts included.
@@ -64,8 +75,9 @@ class FaceField : public detail::Storage<T, D, D> {
   using detail::Storage<T, D, D>::Storage;
 
   /// Sets the D lower faces of cell I.
-  NUPHAR_INLINE void set(Index<D> const& I, Vec<T, D> const& value) const {
-    each<D>([&](auto j) { (*this)(I, j) = value[j]; });
+  template <class U>
+  NUPHAR_INLINE void set(Index<D> const& I, Vec<U, D> const& value) const {
+    each<D>([&](auto j) { (*this)(I, j) = T(value[j]); });
   }
 };
 

@@ -95,10 +95,21 @@ struct Grid {
 
 namespace detail {
 
+/// Face (I, j), or if that is the second copy of a periodic face, the first.
+template <int D>
+NUPHAR_INLINE Index<D> first_copy(Grid<D> const& grid, Index<D> const& I, int j) {
+  return grid.periodic[j] && I[j] == grid.size[j] ? with(I, j, 0) : I;
+}
+
 /// The cell that holds x, or is nearest to it.
 template <int D>
 NUPHAR_INLINE Index<D> cell_at(Grid<D> const& grid, Vec<double, D> const& x) {
   return grid.cells().nearest(converted<int>(1 / grid.spacing * (x - grid.origin)));
+}
+
+template <int M, int D>
+NUPHAR_INLINE Region<M> resized(Region<D> const& region) {
+  return {resized<M>(region.lower), resized<M>(region.upper, 1)};
 }
 
 /// The same grid with M axes. A 2D grid becomes one layer of cells, centred on z = 0.

@@ -42,6 +42,18 @@ void runs(Region<D> const& region, std::int64_t chunk, auto const& visit) {
   }
 }
 
+/// Items of a list may each be costly, so they go in small chunks, up to some thousands of those.
+inline int items_per_chunk(Region<1> const& items) { return max(256, items.extent(0) / 4096); }
+
+inline std::int64_t chunks(Region<1> const& items) {
+  return divide_up<std::int64_t>(items.size(), items_per_chunk(items));
+}
+
+void runs(Region<1> const& items, std::int64_t chunk, auto const& visit) {
+  int const first = items.lower[0] + static_cast<int>(chunk) * items_per_chunk(items);
+  visit(Index<1>{first}, min(items_per_chunk(items), items.upper[0] - first));
+}
+
 template <int D>
 std::int64_t chunks(Outside<D> const& cells) {
   return chunks(cells.region);
@@ -68,7 +80,7 @@ std::int64_t chunks(Inside<D> const& cells) {
 
 template <int D>
 void runs(Inside<D> const& cells, std::int64_t chunk, auto const& visit) {
-  auto const end = min<std::int64_t>((chunk + 1) * tiles_per_chunk<D>, cells.tiles.size);
+  std::int64_t const end = min((chunk + 1) * tiles_per_chunk<D>, cells.tiles.size);
   for (std::int64_t slot = chunk * tiles_per_chunk<D>; slot < end; ++slot) {
     Region<D> const tile = cells_of(cells.tiles.list[slot], cells.region.upper);
     if (tile.size() > 0) runs(tile, 0, visit);

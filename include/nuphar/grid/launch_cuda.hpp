@@ -42,8 +42,7 @@ struct RegionPlan {
     }
     // Layers share a thread's set-up and its block's reduction. But it takes some 2,000 blocks to
     // keep a large GPU busy, and CUDA allows 65,535 along y.
-    layers = max(divide_up(blocks[D - 1], 65535),
-                 static_cast<int>(clamp<std::int64_t>(total / 2048, 1, 16)));
+    layers = max(divide_up(blocks[D - 1], 65535), static_cast<int>(clamp(total / 2048, 1, 16)));
   }
 
   dim3 grid() const {
@@ -188,7 +187,7 @@ __global__ void total_kernel(typename Rule::Values const* partial, int count,
 
 /// What launches share, for as long as Kokkos runs.
 struct CudaState {
-  static constexpr int most_values = 64;
+  static constexpr int most_values = block_threads;
 
   cudaStream_t stream = Kokkos::Cuda().cuda_stream();
   Buffer<double> partial;
@@ -223,7 +222,7 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
 /// Joins write(I, read(I)) over the cells.
 template <class Rule, class Cells, class Read, class Write>
 auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  static_assert(Rule::size <= CudaState::most_values, "reduce at most 64 values at once");
+  static_assert(Rule::size <= CudaState::most_values, "reduce at most 256 numbers at once");
   using Values = typename Rule::Values;
   auto const threads = plan(cells);
   dim3 const grid = threads.grid();

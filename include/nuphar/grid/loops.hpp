@@ -1,10 +1,13 @@
-// Parallel loops over cells. A body is a KOKKOS_LAMBDA of an Index. It may not write what another
-// cell's body reads. The label names the loop in profiles.
+// Parallel loops over cells or a count. A body is a KOKKOS_LAMBDA of an Index, or of an int. It may
+// not write what another's body reads. The label names the loop in profiles and in errors.
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstring>
 
-#include "nuphar/grid/runtime.hpp"
+#include "nuphar/core/number.hpp"
+#include "nuphar/grid/bounds.hpp"
+#include "nuphar/grid/buffer.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include "nuphar/grid/launch_cuda.hpp"
@@ -13,6 +16,11 @@
 #endif
 
 namespace nuphar {
+
+/// Whether this build runs its kernels on a GPU.
+inline constexpr bool on_gpu =
+    !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+
 namespace detail {
 
 // The back ends run a loop as write(I, read(I)), so that they may read ahead.
@@ -33,21 +41,70 @@ struct Store {
   NUPHAR_INLINE void operator()(auto const& I, auto const& value) const { out.set(I, value); }
 };
 
-/// Passes a value on to a reduction, as a Vec.
-struct Pass {
-  template <class T, int N>
-  NUPHAR_INLINE Vec<T, N> operator()(auto const& /*I*/, Vec<T, N> const& values) const {
-    return values;
-  }
-  NUPHAR_INLINE Vec<double, 1> operator()(auto const& /*I*/, double value) const { return {value}; }
+template <class T, int D>
+struct Gather {
+  Region<D> cells;
+  T* out;
+  NUPHAR_INLINE void set(Index<D> const& I, T const& value) const { out[cells.rank(I)] = value; }
 };
+
+/// Passes a value on to a reduction.
+struct Pass {
+  NUPHAR_INLINE auto operator()(auto const& /*I*/, auto const& value) const {
+    return flattened(value);
+  }
+};
+
+template <class Body>
+struct Counted {
+  Body body;
+  NUPHAR_INLINE auto operator()(Index<1> const& I) const { return body(I[0]); }
+};
+
+/// The cells that a loop runs over. A count becomes a row of them.
+template <class Cells>
+auto as_cells(Cells const& cells) {
+  if constexpr (std::is_integral_v<Cells>) {
+    return Region<1>{{0}, {checked_count(static_cast<std::int64_t>(cells))}};
+  } else {
+    return cells;
+  }
+}
+
+/// The body of a loop over those cells.
+template <class Cells, class Body>
+auto as_body(Body const& body) {
+  static_assert(sizeof(Body) <= 4096,
+                "This kernel captures more than 4 KB. Put its large arrays in a nuphar::Table, "
+                "made from a std::vector, and capture that.");
+  if constexpr (std::is_integral_v<Cells>) {
+    return Counted<Body>{body};
+  } else {
+    return body;
+  }
+}
+
+/// What a formula gives in one of those cells.
+template <class Cells, class Formula>
+using Result = std::remove_cvref_t<
+    std::invoke_result_t<decltype(as_body<Cells>(std::declval<Formula>())),
+                         decltype(Region<decltype(as_cells(Cells{}))::dimensions>::lower)>>;
+
+template <class Cells, class Read, class Write>
+void loop(char const* label, Cells const& cells, Read const& read, Write const& write) {
+  KernelScope const scope(label);
+  launch(label, cells, read, write);
+  if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label);
+}
 
 /// Reduces write(I, read(I)) by the rule of Tally<N, S>. Only `write` may change fields.
 template <int N, int S, class Cells, class Read, class Write = Pass>
 Vec<double, N> tally(char const* label, Cells const& cells, Read const& read,
                      Write const& write = {}) {
   KernelScope const scope(label);
-  return launch_tally<Tally<N, S>>(label, cells, read, write);
+  auto const totals = launch_tally<Tally<N, S>>(label, cells, read, write);
+  if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label);
+  return totals;
 }
 
 }  // namespace detail
@@ -55,28 +112,59 @@ Vec<double, N> tally(char const* label, Cells const& cells, Read const& read,
 /// Calls body(I) for each cell.
 template <class Cells, class Body>
 void for_each(char const* label, Cells const& cells, Body const& body) {
-  detail::KernelScope const scope(label);
-  detail::launch(label, cells, detail::ReadNothing{}, detail::Call<Body>{body});
+  auto const call = detail::as_body<Cells>(body);
+  detail::loop(label, detail::as_cells(cells), detail::ReadNothing{},
+               detail::Call<decltype(call)>{call});
 }
 
 /// Sets `out` to formula(I) in each cell: a value for a Field, a Vec for a FaceField. On a GPU this
 /// is faster than for_each, since neighbouring cells can share their loads.
 template <class Cells, class Out, class Formula>
 void assign(char const* label, Cells const& cells, Out const& out, Formula const& formula) {
-  detail::KernelScope const scope(label);
-  detail::launch(label, cells, formula, detail::Store<Out>{out});
+  detail::loop(label, cells, detail::as_body<Cells>(formula), detail::Store<Out>{out});
 }
 
-/// The sum of formula(I) over the cells, taken in double and in the same order on every run.
+/// The sum of formula(I) over the cells, taken in double and in the same order on every run. The
+/// formula may give a number, a Dual, or a Vec of either.
 template <class Cells, class Formula>
-double reduce(char const* label, Cells const& cells, Formula const& formula) {
-  return detail::tally<1, 1>(label, cells, formula)[0];
+auto reduce(char const* label, Cells const& cells, Formula const& formula) {
+  Wide<detail::Result<Cells, Formula>> total;
+  constexpr int size = sizeof total / sizeof(double);
+  auto const sums =
+      detail::tally<size, size>(label, detail::as_cells(cells), detail::as_body<Cells>(formula));
+  std::memcpy(static_cast<void*>(&total), &sums, sizeof total);
+  return total;
 }
 
 /// The largest formula(I) over the cells: NaN if any is, and minus infinity if there are none.
 template <class Cells, class Formula>
 double reduce_max(char const* label, Cells const& cells, Formula const& formula) {
-  return detail::tally<1, 0>(label, cells, formula)[0];
+  return detail::tally<1, 0>(label, detail::as_cells(cells), detail::as_body<Cells>(formula))[0];
 }
+
+/// Brings formula(I), or a Field, to the host for each cell, with x running fastest.
+template <class Cells, class Formula>
+auto to_vector(Cells const& cells, Formula const& formula) {
+  using T = detail::Result<Cells, Formula>;
+  auto const region = detail::as_cells(cells);
+  detail::Scratch<T> const values(region.size());
+  assign("to_vector", region, detail::Gather<T, region.dimensions>{region, values.buffer.data()},
+         detail::as_body<Cells>(formula));
+  return detail::download(values.buffer, region.size());
+}
+
+namespace detail {
+
+/// The numbers of formula(I) in some cells, with the components and then x running fastest.
+template <int D, class Formula>
+std::vector<double> cell_values(Region<3> const& cells, Formula const& formula) {
+  std::vector<double> numbers;
+  for (auto const& value : to_vector(resized<D>(cells), formula)) {
+    for (double const number : flattened(value).values) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+}  // namespace detail
 
 }  // namespace nuphar

@@ -52,7 +52,7 @@ struct ScaledWeights {
   BoxWeights<T, D> box;
   Factor factor;
 
-  NUPHAR_INLINE T operator()(Index<D> const& I, int j) const { return box(I, j) * factor(I, j); }
+  NUPHAR_INLINE auto operator()(Index<D> const& I, int j) const { return box(I, j) * factor(I, j); }
 };
 
 /// A medium gives the solver its weights. `weights` holds everywhere. `each_part` calls

@@ -11,9 +11,9 @@ namespace nuphar::detail {
 struct Quick {
   template <class T>
   NUPHAR_INLINE T operator()(T behind, T ahead) const {
-    T const sign = std::copysign(T(1), ahead);
+    T const sign = copysign(T(1), ahead);
     T const b = sign * behind;
-    T const a = std::abs(ahead);
+    T const a = abs(ahead);
     return sign * max(T(0), min(T(1.0 / 3) * a + T(1.0 / 6) * b, min(9 * b, a)));
   }
 };

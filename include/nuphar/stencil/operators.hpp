@@ -7,6 +7,8 @@
 
 namespace nuphar {
 
+NUPHAR_BEGIN_TAKING_CLOSURES
+
 /// The derivative of p along j, on face (I, j).
 template <int D>
 NUPHAR_INLINE auto gradient(auto const& p, Index<D> const& I, int j) {
@@ -51,5 +53,7 @@ template <int D>
 NUPHAR_INLINE auto at_face(auto const& u, Index<D> const& I, int i, int j) {
   return i == j ? u(I, j) : (at_centre(u, I, j) + at_centre(u, I - delta(i), j)) / 2;
 }
+
+NUPHAR_END_TAKING_CLOSURES
 
 }  // namespace nuphar

@@ -1,4 +1,4 @@
-#include "nuphar/flow/simulation.hpp"
+#include "nuphar/flow/stepper.hpp"
 
 #include <fmt/format.h>
 
@@ -34,18 +34,23 @@ std::unique_ptr<AnyFlow> start_in(Setup const& setup, double first_step) {
 
 }  // namespace
 
-Simulation::Simulation(Setup setup)
+std::unique_ptr<AnyFlow> make_plain_flow(Setup const& setup, double first_step) {
+  return (setup.double_precision ? start_in<double> : start_in<float>)(setup, first_step);
+}
+
+Stepper::Stepper(Setup setup, FlowMaker const& make)
     : setup_(std::move(setup)),
       survey_(survey_if_it_fits(setup_)),
 
       clock_(setup_.time),
       bytes_before_(allocated_bytes()),
-      flow_(start()) {}
+      flow_(start(make)) {
+  survey_.acceleration += diagnostics().source;
+}
 
-std::unique_ptr<AnyFlow> Simulation::start() const {
+std::unique_ptr<AnyFlow> Stepper::start(FlowMaker const& make) const {
   try {
-    return (setup_.double_precision ? start_in<double>
-                                    : start_in<float>)(setup_, next_step(survey_.initial_speed));
+    return make(setup_, next_step(survey_.initial_speed));
   } catch (KeyError const& error) {
     throw KeyError(error.key(), error.what());
   } catch (Error const& error) {
@@ -54,14 +59,14 @@ std::unique_ptr<AnyFlow> Simulation::start() const {
   }
 }
 
-double Simulation::next_step(double outgoing_speed) const {
+double Stepper::next_step(double outgoing_speed) const {
   Timing const& time = setup_.time;
   if (time.step > 0) return time.step;
   return std::min({step_limit(setup_, survey_, outgoing_speed, time.cfl), longest_, time.max_step,
                    time.end - time.start});
 }
 
-void Simulation::step() {
+void Stepper::step() {
   double const speed = diagnostics().outgoing_speed;
   double const limit = next_step(speed);
   // What the survey missed shows in the flow before the step has grown far.
@@ -84,7 +89,7 @@ void Simulation::step() {
   }
 }
 
-double Simulation::bytes_per_cell() const {
+double Stepper::bytes_per_cell() const {
   return static_cast<double>(allocated_bytes() - bytes_before_) /
          static_cast<double>(setup_.grid.cells().size());
 }

@@ -7,12 +7,12 @@
 namespace nuphar::detail {
 
 /// A flow with its clock. It needs a Runtime.
-class Simulation {
+class Stepper {
  public:
   /// Throws before it allocates anything if the setup is unsound or does not fit in memory.
-  explicit Simulation(Setup setup);
-  Simulation(Simulation const&) = delete;
-  Simulation& operator=(Simulation const&) = delete;
+  explicit Stepper(Setup setup, FlowMaker const& make = make_plain_flow);
+  Stepper(Stepper const&) = delete;
+  Stepper& operator=(Stepper const&) = delete;
 
   /// Takes the next step. Throws an Error of the kind `diverged` if that fails.
   void step();
@@ -27,7 +27,7 @@ class Simulation {
 
  private:
   double next_step(double outgoing_speed) const;
-  std::unique_ptr<AnyFlow> start() const;
+  std::unique_ptr<AnyFlow> start(FlowMaker const& make) const;
 
   Setup setup_;
   Survey survey_;

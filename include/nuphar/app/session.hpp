@@ -1,0 +1,34 @@
+#pragma once
+
+#include "nuphar/case.hpp"
+#include "nuphar/flow/stepper.hpp"
+
+namespace nuphar::detail {
+
+/// The part of a Simulation that does not depend on its types: a case to amend, start and run.
+class Session {
+ public:
+  Session(Case const& from, int dimensions, bool double_precision);
+  ~Session();
+  Session(Session const&) = delete;
+  Session& operator=(Session const&) = delete;
+
+  // Before the start. A name that does not fit gets an Error.
+  Setup& setup();
+  /// The number of a body. With `add`, a new name makes a new body.
+  int body(std::string const& name, bool add = false);
+  /// The number of a side that holds a velocity.
+  int side(std::string const& name);
+  /// Adds a field to the snapshots, and gives its number.
+  int add_field(std::string const& name, int components);
+
+  void start(FlowMaker const& make);
+  Stepper& stepper() const { return *stepper_; }
+  void run(RunOptions const& options, std::function<void()> const& after_step);
+
+ private:
+  std::unique_ptr<CaseFile> case_;
+  std::unique_ptr<Stepper> stepper_;
+};
+
+}  // namespace nuphar::detail

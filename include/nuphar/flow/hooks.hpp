@@ -1,0 +1,45 @@
+// Where a program's closures enter the solver. Each list is empty unless the program fills it, and
+// an empty one costs nothing.
+#pragma once
+
+#include "nuphar/body/bodies.hpp"
+#include "nuphar/flow/any_flow.hpp"
+#include "nuphar/flow/view.hpp"
+
+namespace nuphar::detail {
+
+template <class T, class Sources = End, class Limiters = End, class Shapes = End, class Sides = End,
+          class Fields = End>
+struct Hooks {
+  Sources sources;
+  Limiters limiters;
+  Shapes shapes;  ///< By body.
+  Sides sides;    ///< By side.
+  Fields fields;  ///< By their numbers in the output.
+  CustomMotions<Wide<T>> motions;
+  std::optional<T> viscosity;
+};
+
+/// The sum of the source terms on a face, for the flow that a stage starts from.
+template <class T, int D, class Chain>
+struct SourceTerm {
+  FlowView<T, D> flow;
+  Chain chain;
+
+  NUPHAR_INLINE T operator()(Index<D> const& I, int i) const {
+    // Adding minus zero changes nothing, and so compiles to nothing.
+    T total = -0.0F;
+    chain.each([&](int /*id*/, auto const& closure) { total += T(closure(flow, I, i)); });
+    return total;
+  }
+};
+
+/// What a program that knows a flow's type can ask of it.
+template <class T, int D>
+class FlowOf : public AnyFlow {
+ public:
+  virtual FlowView<T, D> view() = 0;
+  virtual LoadOf<Wide<T>> const& load(int body) const = 0;
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "nuphar/body/band.hpp"
+#include "nuphar/grid/field.hpp"
+
+namespace nuphar {
+
+/// The flow as a program's kernels read it. It holds until the next step.
+template <class T, int D>
+class FlowView {
+ public:
+  Grid<D> grid;
+  FaceField<T, D> u;  ///< The velocity, with its ghosts. In a solid it is the body's.
+  double time;
+
+  /// `p` is the solver's stored pressure; `level` and `scale` turn it into the case's.
+  FlowView(Grid<D> const& cells, FaceField<T, D> const& velocity, double t, Field<T, D> const& p,
+           Wide<T> const& level, double scale, detail::Openness<T, D> const& open)
+      : grid(cells), u(velocity), time(t), p_(p), level_(level), scale_(scale), open_(open) {}
+
+  /// Whether cell I is mostly fluid.
+  NUPHAR_INLINE bool is_fluid(Index<D> const& I) const { return open_.is_fluid(I); }
+
+  /// It means nothing in a solid.
+  NUPHAR_INLINE Wide<T> pressure(Index<D> const& I) const {
+    return scale_ * (Wide<T>(p_(I)) - level_);
+  }
+
+ private:
+  Field<T, D> p_;
+  Wide<T> level_;
+  double scale_;
+  detail::Openness<T, D> open_;
+};
+
+}  // namespace nuphar

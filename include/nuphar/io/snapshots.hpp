@@ -1,0 +1,38 @@
+#pragma once
+
+#include "nuphar/grid/loops.hpp"
+#include "nuphar/io/vtk.hpp"
+
+namespace nuphar {
+
+/// A series of files for ParaView: NAME.pvd, which lists NAME/000000.vti and so on.
+template <int D>
+class Snapshots {
+ public:
+  Snapshots(std::filesystem::path name, Grid<D> const& grid)
+      : series_(std::move(name)), grid_(grid) {}
+
+  /// After the time come names, each with a Field or a formula of an Index.
+  void write(double time, auto const&... named) {
+    detail::Image image{detail::resized<3>(grid_), D, false, time};
+    add(image, named...);
+    series_.add(image);
+  }
+
+ private:
+  template <class Formula>
+  static void add(detail::Image& image, std::string const& name, Formula const& formula,
+                  auto const&... rest) {
+    using Value = detail::Result<Region<D>, Formula>;
+    image.double_precision = image.double_precision || sizeof(Value) == sizeof(Wide<Value>);
+    image.arrays.push_back(
+        {name, sizeof(Wide<Value>) / sizeof(double),
+         [&](Region<3> const& cells) { return detail::cell_values<D>(cells, formula); }});
+    if constexpr (sizeof...(rest) > 0) add(image, rest...);
+  }
+
+  detail::ImageSeries series_;
+  Grid<D> grid_;
+};
+
+}  // namespace nuphar

@@ -1,0 +1,65 @@
+// The flow solver, for programs.
+#pragma once
+
+#include "nuphar/app/extensions.hpp"
+#include "nuphar/flow/flow.hpp"
+#include "nuphar/nuphar.hpp"
+
+namespace nuphar {
+
+/// A case, running in D dimensions and in the type T, whatever precision the case names. T is
+/// float, double or a Dual of either; with a Dual, results carry their derivatives with respect to
+/// the variables that the extensions capture. It needs a Runtime.
+template <class T, int D>
+class Simulation {
+ public:
+  template <class... Extensions>
+  explicit Simulation(Case const& from, Extensions const&... extensions)
+      : session_(
+            std::make_unique<detail::Session>(from, D, std::is_same_v<detail::Real<T>, double>)) {
+    if constexpr (sizeof...(extensions) == 0 && !detail::is_dual<T>) {
+      session_->start(detail::make_plain_flow);
+    } else {
+      auto hooks = detail::hooks_of<T, D>(*session_, extensions...);
+      session_->start([&](detail::Setup const& setup, double first_step) {
+        return std::make_unique<detail::Flow<T, D, decltype(hooks)>>(setup, first_step, hooks);
+      });
+    }
+  }
+
+  /// Steps to the end and writes an output folder, as `nuphar run` does.
+  void run(RunOptions const& options = {}, std::function<void()> const& after_step = {}) {
+    session_->run(options, after_step);
+  }
+
+  /// Takes one step, unless it has finished, and writes nothing.
+  void step() {
+    if (!finished()) session_->stepper().step();
+  }
+
+  bool finished() const { return clock().finished(); }
+  double time() const { return clock().time(); }
+  double last_step() const { return clock().last_step(); }
+  std::int64_t steps() const { return clock().steps(); }
+
+  /// The fluid's force on a body, and its moment about the body's origin, over the last step.
+  Vec<Wide<T>, 3> force(std::string const& body) const {
+    return flow().load(session_->body(body)).force;
+  }
+  Vec<Wide<T>, 3> moment(std::string const& body) const {
+    return flow().load(session_->body(body)).moment;
+  }
+
+  /// For the program's own loops.
+  FlowView<T, D> view() const { return flow().view(); }
+
+ private:
+  detail::Clock const& clock() const { return session_->stepper().clock(); }
+  detail::FlowOf<T, D>& flow() const {
+    return static_cast<detail::FlowOf<T, D>&>(session_->stepper().flow());
+  }
+
+  std::unique_ptr<detail::Session> session_;
+};
+
+}  // namespace nuphar

@@ -1,0 +1,96 @@
+// The solver with a program's closures in it, against the same things given by a case file.
+#include "nuphar/simulation.hpp"
+
+#include <gtest/gtest.h>
+
+namespace nuphar {
+namespace {
+
+using Number = Dual<double, 2>;
+
+constexpr char const* channel = R"toml(
+parameters = { a = 1, b = 1 }
+domain = { min = [-2, -1.5], max = [4, 1.5], spacing = 0.1 }
+fluid = { viscosity = "0.05*b", acceleration = ["0.1*a*y*(1 + t)", 0] }
+boundary.xmin = { type = "inflow", velocity = ["1 + 0.2*a*t*y", "0.1*b*t"] }
+boundary.xmax = "outflow"
+numerics = { precision = "double", convection = "central", tolerance = 1e-12 }
+time = { end = 0.3, step = 0.01 }
+[[body]]
+name = "egg"
+shape = "sdf"
+distance = "(x/(0.7*b))^2 + (y/0.45)^2 - 1"
+position = [0.013, "0.2*a*t^2"]
+rotation = "0.5*b*t"
+[[body]]
+name = "rod"
+shape = "circle"
+radius = 0.4
+position = ["2 + 0.03*a", "0.1*b*t"]
+)toml";
+
+template <class T>
+Vec<T, 4> loads_at_end(Simulation<T, 2>& flow) {
+  while (!flow.finished()) flow.step();
+  return {flow.force("egg")[0], flow.force("egg")[1], flow.moment("egg")[2], flow.force("rod")[0]};
+}
+
+Vec<double, 4> from_file(double a, double b) {
+  Simulation<double, 2> flow(
+      Case::parse(channel, {testing::PrintToString(a).insert(0, "parameters.a="),
+                            testing::PrintToString(b).insert(0, "parameters.b=")}));
+  return loads_at_end(flow);
+}
+
+Vec<Number, 4> from_closures(Number const& a, Number const& b) {
+  auto const push = KOKKOS_LAMBDA(FlowView<Number, 2> const& flow, Index<2> I, int i) {
+    return i == 0 ? 0.1 * a * flow.grid.face(I, 0)[1] * (1 + flow.time) : 0;
+  };
+  auto const central = KOKKOS_LAMBDA(Number /*behind*/, Number ahead) { return ahead / 2; };
+  auto const egg = KOKKOS_LAMBDA(Vec<Number, 2> x) {
+    return square(x[0] / (0.7 * b)) + square(x[1] / 0.45) - 1;
+  };
+  auto const inflow = KOKKOS_LAMBDA(Vec<double, 2> x, double t) {
+    return Vec<Number, 2>{1 + 0.2 * a * t * x[1], 0.1 * b * t};
+  };
+  auto const sway = [=](double t) {
+    return Motion<Number>{
+        {0.013, 0.2 * a * t * t, 0}, {0, 0.4 * a * t, 0}, {0, 0, 0.5 * b * t}, {0, 0, 0.5 * b}};
+  };
+  auto const drift = [=](double t) {
+    return Motion<Number>{{2 + 0.03 * a, 0.1 * b * t, 0}, {0, 0.1 * b, 0}};
+  };
+  Case const altered =
+      Case::parse(channel, {"fluid={ viscosity = 1 }", "numerics.convection=quick",
+                            "body.egg.distance=1", "boundary.xmin.velocity=[1, 0]"});
+  Simulation<Number, 2> flow(altered, with_motion("egg", sway), with_source(push),
+                             with_limiter(central), with_shape("egg", egg),
+                             with_boundary("xmin", inflow), with_motion("rod", drift),
+                             with_viscosity(0.05 * b));
+  return loads_at_end(flow);
+}
+
+TEST(Extensions, GiveTheCaseFilesLoadsAndTheirDerivatives) {
+  auto const loads = from_closures(Number::variable(1, 0), Number::variable(1, 1));
+  auto const plain = from_file(1, 1);
+  auto const by_a = (from_file(1.00001, 1) - from_file(0.99999, 1)) / 2e-5;
+  auto const by_b = (from_file(1, 1.00001) - from_file(1, 0.99999)) / 2e-5;
+  for (int k = 0; k < 4; ++k) {
+    EXPECT_NEAR(loads[k].value, plain[k], 1e-7) << k;
+    EXPECT_NEAR(loads[k].slope[0], by_a[k], 1e-4) << k;
+    EXPECT_NEAR(loads[k].slope[1], by_b[k], 1e-4) << k;
+  }
+}
+
+TEST(Extensions, RefuseWhatTheCaseLacks) {
+  Case const flat = Case::parse(channel);
+  EXPECT_THROW((Simulation<float, 3>(flat)), Error);
+  EXPECT_THROW((Simulation<float, 2>(flat).force("wing")), Error);
+  detail::Session session(flat, 2, false);
+  EXPECT_THROW(session.side("xmax"), Error);
+  EXPECT_THROW(session.body("../wing", true), Error);
+  EXPECT_THROW(session.add_field("pressure", 1), Error);
+}
+
+}  // namespace
+}  // namespace nuphar
