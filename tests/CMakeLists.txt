@@ -26,6 +26,9 @@ add_dependencies(nuphar_tests nuphar_program ${examples})
 include(GoogleTest)
 gtest_discover_tests(nuphar_tests DISCOVERY_MODE PRE_TEST)
 
+add_test(NAME Tutorial.ShowsTheCompiledExample WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+         COMMAND sh -c "sed -n '/^```cpp/,/^```$/p' docs/tutorial.md | grep -v '^```' | diff - cases/operators/heat.cpp")
+
 add_subdirectory(misuse)
 if(NUPHAR_CUDA)
   # This example promises that its small arrays stay in registers.

@@ -6,11 +6,13 @@
 using namespace nuphar;
 
 // A step that adapts would differ between the runs of a finite difference, so this one is fixed.
+// The central scheme has no limiter, whose kinks would make the force rough in the parameters.
 constexpr char const* stream = R"toml(
 domain = { min = [-3, -3], max = [6, 3], spacing = "1/16" }
 fluid.viscosity = 0.025
 boundary = { xmin = { type = "inflow", velocity = [1, 0] }, xmax = "outflow" }
 time = { end = 3, step = 0.01 }
+numerics.convection = "central"
 )toml";
 
 template <class T>

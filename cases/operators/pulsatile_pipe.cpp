@@ -11,7 +11,7 @@ constexpr double radius = 1.25;
 
 constexpr char const* artery = R"toml(
 title = "A heartbeat through a narrowed artery"
-domain = { min = [0, -1.75, -1.75], max = [8, 1.75, 1.75], spacing = 0.125 }
+domain = { min = [0, -1.75, -1.75], max = [7, 1.75, 1.75], spacing = 0.175 }
 fluid = { viscosity = 2, density = 1.06 }
 boundary = { xmin = { type = "inflow", velocity = [0, 0, 0] }, xmax = "outflow" }
 time.end = 0.4

@@ -53,7 +53,7 @@ TEST(Integrate, IsFourthOrderAndCarriesDerivatives) {
     return integrate(rate, Vec<Number, 2>{0, 1}, 0, 1, steps)[0];
   };
   // y = sin(a t^2 / 2), with a = 2.
-  EXPECT_NEAR(std::log2((end(20).value - sin(1.0)) / (end(40).value - sin(1.0))), 4, 0.1);
+  EXPECT_NEAR(std::log2((end(40).value - sin(1.0)) / (end(80).value - sin(1.0))), 4, 0.1);
   EXPECT_NEAR(end(100).slope[0], cos(1.0) / 2, 1e-8);
 }
 

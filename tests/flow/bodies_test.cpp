@@ -50,10 +50,15 @@ TEST(Bodies, FeelTheTorqueOfFlowBetweenCylinders) {
 }
 
 TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
-  for (char const* sides :
-       {"boundary={}", "boundary.x=wall", "boundary={ x = 'periodic', y = 'periodic' }"}) {
-    Trial trial(tank, {sides, "initial.velocity=['-0.01*y', '0.01*x']",
-                       body("shape = 'circle', radius = 30, invert = true, rotation = '0.01*t'")});
+  // The motion jumps at a periodic side, so there the wall must be five cells thick.
+  std::pair<char const*, int> const cases[]{{"boundary={}", 30},
+                                            {"boundary.x=wall", 30},
+                                            {"boundary={ x = 'periodic', y = 'periodic' }", 26}};
+  for (auto const& [sides, radius] : cases) {
+    Trial trial(
+        tank, {sides, "initial.velocity=['-0.01*y', '0.01*x']",
+               body(fmt::format("shape = 'circle', radius = {}, invert = true, rotation = '0.01*t'",
+                                radius))});
     // Stopping the drum would take a torque of hundreds.
     EXPECT_NEAR(trial.run().load().moment[2], 0, 0.05) << sides;
   }
