@@ -32,7 +32,7 @@ add_test(NAME Tutorial.ShowsTheCompiledExample WORKING_DIRECTORY "${PROJECT_SOUR
 add_subdirectory(misuse)
 if(NUPHAR_CUDA)
   # This example promises that its small arrays stay in registers.
-  target_compile_options(channels PRIVATE "SHELL:-Xptxas -warn-lmem-usage,-warn-spills,-Werror")
+  target_compile_options(channels PRIVATE -Xptxas=-warn-lmem-usage,-warn-spills,-Werror)
 endif()
 
 # Any Python with VTK will do. Without one the test is listed as not run.
