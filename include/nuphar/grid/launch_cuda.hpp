@@ -29,7 +29,7 @@ struct RegionPlan {
   Index<D> blocks;  ///< Blocks along each axis.
   int layers = 1;   ///< How many of those along the last axis one block of threads takes.
 
-  explicit RegionPlan(Region<D> const& cells) : region(cells) {
+  RegionPlan(Region<D> const& cells, int most_layers) : region(cells) {
     int bits_left = block_shift;
     std::int64_t total = 1;
     for (int j = 0; j < D; ++j) {
@@ -42,7 +42,8 @@ struct RegionPlan {
     }
     // Layers share a thread's set-up and its block's reduction. But it takes some 2,000 blocks to
     // keep a large GPU busy, and CUDA allows 65,535 along y.
-    layers = max(divide_up(blocks[D - 1], 65535), static_cast<int>(clamp(total / 2048, 1, 16)));
+    layers =
+        max(divide_up(blocks[D - 1], 65535), static_cast<int>(clamp(total / 2048, 1, most_layers)));
   }
 
   dim3 grid() const {
@@ -108,26 +109,31 @@ struct InsidePlan {
 };
 
 template <int D>
-RegionPlan<D> plan(Region<D> const& cells) {
-  return RegionPlan<D>(cells);
+RegionPlan<D> plan(Region<D> const& cells, int layers) {
+  return {cells, layers};
 }
 
 template <int D>
-OutsidePlan<D> plan(Outside<D> const& cells) {
-  return {plan(cells.region), cells.tiles};
+OutsidePlan<D> plan(Outside<D> const& cells, int layers) {
+  return {{cells.region, layers}, cells.tiles};
 }
 
 template <int D>
-InsidePlan<D> plan(Inside<D> const& cells) {
+InsidePlan<D> plan(Inside<D> const& cells, int /*layers*/) {
   return {cells};
 }
+
+/// A loop that reads ahead does best with all the registers that it can use, and with several
+/// layers a block. One that cannot relies on many small blocks to keep loads in flight.
+template <class Read>
+inline constexpr bool reads_ahead = !std::is_empty_v<Read>;
 
 template <class Plan, class Read, class Write>
 __device__ __forceinline__ void run_columns(Plan const& plan, Read const& read,
                                             Write const& write) {
   plan.columns([&]<int D>(Index<D> const& I, int n) {
     auto const cell = [&](int k) { return I + k * delta(D - 1); };
-    if constexpr (Plan::depth > 1 && !std::is_empty_v<decltype(read(I))>) {
+    if constexpr (Plan::depth > 1) {
       if (n == Plan::depth) {
         auto const values = vec<Plan::depth>([&](auto k) { return read(cell(k)); });
         each<Plan::depth>([&](auto k) { write(cell(k), values[k]); });
@@ -140,7 +146,7 @@ __device__ __forceinline__ void run_columns(Plan const& plan, Read const& read,
 }
 
 template <class Plan, class Read, class Write>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, reads_ahead<Read> ? 1 : 0)
     loop_kernel(__grid_constant__ Plan const plan, __grid_constant__ Read const read,
                 __grid_constant__ Write const write) {
   run_columns(plan, read, write);
@@ -166,7 +172,7 @@ __device__ __forceinline__ void join_block(typename Rule::Values values,
 }
 
 template <class Rule, class Plan, class Read, class Write>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 1)
     tally_kernel(__grid_constant__ Plan const plan, __grid_constant__ Read const read,
                  __grid_constant__ Write const write, typename Rule::Values* partial) {
   auto total = Rule::identity();
@@ -212,7 +218,7 @@ inline void check_cuda(char const* label, cudaError_t status) {
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  auto const threads = plan(cells);
+  auto const threads = plan(cells, reads_ahead<Read> ? 8 : 1);
   dim3 const grid = threads.grid();
   if (grid.x == 0 || grid.y == 0) return;
   loop_kernel<<<grid, block_threads, 0, CudaState::get().stream>>>(threads, read, write);
@@ -224,7 +230,7 @@ template <class Rule, class Cells, class Read, class Write>
 auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
   static_assert(Rule::size <= CudaState::most_values, "reduce at most 256 numbers at once");
   using Values = typename Rule::Values;
-  auto const threads = plan(cells);
+  auto const threads = plan(cells, 16);
   dim3 const grid = threads.grid();
   int const blocks = grid.x * grid.y;
   if (blocks == 0) return Rule::identity();
