@@ -29,6 +29,10 @@ gtest_discover_tests(nuphar_tests DISCOVERY_MODE PRE_TEST)
 add_test(NAME Tutorial.ShowsTheCompiledExample WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
          COMMAND sh -c "sed -n '/^```cpp/,/^```$/p' docs/tutorial.md | grep -v '^```' | diff - cases/operators/heat.cpp")
 
+# This target only gives clang-tidy the file's flags.
+add_library(nuphar_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp)
+target_link_libraries(nuphar_consumer PRIVATE nuphar::nuphar)
+
 add_subdirectory(misuse)
 if(NUPHAR_CUDA)
   # This example promises that its small arrays stay in registers.

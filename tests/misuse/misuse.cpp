@@ -13,6 +13,7 @@ struct HostFunctor {
 struct Model {
   double gain = 2;
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one mistake names a member
   void apply(Grid<3> const& grid, Field<double, 3> const& p) const {
     [[maybe_unused]] Vec<float, 1100> const large{};
     [[maybe_unused]] std::vector<double> const list(3);

@@ -92,7 +92,7 @@ int enrol(Session& session, Extension<Kind, Closure> const& extension) {
     };
   } else if constexpr (Kind == Hook::field) {
     using Value = std::invoke_result_t<Closure, FlowView<T, D>, Index<D>>;
-    id = session.add_field(extension.name, sizeof(Wide<Value>) / sizeof(double));
+    id = session.add_field(extension.name, Number<Value>::count);
   } else if constexpr (Kind == Hook::viscosity) {
     setup.viscosity = value_of(closure);
     if (!(setup.viscosity >= 0))

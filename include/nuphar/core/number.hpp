@@ -11,6 +11,7 @@ struct Number {
   using Real = T;
   using Wide = double;
   static constexpr int slopes = 0;
+  static constexpr int count = 1;  ///< Of the plain numbers in it.
 };
 
 template <class T, int N>
@@ -18,11 +19,13 @@ struct Number<Dual<T, N>> {
   using Real = T;
   using Wide = Dual<double, N>;
   static constexpr int slopes = N;
+  static constexpr int count = 1 + N;
 };
 
 template <class T, int N>
 struct Number<Vec<T, N>> {
   using Wide = Vec<typename Number<T>::Wide, N>;
+  static constexpr int count = N * Number<T>::count;
 };
 
 /// T without its derivatives.
@@ -68,12 +71,11 @@ NUPHAR_INLINE auto flattened(T const& x) {
   if constexpr (std::is_arithmetic_v<T>) {
     return Vec<double, 1>{static_cast<double>(x)};
   } else if constexpr (requires { x.slope; }) {
-    return vec<1 + Number<T>::slopes>(
+    return vec<Number<T>::count>(
         [&](auto k) { return double{k == 0 ? x.value : x.slope[max(k - 1, 0)]}; });
   } else {
-    constexpr int inner = sizeof(flattened(x[0])) / sizeof(double);
-    return vec<sizeof(Wide<T>) / sizeof(double)>(
-        [&](auto k) { return flattened(x[k / inner])[k % inner]; });
+    constexpr int inner = Number<std::remove_cvref_t<decltype(x[0])>>::count;
+    return vec<Number<T>::count>([&](auto k) { return flattened(x[k / inner])[k % inner]; });
   }
 }
 

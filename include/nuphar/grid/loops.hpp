@@ -129,7 +129,7 @@ void assign(char const* label, Cells const& cells, Out const& out, Formula const
 template <class Cells, class Formula>
 auto reduce(char const* label, Cells const& cells, Formula const& formula) {
   Wide<detail::Result<Cells, Formula>> total;
-  constexpr int size = sizeof total / sizeof(double);
+  constexpr int size = detail::Number<decltype(total)>::count;
   auto const sums =
       detail::tally<size, size>(label, detail::as_cells(cells), detail::as_body<Cells>(formula));
   std::memcpy(static_cast<void*>(&total), &sums, sizeof total);

@@ -24,10 +24,10 @@ class Snapshots {
   static void add(detail::Image& image, std::string const& name, Formula const& formula,
                   auto const&... rest) {
     using Value = detail::Result<Region<D>, Formula>;
-    image.double_precision = image.double_precision || sizeof(Value) == sizeof(Wide<Value>);
-    image.arrays.push_back(
-        {name, sizeof(Wide<Value>) / sizeof(double),
-         [&](Region<3> const& cells) { return detail::cell_values<D>(cells, formula); }});
+    image.double_precision = image.double_precision || std::is_same_v<Value, Wide<Value>>;
+    image.arrays.push_back({name, detail::Number<Value>::count, [&](Region<3> const& cells) {
+                              return detail::cell_values<D>(cells, formula);
+                            }});
     if constexpr (sizeof...(rest) > 0) add(image, rest...);
   }
 
