@@ -17,7 +17,7 @@ struct Tally {
 
   NUPHAR_INLINE static double join(int k, double a, double b) {
     if (k < S) return a + b;
-    return (a > b) | (a != a) ? a : b;  // NOLINT(misc-redundant-expression): a test for NaN
+    return ((a > b) | (a != a)) ? a : b;  // NOLINT(misc-redundant-expression): a test for NaN
   }
 
   template <class T>
