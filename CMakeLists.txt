@@ -28,19 +28,20 @@ include(cmake/Flags.cmake)
 
 configure_file(src/version.hpp.in "${generated}/nuphar/version.hpp" @ONLY)
 
-# Writes the case files in a folder as the entries of a C++ map, from name to text.
-function(nuphar_embed folder output)
-  file(GLOB files CONFIGURE_DEPENDS "${folder}/*.toml")
+# Writes some files as the entries of a C++ map, from their STEM or their FILENAME to their text.
+function(nuphar_embed output key)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   foreach(file IN LISTS files)
-    cmake_path(GET file STEM name)
+    cmake_path(GET file ${key} name)
     file(READ "${file}" text)
     string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT "${generated}/${output}" CONTENT "@entries@" @ONLY)
 endfunction()
-nuphar_embed(cases cases.inc)
-nuphar_embed(cases/bench bench.inc)
+nuphar_embed(cases.inc STEM cases/*.toml)
+nuphar_embed(bench.inc STEM cases/bench/*.toml)
+nuphar_embed(data.inc FILENAME cases/data/*.csv cases/data/*.obj)
 
 # Only code with kernels sees Kokkos, and so only that goes through nvcc.
 add_library(nuphar_kernels OBJECT src/grid/runtime.cpp)

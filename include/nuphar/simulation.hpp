@@ -21,8 +21,8 @@ class Simulation {
       session_->start(detail::make_plain_flow);
     } else {
       auto hooks = detail::hooks_of<T, D>(*session_, extensions...);
-      session_->start([&](detail::Setup const& setup, double first_step) {
-        return std::make_unique<detail::Flow<T, D, decltype(hooks)>>(setup, first_step, hooks);
+      session_->start([&](detail::Start const& start) {
+        return std::make_unique<detail::Flow<T, D, decltype(hooks)>>(start, hooks);
       });
     }
   }

@@ -14,6 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 CaseFile benchmark(std::string const& name) {
+  if (name.ends_with(".toml")) return load_case(name);
   auto const colon = name.find(':');
   std::string const power = colon == std::string::npos ? "" : name.substr(colon + 1);
   if (power.empty() || power.size() > 2 ||
@@ -25,12 +26,18 @@ CaseFile benchmark(std::string const& name) {
   return parse_case(benchmark_cases().text(name.substr(0, colon)), name, {"parameters.P=" + power});
 }
 
+void step(Stepper& stepper) {
+  if (stepper.clock().finished())
+    throw KeyError("time.end", "the case ends too soon. Raise time.end, or time fewer steps.");
+  stepper.step();
+}
+
 /// Each kernel's share of the time of some more steps, the largest first.
 Json profile(Stepper& stepper, int steps) {
   Profile seconds;
   record_kernels(&seconds);
   Stopwatch const stopwatch;
-  for (int n = 0; n < steps; ++n) stepper.step();
+  for (int n = 0; n < steps; ++n) step(stepper);
   double const total = stopwatch.seconds();
   record_kernels(nullptr);
   std::multimap<double, std::string, std::greater<>> sorted;
@@ -43,7 +50,7 @@ Json profile(Stepper& stepper, int steps) {
 Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options) {
   Stepper stepper(from.setup);
   Scales const scales = infer_scales(from, stepper.survey());
-  for (int n = 0; n < options.warmup; ++n) stepper.step();
+  for (int n = 0; n < options.warmup; ++n) step(stepper);
 
   double const h = from.setup.grid.spacing;
   double const start = stepper.clock().time();
@@ -54,7 +61,7 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
   Stopwatch const stopwatch;
   for (int n = 0; n < options.steps; ++n) {
     waterlily_time += h / (stepper.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
-    stepper.step();
+    step(stepper);
     history_row(stepper, scales);
     cycles += stepper.diagnostics().pressure_cycles;
     divergence = max(divergence, stepper.diagnostics().rms_divergence);

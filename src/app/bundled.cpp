@@ -33,4 +33,12 @@ Shelf const& benchmark_cases() {
   return shelf;
 }
 
+Shelf const& bundled_data() {
+  static Shelf const shelf{"bundled file",
+                           {
+#include "data.inc"
+                           }};
+  return shelf;
+}
+
 }  // namespace nuphar::detail

@@ -14,8 +14,9 @@ struct Shelf {
   std::string const& text(std::string const& name) const;
 };
 
-/// The files in cases/ and in cases/bench/.
+/// The files in cases/, cases/bench/ and cases/data/.
 Shelf const& bundled_cases();
 Shelf const& benchmark_cases();
+Shelf const& bundled_data();
 
 }  // namespace nuphar::detail

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "bundled.hpp"
-#include "case_geometry.hpp"
+#include "case_body.hpp"
+#include "case_domain.hpp"
 #include "nuphar/io/file.hpp"
 
 namespace nuphar::detail {
@@ -15,7 +16,8 @@ namespace {
 Words const field_names{"velocity", "pressure", "vorticity", "divergence", "distance"};
 
 void read_fluid(Entry const& fluid, Setup& setup) {
-  fluid.allow({"viscosity", "density", "acceleration"}, {"gravity"});
+  fluid.allow({"viscosity", "density", "acceleration", "gravity"});
+  if (auto const gravity = fluid.find("gravity")) setup.gravity = gravity->vector(setup.dimensions);
   setup.viscosity = fluid.at("viscosity", "viscosity = 0.01").not_negative();
   if (auto const density = fluid.find("density")) setup.density = density->positive();
   if (auto const acceleration = fluid.find("acceleration")) {
@@ -113,7 +115,7 @@ Vec3 read_point(Entry const& entry, Setup const& setup) {
   return x;
 }
 
-Line read_line(Entry const& table, Setup const& setup, Words& names) {
+Line read_line(Entry const& table, Setup const& setup, Names& names) {
   table.allow({"name", "from", "to", "points"});
   Line line{table.at("name", "name = \"wake\"").name(names)};
   Vec3 const from = read_point(table.at("from", "from = [0, 0]"), setup);
@@ -157,18 +159,20 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   read_fluid(root.at("fluid", "[fluid] with viscosity"), setup);
   read_boundary(root.find("boundary"), setup);
   read_initial(root.find("initial"), setup);
-  Words body_names;
-  for (Entry const& table : root.tables("body")) {
-    setup.bodies.push_back(read_body(table, setup.dimensions, body_names));
-  }
   read_time(root.at("time", "[time] with end"), setup.time);
   if (auto const table = root.find("numerics")) read_numerics(*table, setup);
   if (auto const table = root.find("reference")) read_reference(*table, result);
   if (auto const table = root.find("output")) read_output(*table, result);
-  Words line_names;
+  Names line_names;
   for (Entry const& table : root.tables("line")) {
     result.lines.push_back(read_line(table, setup, line_names));
   }
+  // Meshes are slow to read, so they come after the keys that are quick to refuse.
+  CaseInputs inputs(std::filesystem::path(source).parent_path());
+  Names body_names;
+  for (Entry const& table : root.tables("body")) read_body(table, inputs, body_names, setup);
+  result.meshes = inputs.mesh_notes();
+  result.document.text = with_texts(result.document.text, inputs.full_paths());
   return result;
 }
 

@@ -1,7 +1,7 @@
 // A case file, read and checked.
 #pragma once
 
-#include "document.hpp"
+#include "case_inputs.hpp"
 #include "nuphar/core/error.hpp"
 #include "nuphar/flow/any_flow.hpp"
 
@@ -27,13 +27,14 @@ struct CaseFile {
   std::vector<OutputField> fields;
   int history_every = 1;
   std::vector<Line> lines;
+  std::vector<MeshNote> meshes;
   Document document;
 
   /// The error with the line of its key in front.
   Error placed(KeyError const& error) const;
 };
 
-/// `source` names the text in messages.
+/// `source` names the text in messages, and its paths start from the folder of that.
 CaseFile parse_case(std::string const& text, std::string const& source,
                     std::vector<std::string> const& overrides = {});
 

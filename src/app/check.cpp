@@ -32,18 +32,31 @@ nlohmann::ordered_json whole(double number) {
   return static_cast<std::int64_t>(number);
 }
 
-std::string as_json(Overview const& overview) {
+std::string as_json(CaseFile const& from, Overview const& overview) {
   auto bodies = nlohmann::ordered_json::array();
   for (BodyOverview const& body : overview.bodies) {
     bodies.push_back({{"name", body.name},
                       {"volume", body.volume},
                       {"cells_across", body.cells_across},
-                      {"blockage", body.blockage}});
+                      {"blockage", body.blockage},
+                      {"thickening", body.thickening}});
+  }
+  auto meshes = nlohmann::ordered_json::array();
+  for (auto const& [key, file, report, remark] : from.meshes) {
+    meshes.push_back({{"file", file},
+                      {"triangles", report.triangles},
+                      {"dropped", report.dropped},
+                      {"flipped", report.flipped},
+                      {"shells", report.shells},
+                      {"open_edges", report.open_edges},
+                      {"min", report.box.low.values},
+                      {"max", report.box.high.values}});
   }
   nlohmann::ordered_json const report{{"cells", whole(overview.cells)},
                                       {"memory_bytes", whole(overview.memory_bytes)},
                                       {"reynolds", overview.reynolds},
                                       {"bodies", bodies},
+                                      {"meshes", meshes},
                                       {"warnings", overview.warnings}};
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
@@ -59,7 +72,7 @@ void check(CaseOptions const& which, bool json) {
       overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");
     warn_of_memory(from, overview);
     print_warnings(overview.warnings);
-    fmt::print("{}", json ? as_json(overview) : describe(from, overview));
+    fmt::print("{}", json ? as_json(from, overview) : describe(from, overview));
   } catch (KeyError const& error) {
     throw from.placed(error);
   }
@@ -68,7 +81,7 @@ void check(CaseOptions const& which, bool json) {
 void cases(std::string const& name) {
   if (!name.empty()) return fmt::print("{}", bundled_cases().text(name));
   for (auto const& [key, text] : bundled_cases().texts) {
-    fmt::print("{:<18}{}\n", key, parse_case(text, key).title);
+    fmt::print("{:<26}{}\n", key, parse_document(text, key, {}).root.closest("title").text);
   }
 }
 

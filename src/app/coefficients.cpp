@@ -3,12 +3,13 @@
 namespace nuphar::detail {
 namespace {
 
-constexpr std::size_t most_bins = 1 << 15;
-
 /// A lift that swings by less than this share of the force, or of 1, counts as steady.
 constexpr double steady = 1e-4;
 
 }  // namespace
+
+ForceSeries::ForceSeries(std::size_t bodies)
+    : most_bins_(2 * clamp((std::size_t{1} << 20) / max(bodies, 1U), 1U << 7, 1U << 14)) {}
 
 void ForceSeries::Bin::merge(Bin const& other) {
   duration += other.duration;
@@ -22,12 +23,12 @@ void ForceSeries::Bin::merge(Bin const& other) {
 
 void ForceSeries::add(double dt, Vec<double, 2> const& value) {
   if (steps_++ % steps_per_bin_ == 0) {
-    if (bins_.size() == most_bins) {
-      for (std::size_t n = 0; n < most_bins / 2; ++n) {
+    if (bins_.size() == most_bins_) {
+      for (std::size_t n = 0; n < most_bins_ / 2; ++n) {
         bins_[n] = bins_[2 * n];
         bins_[n].merge(bins_[2 * n + 1]);
       }
-      bins_.resize(most_bins / 2);
+      bins_.resize(most_bins_ / 2);
       steps_per_bin_ *= 2;
     }
     bins_.emplace_back();

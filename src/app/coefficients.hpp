@@ -17,6 +17,9 @@ struct Coefficients {
 /// A body's drag and lift in time. Its memory is bounded: steps share bins as the run grows.
 class ForceSeries {
  public:
+  /// The more bodies there are, the fewer bins each gets.
+  explicit ForceSeries(std::size_t bodies = 1);
+
   /// Adds the means over a step.
   void add(double dt, Vec<double, 2> const& value);
 
@@ -31,6 +34,7 @@ class ForceSeries {
     void merge(Bin const& other);
   };
 
+  std::size_t most_bins_;
   std::vector<Bin> bins_;
   std::int64_t steps_ = 0;
   std::int64_t steps_per_bin_ = 1;

@@ -140,6 +140,12 @@ toml::table parse_toml(std::string const& text, std::string const& source) {
   }
 }
 
+std::string formatted(toml::table const& table) {
+  std::ostringstream out;
+  out << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << '\n';
+  return out.str();
+}
+
 }  // namespace
 
 Node const* Node::child(std::string const& name) const {
@@ -165,12 +171,22 @@ Document parse_document(std::string const& text, std::string const& source,
   for (std::string const& setting : overrides) Override(setting).apply(table, origins);
   Document document{.root = {.place = source}, .text = text};
   convert(table, document.root, source, origins, false);
-  if (!overrides.empty()) {
-    std::ostringstream out;
-    out << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << '\n';
-    document.text = out.str();
-  }
+  if (!overrides.empty()) document.text = formatted(table);
   return document;
+}
+
+std::string with_texts(std::string const& toml, std::map<std::string, std::string> const& texts) {
+  if (texts.empty()) return toml;
+  toml::table table = toml::parse(toml);
+  for (auto const& [path, text] : texts) {
+    toml::node_view<toml::node> node{table};
+    std::istringstream keys(path);
+    for (std::string key; std::getline(keys, key, '.');) {
+      node = node.is_array() ? node[std::stoul(key)] : node[key];
+    }
+    node.ref<std::string>() = text;
+  }
+  return formatted(table);
 }
 
 }  // namespace nuphar::detail

@@ -1,6 +1,7 @@
 // A TOML file with its overrides, as a tree whose nodes know where they were written.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -35,5 +36,8 @@ struct Document {
 /// Each override is KEY=VALUE. `source` names the text in messages.
 Document parse_document(std::string const& text, std::string const& source,
                         std::vector<std::string> const& overrides);
+
+/// TOML with other texts at some paths, such as "body.0.file".
+std::string with_texts(std::string const& toml, std::map<std::string, std::string> const& texts);
 
 }  // namespace nuphar::detail

@@ -139,11 +139,12 @@ int Entry::choice(Words const& words, Words const& planned) const {
                    node_->text, nearest_word(word, words), all));
 }
 
-std::string Entry::name(Words& taken) const {
-  std::string const& word = text();
-  if (!is_safe_name(word)) fail(name_rule);
-  if (has(taken, word)) fail(fmt::format("\"{}\" is taken already. Choose another name.", word));
-  return taken.emplace_back(word);
+std::string Entry::name(Names& taken, std::string const& suffix) const {
+  std::string word = text() + suffix;
+  if (text().empty() || !is_safe_name(word)) fail(name_rule);
+  if (!taken.insert(word).second)
+    fail(fmt::format("\"{}\" is taken already. Choose another name.", word));
+  return word;
 }
 
 double Entry::positive() const {

@@ -3,13 +3,18 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "document.hpp"
+#include "nuphar/core/error.hpp"
 #include "nuphar/expr/formula.hpp"
 
 namespace nuphar::detail {
 
 using Words = std::vector<std::string>;
+using Names = std::set<std::string>;
+
+inline Words const axis_names{"x", "y", "z"};
 
 /// Whether a word is safe as a file's name and as a column's.
 bool is_safe_name(std::string const& word);
@@ -59,12 +64,21 @@ class Entry {
   /// The tables written [[key]].
   std::vector<Entry> tables(std::string const& key) const;
 
+  /// Gives read(), and puts this entry's place before any Error from it.
+  auto blame(auto const& read) const {
+    try {
+      return read();
+    } catch (Error const& error) {
+      fail(error.what());
+    }
+  }
+
   bool boolean() const;
   std::string const& text() const;
   /// The index of the word that the text is, in any case.
   int choice(Words const& words, Words const& planned = {}) const;
-  /// A safe name that is not yet `taken`.
-  std::string name(Words& taken) const;
+  /// The text with a suffix, as a safe name that is not yet `taken`.
+  std::string name(Names& taken, std::string const& suffix = "") const;
 
   double number() const { return formula({})(); }
   double positive() const;

@@ -28,7 +28,7 @@ void each_column(Stepper const& stepper, double reference_velocity, auto const& 
         column(v[j], name, prefix, "xyz"[j], suffix);
       }
     };
-    Pose const pose = setup.bodies[n].pose(clock.time());
+    Pose const& pose = now.poses[n];
     along(now.loads[n].force, ".f");
     about(now.loads[n].moment, ".m");
     along(now.loads[n].pressure_force, ".f", "_pressure");

@@ -10,6 +10,7 @@ struct BodyOverview {
   double volume;
   double cells_across;  ///< Where it is narrowest.
   double blockage;      ///< Its share of the domain's section across the stream.
+  double thickening;    ///< The volume that its thin parts gain.
 };
 
 struct Overview {
@@ -26,6 +27,9 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
 
 /// Some lines for people to read.
 std::string describe(CaseFile const& from, Overview const& overview);
+
+/// A line for each of the first few bodies.
+std::string list_bodies(std::size_t count, std::function<std::string(std::size_t)> const& line);
 
 void print_warnings(std::vector<std::string> const& warnings);
 

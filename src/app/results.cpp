@@ -7,6 +7,7 @@
 #include "history.hpp"
 #include "nuphar/io/csv.hpp"
 #include "nuphar/version.hpp"
+#include "overview.hpp"
 
 namespace nuphar::detail {
 
@@ -32,7 +33,7 @@ Results::Results(std::filesystem::path folder, CaseFile const& from, Scales cons
       stepper_(stepper),
       history_(folder_ / "history.csv", OutputFile::Mode::growing),
       snapshots_(folder_ / "fields"),
-      forces_(from.setup.bodies.size()) {
+      forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {
   write_text(folder_ / "case.toml", from.document.text);
   history_.write(history_header(stepper));
   write_row();
@@ -94,14 +95,16 @@ double Results::ns_per_cell_step() const {
 
 void Results::write_summary(std::string const& status, double wall_seconds) {
   history_.close();
-  auto bodies = nlohmann::ordered_json::object();
+  nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
     Coefficients const c = forces_[n].last_half();
-    bodies[case_.setup.bodies[n].name] = {{"cd_mean", c.mean[0]},
-                                          {"cl_mean", c.mean[1]},
-                                          {"cd_rms", c.rms[0]},
-                                          {"cl_rms", c.rms[1]},
-                                          {"strouhal", strouhal(c)}};
+    // Names are unique, and looking each up would take time in the square of their number.
+    bodies.emplace_back(case_.setup.bodies[n].name,
+                        nlohmann::ordered_json{{"cd_mean", c.mean[0]},
+                                               {"cl_mean", c.mean[1]},
+                                               {"cd_rms", c.rms[0]},
+                                               {"cl_rms", c.rms[1]},
+                                               {"strouhal", strouhal(c)}});
   }
   nlohmann::ordered_json const summary{
       {"status", status},
@@ -125,12 +128,12 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
 
 std::string Results::describe() const {
   std::string text = fmt::format("  speed      {:.3g} ns a cell and step\n", ns_per_cell_step());
-  for (std::size_t n = 0; n < forces_.size(); ++n) {
+  text += list_bodies(forces_.size(), [&](std::size_t n) {
     Coefficients const c = forces_[n].last_half();
-    text += fmt::format("  body       {}: Cd {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}\n",
-                        case_.setup.bodies[n].name, c.mean[0], c.rms[0], c.mean[1], c.rms[1],
-                        c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
-  }
+    return fmt::format("{}: Cd {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}",
+                       case_.setup.bodies[n].name, c.mean[0], c.rms[0], c.mean[1], c.rms[1],
+                       c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
+  });
   text += fmt::format("  results    {}\n", folder_.string());
   if (case_.fields.empty()) return text;
   return text +

@@ -10,25 +10,34 @@ Vec3 stream(Setup const& setup, Survey const& survey) {
   if (norm(survey.inflow) > 1e-3 * survey.inflow_speed) return survey.inflow;
   if (setup.bodies.empty()) return {1, 0, 0};
   Body const& body = setup.bodies[0];
+  if (body.dynamics && norm(setup.gravity) > 0) return -setup.gravity;
   Vec3 const wind = body.pose(setup.time.start).position - body.pose(setup.time.end).position;
   bool const travels = norm(wind) > 0.4 * survey.body_speed * (setup.time.end - setup.time.start);
   return travels ? wind : Vec3{1, 0, 0};
 }
 
 /// Sets the length and the area from a body's size across the stream.
-void measure(Setup const& setup, Shape const& shape, BodySize const& size, Scales& scales) {
+void measure(Setup const& setup, Body const& body, BodySize const& size, Scales& scales) {
+  Shape const& shape = *body.shape;
+  Primitive const& own = shape.primitive;
   int const along = scales.stream_axis;
   int const across = along == 1 ? 0 : 1;
   int const third = 3 - along - across;
   auto const edge = [&](int j) {
-    bool const formula = shape.is_free_form();
-    return formula ? size.extent[j] : min(2 * shape.half[j], setup.grid.extent()[j]);
+    return min(2 * body.scale * own.half[j], setup.grid.extent()[j]);
   };
-  bool const cylinder = shape.kind == Shape::Kind::cylinder;
-  bool const round = shape.kind == Shape::Kind::sphere || (cylinder && shape.axis == along);
-  scales.length = edge(cylinder && shape.axis == across ? third : across);
-  scales.area = round ? pi / 4 * square(scales.length) : edge(across) * edge(third);
-  if (shape.is_free_form()) scales.area = size.shadow[along];
+  if (shape.chord > 0) {
+    scales.length = body.scale * shape.chord;
+    scales.area = scales.length * edge(2);
+  } else if (shape.is_plain() && own.kind <= Primitive::Kind::cylinder) {
+    bool const cylinder = own.kind == Primitive::Kind::cylinder;
+    bool const round = own.kind == Primitive::Kind::sphere || (cylinder && own.axis == along);
+    scales.length = edge(cylinder && own.axis == across ? third : across);
+    scales.area = round ? pi / 4 * square(scales.length) : edge(across) * edge(third);
+  } else {
+    scales.length = size.extent[across];
+    scales.area = size.shadow[along];
+  }
 }
 
 }  // namespace
@@ -56,7 +65,7 @@ Scales infer_scales(CaseFile const& from, Survey const& survey) {
     // A pipe counts only if there is nothing in it.
     auto const n = (std::ranges::find(setup.bodies, false, &Body::invert) - setup.bodies.begin()) %
                    std::ssize(setup.bodies);
-    measure(setup, setup.bodies[n].shape, survey.bodies[n], scales);
+    measure(setup, setup.bodies[n], survey.bodies[n], scales);
   }
   if (scales.length == 0 || scales.area == 0) {
     scales.length = dot(up, setup.grid.extent());

@@ -49,6 +49,7 @@ int Session::body(std::string const& name, bool add) {
     refuse(fmt::format("there is no body '{}'. Add it to the case, or give it a shape.", name));
   if (!is_safe_name(name)) refuse(fmt::format("'{}' cannot name a body: {}", name, name_rule));
   bodies.emplace_back().name = name;
+  bodies.back().key = fmt::format("body.{}", n);
   return n;
 }
 

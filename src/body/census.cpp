@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "nuphar/body/wall_profile.hpp"
 #include "nuphar/core/error.hpp"
+#include "nuphar/core/threads.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -14,100 +14,95 @@ Index<3> tile_of(Index<3> const& I) {
   return vec<3>([&](auto j) { return I[j] >> tile_shift; });
 }
 
-struct Bounds {
-  Vec3 low = filled<3>(infinity);
-  Vec3 high = filled<3>(-infinity);
-  double reach = 0;
+/// Tiles are counted in batches of so many, which bounds the memory for their counts.
+constexpr std::int64_t batch_tiles = 1 << 14;
 
-  double extent(int j) const { return high[j] - low[j]; }
-
-  void add(Vec3 const& x) {
-    reach = max(reach, norm(x));
-    low = vec<3>([&](auto j) { return min(low[j], x[j]); });
-    high = vec<3>([&](auto j) { return max(high[j], x[j]); });
+/// The share of solid in the cell around x, from finer samples: thin parts need that.
+double fine_share(HostScene const& scene, Vec3 const& x) {
+  constexpr int count = 4;
+  double const step = scene.grid.spacing / count;
+  Region<3> const samples{{}, {count, count, scene.dimensions == 3 ? count : 1}};
+  double total = 0;
+  for (int k = 0; k < samples.size(); ++k) {
+    Vec3 const shift =
+        step / 2 * converted<double>(2 * samples.cell(k) + filled<3>(1) - samples.upper);
+    total += 1 - openness(2 * scene.nearest(x + shift, step).distance / step);
   }
-};
+  return total / static_cast<double>(samples.size());
+}
 
-/// Adds up a body's size, cell by cell.
-class Ruler {
- public:
-  explicit Ruler(Grid<3> const& grid) : grid_(grid) {
-    for (int j = 0; j < 3; ++j) shadows_[j].resize(plane(j).size());
+/// Adds the cell I to a body's ruler. The scene has only that body.
+void measure_cell(HostScene scene, Index<3> const& I, Wall wall, bool outline, Ruler& ruler) {
+  double const h = scene.grid.spacing;
+  double const thickened = 1 - openness(wall.distance / h);
+  double solid = thickened;
+  if (wall.thickness < thinnest_wall * h) {
+    ruler.add_thin_part(wall.thickness);
+    scene.thickens = false;
+    wall = scene.nearest(scene.grid.centre(I), wall_reach * h);
+    solid = wall.distance < h ? fine_share(scene, scene.grid.centre(I)) : 0;
   }
-
-  void add(Index<3> const& I, Wall const& wall) {
-    double const solid = 1 - openness(wall.distance / grid_.spacing);
-    cells_ += solid;
-    for (int j = 0; j < 3; ++j) {
-      float& shade = shadows_[j][plane(j).rank(with(I, j, 0))];
-      shade = max(shade, static_cast<float>(solid));
-    }
-    if (wall.distance < 0) cell_bounds_.add(grid_.centre(I));
-    if (abs(wall.distance) < grid_.spacing)
-      wall_bounds_.add(wall.arm - wall.distance * wall.normal);
-  }
-
-  BodySize size(int dimensions) const {
-    BodySize size{.volume = cells_ * pow(grid_.spacing, dimensions), .reach = wall_bounds_.reach};
-    for (int j = 0; j < dimensions; ++j) {
-      // A formula that jumps from inside to outside has no walls to measure.
-      size.extent[j] = max(
-          size.reach > 0 ? wall_bounds_.extent(j) : cell_bounds_.extent(j) + grid_.spacing, 0.0);
-      size.shadow[j] = std::accumulate(shadows_[j].begin(), shadows_[j].end(), 0.0) *
-                       pow(grid_.spacing, dimensions - 1);
-    }
-    return size;
-  }
-
- private:
-  Region<3> plane(int j) const { return grid_.cells().along(j, 0, 1); }
-
-  Grid<3> grid_;
-  double cells_ = 0;
-  Bounds wall_bounds_;
-  Bounds cell_bounds_;
-  std::array<std::vector<float>, 3> shadows_;
-};
+  ruler.add_cell(I, wall.arm, solid, thickened);
+  if (abs(wall.distance) < h) ruler.add_wall(wall, outline);
+}
 
 }  // namespace
 
-struct Census::Shapes {
-  Body const* bodies;
-  double operator()(int body, Vec3 const& x) const { return bodies[body].custom_distance(x); }
+struct Census::TileCount {
+  Solid solid;
+  std::vector<std::pair<int, Ruler>> bodies;
 };
 
 Census::Census(Grid<3> const& grid, int dimensions, std::vector<Body> const& bodies, double t)
-    : grid_(grid), dimensions_(dimensions), tiles_(tiles_below(grid.size)) {
-  std::vector<Solid> solids;
-  solids.reserve(bodies.size());
-  for (Body const& body : bodies) solids.push_back(body.solid(grid, body.distance.program(), t));
-  Scene<Shapes> const scene{grid, solids.data(), static_cast<int>(solids.size()), {bodies.data()}};
-  for (int body = 0; body < scene.count; ++body) sizes_.push_back(count(scene, body));
+    : grid_(grid),
+      dimensions_(dimensions),
+      tiles_(tiles_below(grid.size)),
+      arrangement_(grid, dimensions, bodies, t) {
+  std::vector<Ruler> rulers(bodies.size(), {grid.spacing, dimensions});
+  for (std::int64_t first = 0; first < tiles_.size() && !bodies.empty(); first += batch_tiles) {
+    std::vector<TileCount> counts(min(batch_tiles, tiles_.size() - first));
+    on_host_threads(std::ssize(counts),
+                    [&](std::int64_t n) { counts[n] = count(tiles_.cell(first + n), bodies); });
+    for (std::int64_t n = 0; n < std::ssize(counts); ++n) {
+      if (!counts[n].bodies.empty()) masks_[first + n].solid = counts[n].solid;
+      for (auto const& [body, ruler] : counts[n].bodies) rulers[body].add(ruler);
+    }
+  }
+  for (Ruler const& ruler : rulers) sizes_.push_back(ruler.size());
 }
 
-BodySize Census::count(Scene<Shapes> const& scene, int body) {
-  Ruler ruler(grid_);
-  for (std::int64_t n = 0; n < tiles_.size(); ++n) {
-    auto const [least, most] = scene.range(body, tiles_.cell(n), dimensions_).values;
-    if (least >= band_margin * grid_.spacing) continue;
-    Mask& mask = masks_[n];
-    Region<3> const cells = cells_of(tiles_.cell(n), grid_.size);
+Census::TileCount Census::count(Index<3> const& tile, std::vector<Body> const& bodies) const {
+  HostScene scene = arrangement_.scene();
+  Region<3> const cells = cells_of(tile, grid_.size);
+  std::map<int, bool> fills;  // For each body that is near, whether the tile lies deep in it.
+  scene.each_near(scene.middle_of(cells.lower, tile_edge), [&](int n) {
+    auto const [least, most] = scene.range(n, cells.lower, tile_edge).values;
+    if (least < wall_reach) fills[scene.pieces[n].body] |= most < -wall_reach;
+  });
+  TileCount result;
+  for (auto const& [body, deep] : fills) {
+    scene.only_body = body;
+    bool const moves = bodies[body].moves();
+    Ruler& ruler = result.bodies.emplace_back(body, Ruler(grid_.spacing, dimensions_)).second;
+    Vec3 const lowest = grid_.centre(cells.lower);
+    Vec3 const origin = deep ? lowest - scene.nearest(lowest, 0).arm : Vec3{};
     for (std::int64_t k = 0; k < cells.size(); ++k) {
       Index<3> const I = cells.cell(k);
       Vec3 const x = grid_.centre(I);
-      Wall const wall =
-          most < -wall_depth * grid_.spacing ? Wall{-infinity} : scene.wall_of(body, x);
+      Wall const wall = deep ? Wall{{-infinity}, x - origin} : scene.nearest(x, grid_.spacing);
       if (std::isnan(wall.distance)) {
-        throw KeyError(fmt::format("body.{}.distance", body),
-                       fmt::format("this is not a number at ({:g}). It must have a value all over "
-                                   "the domain: guard square roots with max or abs.",
-                                   fmt::join(x.values, x.values + dimensions_, ", ")));
+        bool const is_formula = bodies[body].shape->primitive.kind == Primitive::Kind::formula;
+        throw KeyError(
+            bodies[body].key + (is_formula ? ".distance" : ".map"),
+            fmt::format("this is not a number at ({:g}). It must have a value all over the domain: "
+                        "guard square roots with max or abs.",
+                        fmt::join(x.values, x.values + dimensions_, ", ")));
       }
-      if (wall.distance <= 0) mask.solid.set(Tiles<3>::place(I));
-      ruler.add(I, wall);
+      if (wall.distance <= 0) result.solid.set(Tiles<3>::place(I));
+      if (wall.distance < grid_.spacing) measure_cell(scene, I, wall, moves, ruler);
     }
   }
-  return ruler.size(dimensions_);
+  return result;
 }
 
 Census::Mask const* Census::mask_of(Index<3> const& I) const {

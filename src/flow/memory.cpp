@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "nuphar/grid/layout.hpp"
 #include "nuphar/poisson/scale.hpp"
 
@@ -9,13 +11,14 @@ namespace nuphar::detail {
 namespace {
 
 template <int D>
-double field_values(Setup const& setup) {
+double field_values(Setup const& setup, std::int64_t band_tiles) {
   auto const span = [](Scale<D> const& scale) {
     return static_cast<double>(Layout<D>(scale.grid.cells()).span);
   };
   // Two velocities, two pressures and the solver's four arrays; then each coarse level.
   Scale<D> scale(resized<D>(setup.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
+  if (is_crowded(scale.grid, band_tiles)) values += span(scale) * D;
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
     values += span(scale) * (3 + D);
@@ -31,9 +34,13 @@ double memory_needed(Setup const& setup, std::int64_t band_tiles) {
   // Beyond this the exact count would overflow.
   if (cells > 1e15) return cells * bytes * (2 * setup.dimensions + 7);
   bool const flat = setup.dimensions == 2;
+  bool const deforms =
+      std::ranges::any_of(setup.bodies, [](Body const& b) { return b.shape->deforms(); });
+  double const band_values = 10.5 + setup.dimensions + (deforms ? setup.dimensions + 2 : 0);
   double const band_faces =
       static_cast<double>(band_tiles) * setup.dimensions * (flat ? tile_cells<2> : tile_cells<3>);
-  return bytes * ((flat ? field_values<2>(setup) : field_values<3>(setup)) + 10 * band_faces);
+  return bytes *
+         ((flat ? field_values<2> : field_values<3>)(setup, band_tiles) + band_values * band_faces);
 }
 
 std::string memory_shortage(Setup const& setup, double needed, double available) {

@@ -17,6 +17,25 @@ std::vector<Vec3> spread(Grid<3> const& grid, int most) {
 
 }  // namespace
 
+std::vector<double> Timing::samples(int count) const {
+  std::vector<double> times{start};
+  for (int k = 0; k < count; ++k) {
+    double const share = (k + std::fmod((k + 1) * 0.6180339887498949, 1.0)) / count;
+    times.push_back(std::lerp(start, end, share));
+  }
+  times.push_back(end);
+  return times;
+}
+
+Surroundings Setup::surroundings() const {
+  Surroundings around{density, gravity};
+  for (Side const& side : sides) {
+    around.shut[side.axis][side.high] =
+        side.kind != SideKind::periodic && side.kind != SideKind::outflow;
+  }
+  return around;
+}
+
 std::vector<Vec3> Setup::sample_points(int most) const { return spread(grid, most); }
 
 std::vector<Vec3> Setup::sample_points(int most, Side const& side) const {

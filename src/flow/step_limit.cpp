@@ -19,8 +19,10 @@ double step_limit(Setup const& setup, Survey const& survey, double outgoing_spee
   double const h = setup.grid.spacing;
   double const speed = max(outgoing_speed, max(survey.side_speed, survey.body_speed)) +
                        viscous_factor(setup) * setup.viscosity / h;
-  // The root of dt (speed + acceleration dt) = cfl h.
-  return 2 * cfl * h / (speed + std::sqrt(square(speed) + 4 * survey.acceleration * cfl * h));
+  double const acceleration = survey.acceleration + survey.fall;
+  // The root of dt (speed + acceleration dt) = cfl h, and some 25 steps for a spring's period.
+  return min(2 * cfl * h / (speed + std::sqrt(square(speed) + 4 * acceleration * cfl * h)),
+             cfl * 0.25 / survey.spring_frequency);
 }
 
 }  // namespace nuphar::detail

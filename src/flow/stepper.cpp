@@ -28,20 +28,19 @@ Survey survey_if_it_fits(Setup const& setup) {
 }
 
 template <class T>
-std::unique_ptr<AnyFlow> start_in(Setup const& setup, double first_step) {
-  return (setup.dimensions == 2 ? make_flow<T, 2> : make_flow<T, 3>)(setup, first_step);
+std::unique_ptr<AnyFlow> start_in(Start const& start) {
+  return (start.setup.dimensions == 2 ? make_flow<T, 2> : make_flow<T, 3>)(start);
 }
 
 }  // namespace
 
-std::unique_ptr<AnyFlow> make_plain_flow(Setup const& setup, double first_step) {
-  return (setup.double_precision ? start_in<double> : start_in<float>)(setup, first_step);
+std::unique_ptr<AnyFlow> make_plain_flow(Start const& start) {
+  return (start.setup.double_precision ? start_in<double> : start_in<float>)(start);
 }
 
 Stepper::Stepper(Setup setup, FlowMaker const& make)
     : setup_(std::move(setup)),
       survey_(survey_if_it_fits(setup_)),
-
       clock_(setup_.time),
       bytes_before_(allocated_bytes()),
       flow_(start(make)) {
@@ -50,7 +49,7 @@ Stepper::Stepper(Setup setup, FlowMaker const& make)
 
 std::unique_ptr<AnyFlow> Stepper::start(FlowMaker const& make) const {
   try {
-    return make(setup_, next_step(survey_.initial_speed));
+    return make({setup_, survey_, next_step(survey_.initial_speed)});
   } catch (KeyError const& error) {
     throw KeyError(error.key(), error.what());
   } catch (Error const& error) {

@@ -1,7 +1,10 @@
 #include "nuphar/io/file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -40,22 +43,24 @@ std::optional<std::string> as_utf8(std::string const& bytes) {
   return text ? text : decoded(bytes, "WINDOWS-1252");
 }
 
+Error unreadable(std::filesystem::path const& path, std::string const& reason) {
+  return {Error::Kind::bad_input, fmt::format("cannot read {}: {}.", path.string(), reason)};
+}
+
 }  // namespace
 
 std::string read_text(std::filesystem::path const& path) {
-  auto const refuse = [&](std::string const& reason) {
-    return Error(Error::Kind::bad_input, fmt::format("cannot read {}: {}.", path.string(), reason));
-  };
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   for (std::string block(1 << 16, '\0'); file && bytes.size() <= most_text;) {
     file.read(block.data(), static_cast<std::streamsize>(block.size()));
     bytes.append(block, 0, file.gcount());
   }
-  if (bytes.size() > most_text) throw refuse("it is over 64 MiB, the limit for a text file");
-  if (!file.eof()) throw refuse(std::strerror(errno));
+  if (bytes.size() > most_text)
+    throw unreadable(path, "it is over 64 MiB, the limit for a text file");
+  if (!file.eof()) throw unreadable(path, std::strerror(errno));
   auto const text = as_utf8(bytes);
-  if (!text) throw refuse("it is not plain text. Save it as UTF-8");
+  if (!text) throw unreadable(path, "it is not plain text. Save it as UTF-8");
 
   std::string plain;
   for (std::size_t n = text->starts_with("\xEF\xBB\xBF") ? 3 : 0; n < text->size(); ++n) {
@@ -63,6 +68,23 @@ std::string read_text(std::filesystem::path const& path) {
     if (c != '\r' || (*text)[n + 1] != '\n') plain += c == '\r' ? '\n' : c;
   }
   return plain;
+}
+
+MappedFile::MappedFile(std::filesystem::path const& path) {
+  std::error_code error;
+  size_ = file_size(path, error);
+  if (error) throw unreadable(path, error.message());
+  if (size_ == 0) return;
+  int const file = open(path.c_str(), O_RDONLY);
+  if (file < 0) throw unreadable(path, std::strerror(errno));
+  start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, 0);
+  int const failure = errno;
+  close(file);
+  if (start_ == MAP_FAILED) throw unreadable(path, std::strerror(failure));
+}
+
+MappedFile::~MappedFile() {
+  if (size_ > 0) munmap(start_, size_);
 }
 
 OutputFile::OutputFile(std::filesystem::path path, Mode mode)

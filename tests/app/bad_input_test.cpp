@@ -46,10 +46,7 @@ TEST_F(BadInput, Keys) {
 }
 
 TEST_F(BadInput, WhatIsNotBuilt) {
-  expect_refusals({{"[boundary]", "gravity = [0, -1]\n[boundary]", 10, "not available"},
-                   {"[time]", "[[probe]]\n[time]", 17, "not available"},
-                   {"[time]", "[body.dynamics]\n[time]", 17, "not available"},
-                   {"\"circle\"", "\"mesh\"", 15, "not available"},
+  expect_refusals({{"[time]", "[[probe]]\n[time]", 17, "not available"},
                    {"[time]", "[output]\nformat = 'vtkhdf'\n[time]", 18, "not available"},
                    {"[time]", "[output]\ncheckpoint_every = 1\n[time]", 18, "not available"}});
 }
@@ -87,6 +84,32 @@ TEST_F(BadInput, Physics) {
        {"\"outflow\"", "{ type = 'inflow', velocity = [0.9, 0] }", 10, "balance"},
        {"[time]", "position = ['log(t)', 0]\n[time]", 17, "t = 0"},
        {"[time]", "[[line]]\nname = 'a'\nfrom = [0, 0]\nto = [5, 0]\n[time]", 20, "outside"}});
+}
+
+TEST_F(BadInput, Shapes) {
+  char const* const circle = "shape = \"circle\"\nradius = 0.5";
+  expect_refusals(
+      {{circle, "shape = 'sdf'\ndistance = 'hypot(x - t, y) - 0.5'", 16, "map"},
+       {circle, "shape = 'naca'\ndigits = '23012'", 16, "four digits"},
+       {circle, "shape = 'mesh'\nfile = 'a.stl'", 15, "\"polygon\""},
+       {circle, "shape = 'polygon'\npoints = [[0, 0], [1, 1], [1, 0], [0, 1]]", 16,
+        "crosses itself"},
+       {circle, "shape = 'polygon'\nfile = 'none.dat'", 16, "none.dat: No such file"},
+       {circle, "shape = 'union'\nparts = []", 16, "one or more"},
+       {circle, "shape = 'union'\nparts = [\n{ shape = 'box', radius = 1 }]", 17, "unknown key"},
+       {"[time]", "map = ['x', 'sqrt(y)']\n[time]", 17, "not a number"}});
+}
+
+TEST_F(BadInput, Dynamics) {
+  expect_refusals(
+      {{"[time]", "dynamics = { free = ['y'] }\n[time]", 17, "density = 2, or mass"},
+       {"[time]", "dynamics = { free = ['z'], mass = 1 }\n[time]", 17, "\"rz\""},
+       {"[time]", "dynamics = { free = ['y'], mass = 1, density = 1 }\n[time]", 17, "not both"},
+       {"[time]", "dynamics = { free = ['y'], mass = 1, stiffness.x = 1 }\n[time]", 17, "not free"},
+       {"[time]", "position = [0, 't']\ndynamics = { free = ['y'], mass = 1 }\n[time]", 18,
+        "prescribed"},
+       {"[time]", "position = [9, 0]\ndynamics = { free = ['y'], mass = 1 }\n[time]", 18,
+        "no cell"}});
 }
 
 TEST_F(BadInput, AGridTooLargeForMemory) {

@@ -23,7 +23,23 @@ TEST(Shapes, HaveTheirVolumes) {
       {"shape = 'cylinder', radius = 1, axis = 'x', length = 2", 2 * pi},
       {"shape = 'cylinder', radius = 1", 4 * pi},
       {"shape = 'sdf', distance = 'x^2 + (y/1.5)^2 + z^2 - 1'", 2 * pi},
-      {"shape = 'sdf', distance = 'if(y < -1, -1, 1)'", 16}};
+      {"shape = 'sdf', distance = 'if(y < -1, -1, 1)'", 16},
+      {"shape = 'capsule', radius = 0.8, length = 2", pi * 0.64 * (2 + 3.2 / 3)},
+      {"shape = 'torus', radius = 1.2, tube_radius = 0.6, axis = 'y'", 2 * pi * pi * 1.2 * 0.36},
+      {"shape = 'naca', digits = '0030', chord = 3, span = 2, position = [-1.5, 0, 0]",
+       0.68508 * 0.3 * 9 * 2},
+      {"shape = 'polygon', points = [[-1, -1], [-1, 1], [0, 0], [1, 1], [1, -1]]", 12},
+      {"shape = 'sphere', radius = 1, map = ['x/1.5', 'y - 0.3*x', 'z']", 2 * pi},
+      {"shape = 'union', parts = [{ shape = 'sphere', radius = 1, position = [-0.5, 0, 0] }, "
+       "{ shape = 'sphere', radius = 1, position = [0.5, 0, 0] }]",
+       9 * pi / 4},
+      {"shape = 'intersection', parts = [{ shape = 'cylinder', radius = 1 }, "
+       "{ shape = 'cylinder', radius = 1, rotation = ['90*deg', 0, 0] }]",
+       16.0 / 3},
+      {"shape = 'difference', parts = [{ shape = 'box', size = [2, 2, 2] }, "
+       "{ shape = 'cylinder', radius = 0.5, length = 2 }]",
+       8 - pi / 2},
+      {"shape = 'box', size = [3, 3, 0.05], rotation = [0.3, 0.2, 0]", 0.45}};
   for (auto const& [keys, volume] : cases) {
     EXPECT_NEAR(size_of(keys).volume / volume, 1, 0.005) << keys;
   }
@@ -40,6 +56,18 @@ TEST(Shapes, WrapAroundPeriodicSides) {
                             "boundary.y=periodic", "boundary.z=periodic"};
     EXPECT_NEAR(size_of(keys, periodic).volume / (4 * pi / 3), 1, 0.006) << keys;
   }
+}
+
+TEST(Shapes, HaveTheirCentroidsAndInertias) {
+  BodySize const size = size_of("shape = 'box', size = [1, 2, 3], map = ['x - 0.5', 'y', 'z']");
+  EXPECT_LT(norm(size.centroid - Vec3{0.5, 0, 0}), 1e-3);
+  for (int j = 0; j < 3; ++j) EXPECT_NEAR(12 * size.inertia[j][j] / (14 - square(j + 1)), 1, 0.01);
+}
+
+TEST(Shapes, ANacaSectionHasItsCamberAndThickness) {
+  // The ordinates of the 2412 at 30% of its chord, from Abbott and von Doenhoff.
+  Polygon const foil = Polygon::naca("2412", 1);
+  for (double const y : {0.0788, -0.0412}) EXPECT_NEAR(foil.view()({0.3, y, 0}).distance, 0, 2e-4);
 }
 
 TEST(Shapes, TurnAboutXThenYThenZ) {

@@ -11,8 +11,6 @@ boundary = { x = "wall", y = "wall" }
 time.end = 20
 )toml";
 
-std::string body(std::string const& keys) { return "body=[{ name = 'a', " + keys + " }]"; }
-
 TEST(Bodies, FeelBuoyancyInFluidThatStaysAtRest) {
   for (char const* keys :
        {"shape = 'box', size = [20, 20]", "shape = 'box', size = [20, 20], rotation = 0.5",

@@ -17,6 +17,9 @@ inline Settings operator+(Settings a, Settings const& b) {
   return a;
 }
 
+/// The setting that makes the only body, "a", from these keys.
+inline std::string body(std::string const& keys) { return "body=[{ name = 'a', " + keys + " }]"; }
+
 inline Setup setup_of(std::string const& text, Settings const& settings = {}) {
   return parse_case(text, "test.toml", settings).setup;
 }
@@ -28,6 +31,7 @@ class Trial : public Stepper {
       : Stepper(setup_of(text, settings)) {}
 
   double time() const { return clock().time(); }
+  Pose const& pose(int body = 0) const { return diagnostics().poses.at(body); }
   Load const& load(int body = 0) const { return diagnostics().loads.at(body); }
   Reading at(Vec3 const& x) { return flow().sample({x})[0]; }
   std::vector<double> field(Quantity q) { return flow().sample(q, setup().grid.cells()); }

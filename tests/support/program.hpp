@@ -33,6 +33,7 @@ class Cli : public testing::Test {
   void write(std::string const& name, std::string const& text) const;
   std::string read(std::string const& name) const;
   Table read_csv(std::string const& name) const;
+  std::string path(std::string const& name) const { return folder_ / name; }
   bool exists(std::string const& name) const { return std::filesystem::exists(folder_ / name); }
 
  private:

@@ -76,12 +76,13 @@ int enrol(Session& session, Extension<Kind, Closure> const& extension) {
   int id = 0;
   if constexpr (Kind == Hook::shape) {
     id = session.body(extension.name, true);
-    setup.bodies[id].shape = {Shape::Kind::custom};
+    setup.bodies[id].shape = std::make_shared<Shape>(Shape{{Primitive::Kind::custom}});
     setup.bodies[id].custom_distance = [closure](Vec3 const& x) {
       return value_of(closure(converted<Wide<T>>(resized<D>(x))));
     };
   } else if constexpr (Kind == Hook::motion) {
     id = session.body(extension.name);
+    setup.bodies[id].dynamics.reset();
     setup.bodies[id].custom_motion = [closure](double t) {
       return changed<double>(closure(t), values_of<Wide<T>, 3>);
     };

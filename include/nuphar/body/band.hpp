@@ -1,7 +1,7 @@
 // The band: the tiles of cells in and near bodies, and what the walls need on their faces.
 #pragma once
 
-#include "nuphar/body/scene.hpp"
+#include "nuphar/body/slopes.hpp"
 #include "nuphar/grid/tile_set.hpp"
 
 namespace nuphar::detail {
@@ -36,13 +36,35 @@ struct Openness {
   }
 };
 
+/// The volume that a cell gains as bodies deform or run into each other, as a divergence.
+template <class T, int D>
+struct Swell {
+  Tiles<D> tiles;
+  T* values = nullptr;  ///< Null if no cell has any.
+
+  /// Cell I must be in the tiles.
+  NUPHAR_INLINE T& in_band(Index<D> const& I) const {
+    return values[std::int64_t{tiles.slot(I)} * tile_cells<D> + Tiles<D>::place(I)];
+  }
+
+  NUPHAR_INLINE T operator()(Index<D> const& I) const {
+    return values == nullptr || tiles.slot(I) < 0 ? T(0) : in_band(I);
+  }
+};
+
 /// What a face knows of the nearest wall.
 template <class T>
 struct Contact {
-  T friction;     ///< See wall_friction.
   int body;       ///< Whose wall it is.
   bool deep;      ///< Whether the face is too deep in the solid to bear a load.
   Vec<T, 3> arm;  ///< From the body's origin to the face.
+};
+
+/// A Flex on a face, with only the acceleration through it.
+template <class T, int D>
+struct FaceFlex {
+  Vec<Real<T>, D> velocity;
+  Real<T> acceleration;
 };
 
 /// A view of the band, for kernels.
@@ -50,20 +72,34 @@ template <class T, int D>
 struct Band {
   Inside<D> cells;
   Openness<T, D> open;
+  BandField<T, D> friction;        ///< See wall_friction.
+  BandField<Vec<T, D>, D> normal;  ///< Only where the face is partly open.
   BandField<Contact<T>, D> contact;
+  BandField<FaceFlex<T, D>, D> flex;  ///< Without values, unless a body deforms.
+  Swell<T, D> swell;
   PoseOf<Wide<T>> const* poses;
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
   NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
     Contact<T> const& c = contact(I, j);
-    return converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
+    auto const rigid =
+        converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
+    return flex.values == nullptr ? rigid : rigid + converted<T>(flex(I, j).velocity);
   }
 
   /// Component j of its acceleration there.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
     Contact<T> const& c = contact(I, j);
-    return T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
+    T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
+    return flex.values == nullptr ? rigid : rigid + flex(I, j).acceleration;
   }
+};
+
+/// What the band has to allow for, beyond rigid bodies that keep to themselves.
+struct Yielding {
+  bool flexes = false;
+  bool swells = false;
+  double since = 0;  ///< The time from which accelerations are means.
 };
 
 template <class T, int D>
@@ -72,7 +108,15 @@ class BandStore {
   explicit BandStore(Grid<D> const& grid) : grid_(grid), tiles_(grid) {}
 
   Band<T, D> view() const {
-    return {{grid_.corners(), tiles_.tiles()}, {on(open_)}, on(contact_), poses_};
+    Tiles<D> const tiles = tiles_.tiles();
+    return {{grid_.corners(), tiles},
+            {on(open_)},
+            on(friction_),
+            on(normal_),
+            on(contact_),
+            {tiles, yielding_.flexes ? flex_.data() : nullptr},
+            {tiles, yielding_.swells ? swell_.data() : nullptr},
+            poses_};
   }
 
   /// Sees `buffer` as values on the band's faces.
@@ -88,27 +132,72 @@ class BandStore {
   }
 
   /// Finds the tiles, and measures their faces.
-  template <class AnyScene>
-  void measure(AnyScene const& scene, PoseOf<Wide<T>> const* poses) {
-    if (scene.count == 0) return;
-    tiles_.select(KOKKOS_LAMBDA(Index<D> tile) { return scene.touches(resized<3>(tile), D); });
+  template <class Custom>
+  void measure(Scene<Custom> const& scene, PoseOf<Wide<T>> const* poses, Yielding const& yielding) {
+    tiles_.select(KOKKOS_LAMBDA(Index<D> tile) { return scene.touches(resized<3>(tile)); });
     fit(open_);
+    fit(friction_);
+    fit(normal_);
     fit(contact_);
+    if (yielding.flexes) fit(flex_);
+    if (yielding.swells) reserve(swell_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
     poses_ = poses;
+    yielding_ = yielding;
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
         "measure bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             // The two copies of a periodic face must agree to the bit.
-            Wall plain = scene.nearest(resized<3>(grid.face(first_copy(grid, I, j), j)));
-            plain.body = max(plain.body, 0);
-            auto const wall = scene.with_slopes(plain, poses[plain.body]);
+            Vec3 const x = resized<3>(grid.face(first_copy(grid, I, j), j));
+            Wall const plain = scene.nearest(x, wall_depth * grid.spacing);
+            if (plain.piece < 0) {
+              band.open.band(I, j) = 1;
+              band.friction(I, j) = 0;
+              band.contact(I, j) = {};
+              if (yielding.flexes) band.flex(I, j) = {};
+              continue;
+            }
+            int const body = scene.pieces[plain.piece].body;
+            auto const wall = with_slopes(scene, plain, x, poses[body]);
             auto const d = wall.distance / grid.spacing;
             band.open.band(I, j) = T(openness(d));
-            band.contact(I, j) = {T(wall_friction(d, wall.normal)), wall.body, d <= -wall_depth,
-                                  converted<T>(wall.arm)};
+            band.friction(I, j) = T(wall_friction(d, wall.normal));
+            if (abs(d) < 1) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
+            band.contact(I, j) = {body, d <= -wall_depth, converted<T>(wall.arm)};
+            if (!yielding.flexes) continue;
+            Flex const flex = scene.flex(plain, values_of(poses[body].velocity),
+                                         values_of(poses[body].spin), yielding.since);
+            band.flex(I, j) = {converted<Real<T>>(resized<D>(flex.velocity)),
+                               Real<T>(flex.acceleration[j])};
           }
+        });
+    if (yielding.swells) measure_swell();
+  }
+
+  /// The solid share of a cell swells as the velocity of the bodies does. Between two bodies, only
+  /// their overlap does, since the fluid there is squeezed out.
+  void measure_swell() const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = view();
+    for_each(
+        "measure swelling", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          band.swell.in_band(I) = 0;
+          if (!grid.cells().contains(I)) return;
+          T const open =
+              sum<D>([&](auto j) { return band.open.band(I, j) + band.open(I + delta(j), j); }) /
+              Real<T>(2 * D);
+          if (open == 1) return;
+          T spread = 0;
+          bool shared = false;
+          for (int j = 0; j < D; ++j) {
+            Index<D> const J = I + delta(j);
+            if (band.cells.tiles.slot(J) < 0) return;
+            spread += band.velocity(J, j)[j] - band.velocity(I, j)[j];
+            shared = shared || band.contact(I, j).body != band.contact(I, 0).body ||
+                     band.contact(J, j).body != band.contact(I, 0).body;
+          }
+          band.swell.in_band(I) = spread * (shared ? max(1 - 2 * open, T(0)) : 1 - open);
         });
   }
 
@@ -116,8 +205,13 @@ class BandStore {
   Grid<D> grid_;
   TileSet<D> tiles_;
   Buffer<T> open_;
+  Buffer<T> friction_;
+  Buffer<Vec<T, D>> normal_;
   Buffer<Contact<T>> contact_;
+  Buffer<FaceFlex<T, D>> flex_;
+  Buffer<T> swell_;
   PoseOf<Wide<T>> const* poses_ = nullptr;
+  Yielding yielding_;
 };
 
 }  // namespace nuphar::detail

@@ -1,10 +1,13 @@
+// The shapes and the motions of bodies as kernels get them, with those of a program in their place.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 
-#include "nuphar/body/body.hpp"
+#include "nuphar/body/pose.hpp"
 #include "nuphar/core/chain.hpp"
-#include "nuphar/expr/program_store.hpp"
+#include "nuphar/grid/buffer.hpp"
 
 namespace nuphar::detail {
 
@@ -31,50 +34,34 @@ struct CustomShapes {
 template <class G>
 using CustomMotions = std::map<int, std::function<Motion<G>(double)>>;
 
-/// Keeps what kernels see of the bodies up to date with their motions. The scene has plain values;
-/// the poses are of type G, which may carry derivatives.
-template <class G, class Shapes>
-class Bodies {
+/// The poses of all bodies for kernels. Their type G may carry derivatives.
+template <class G>
+class PoseStore {
  public:
-  Bodies(Grid<3> const& grid, std::vector<Body> bodies, Shapes const& shapes,
-         CustomMotions<G> motions, double t)
-      : grid_(grid), bodies_(std::move(bodies)), shapes_(shapes), motions_(std::move(motions)) {
-    for (Body const& body : bodies_) {
-      solids_.push_back(body.solid(grid, programs_.add(body.distance), t));
-      moves_ = moves_ || body.moves();
-    }
-  }
+  explicit PoseStore(CustomMotions<G> motions) : motions_(std::move(motions)) {}
 
-  bool moves() const { return moves_; }
-  int size() const { return static_cast<int>(bodies_.size()); }
-  Scene<Shapes> scene() const { return {grid_, solids_copy_.data(), size(), shapes_}; }
-  PoseOf<G> const* poses() const { return poses_.data(); }
+  PoseOf<G> const* data() const { return poses_.data(); }
 
-  /// Places the bodies at time t, with their mean accelerations since the time `since`.
-  void move_to(double t, double since) {
-    std::vector<PoseOf<G>> poses;
-    for (int n = 0; n < size(); ++n) {
-      auto const motion = [&](double when) {
-        return motions_.contains(n) ? motions_.at(n)(when)
-                                    : changed<G>(bodies_[n].motion(when), converted<G, double, 3>);
-      };
-      poses.push_back(pose_at<G>(motion, t, since));
-      solids_[n].pose = bodies_[n].pose(t);
+  /// Copies these poses. With a `span`, a program's motions replace theirs, at the first of its
+  /// times and with the mean accelerations since the second.
+  void set(std::vector<Pose> const& poses, std::optional<Vec<double, 2>> const& span = {}) {
+    auto const lifted = converted<G, double, 3>;
+    std::vector<PoseOf<G>> copies;
+    copies.reserve(poses.size());
+    for (Pose const& p : poses) {
+      copies.push_back({lifted(p.position), lifted(p.angles),
+                        vec<3>([&](auto j) { return lifted(p.axes[j]); }), lifted(p.velocity),
+                        lifted(p.spin), lifted(p.acceleration), lifted(p.spin_rate)});
     }
-    upload(solids_copy_, "bodies", solids_);
-    upload(poses_, "bodies", poses);
+    for (auto const& [body, motion] : motions_) {
+      if (span) copies[body] = pose_at<G>(motion, (*span)[0], (*span)[1]);
+    }
+    upload(poses_, "bodies", copies);
   }
 
  private:
-  Grid<3> grid_;
-  std::vector<Body> bodies_;
-  Shapes shapes_;
   CustomMotions<G> motions_;
-  ProgramStore programs_;
-  std::vector<Solid> solids_;
-  Buffer<Solid> solids_copy_;
   Buffer<PoseOf<G>> poses_;
-  bool moves_ = false;
 };
 
 }  // namespace nuphar::detail

@@ -5,18 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "nuphar/body/body.hpp"
-#include "nuphar/grid/tiles.hpp"
+#include "nuphar/body/arrangement.hpp"
+#include "nuphar/body/ruler.hpp"
 
 namespace nuphar::detail {
-
-/// What the grid sees of one body.
-struct BodySize {
-  double volume = 0;  ///< Of the solid in the domain; an area in 2D.
-  Vec3 extent{};      ///< Of its walls in the domain, along each axis.
-  Vec3 shadow{};      ///< The area that it covers, seen along each axis; a length in 2D.
-  double reach = 0;   ///< From its origin to its farthest wall.
-};
 
 class Census {
  public:
@@ -24,6 +16,7 @@ class Census {
   Census(Grid<3> const& grid, int dimensions, std::vector<Body> const& bodies, double t);
 
   std::vector<BodySize> const& sizes() const { return sizes_; }
+  Arrangement const& arrangement() const { return arrangement_; }
 
   /// How many tiles are in or near a body.
   std::int64_t band_tiles() const { return static_cast<std::int64_t>(masks_.size()); }
@@ -39,14 +32,16 @@ class Census {
 
  private:
   /// Which cells of a tile are solid.
+  using Solid = std::bitset<tile_cells<3>>;
+
   struct Mask {
-    std::bitset<tile_cells<3>> solid;
+    Solid solid;
     std::int64_t first_node = -1;
   };
 
-  struct Shapes;
+  struct TileCount;
 
-  BodySize count(Scene<Shapes> const& scene, int body);
+  TileCount count(Index<3> const& tile, std::vector<Body> const& bodies) const;
   Mask const* mask_of(Index<3> const& I) const;
   std::int64_t node(Index<3> const& I) const;
   std::int64_t root(std::int64_t node);
@@ -55,6 +50,7 @@ class Census {
   Grid<3> grid_;
   int dimensions_;
   Region<3> tiles_;
+  Arrangement arrangement_;
   std::vector<BodySize> sizes_;
   std::unordered_map<std::int64_t, Mask> masks_;
   /// A forest of nodes: one for each tile, then one for each cell of the tiles that walls cut.

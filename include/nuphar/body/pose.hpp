@@ -55,14 +55,22 @@ Vec<G, 3> turned(Vec<G, 3> v, int axis, G const& angle) {
   return v;
 }
 
+/// The axes of a body that is turned about the fixed x, then y, then z.
+template <class G>
+Vec<Vec<G, 3>, 3> axes_of(Vec<G, 3> const& angles) {
+  return vec<3>([&](auto j) {
+    auto own = vec<3>([&](auto k) { return G(j == k ? 1 : 0); });
+    for (int axis = 0; axis < 3; ++axis) own = turned(own, axis, angles[axis]);
+    return own;
+  });
+}
+
 /// The pose at time t of a body with this motion(t), with its mean accelerations since `since`.
 template <class G, class Path>
 PoseOf<G> pose_at(Path const& motion, double t, double since) {
   Motion<G> const m = motion(t);
-  PoseOf<G> now{.position = m.position, .angles = m.rotation, .velocity = m.velocity};
-  for (int j = 0; j < 3; ++j) now.axes[j][j] = 1;
+  PoseOf<G> now{m.position, m.rotation, axes_of(m.rotation), m.velocity};
   for (int axis = 0; axis < 3; ++axis) {
-    for (auto& own : now.axes.values) own = turned(own, axis, m.rotation[axis]);
     now.spin = turned(now.spin, axis, m.rotation[axis]);
     now.spin[axis] += m.rotation_rate[axis];
   }

@@ -2,196 +2,216 @@
 #pragma once
 
 #include "nuphar/body/pose.hpp"
-#include "nuphar/body/shape.hpp"
-#include "nuphar/body/wall_profile.hpp"
-#include "nuphar/grid/tiles.hpp"
+#include "nuphar/body/shape_code.hpp"
+#include "nuphar/body/wall.hpp"
 
 namespace nuphar::detail {
 
-/// In cells: a tile is in the band if a cell next to it comes this near to a solid.
-inline constexpr double band_margin = wall_reach - 1;
-
-struct Solid {
-  Shape shape;
-  bool invert = false;
-  Pose pose;
+/// A body, or one of the parts that a body unites.
+struct Piece {
+  int body = 0;
+  int first_term = 0;
+  int terms = 0;
+  double scale = 1;
+  double sign = 1;       ///< -1 where the fluid is inside the shape.
+  bool rough = false;    ///< Its distance is a formula's, and true only near its walls.
+  bool carved = false;   ///< It has a difference in it.
+  bool slender = false;  ///< It may have parts that are too thin for the grid.
+  bool deforms = false;
+  Vec3 position{};
+  Mat3 axes{};
+  Box box;        ///< Around its solid, or one periodic image of that.
   Vec3 anchor{};  ///< Along a periodic axis, the shape is sought within half a period of this arm,
   Vec<bool, 3> overhangs{};  ///< or where it overhangs, within a whole one.
+
+  NUPHAR_INLINE Vec3 to_shape(Vec3 const& arm) const { return multiply(axes, arm) / scale; }
 };
 
-/// The nearest wall to a point.
-template <class G>
-struct WallOf {
-  G distance = infinity;  ///< Positive in the fluid.
-  Vec<G, 3> normal{};     ///< Into the fluid.
-  Vec<G, 3> arm{};        ///< From the body's origin to the point,
-  Vec3 read_at{};         ///< and to where the shape was read for it.
-  int body = -1;
+/// For each cube of a coarse grid, the pieces that come within `margin` cells of it, in order.
+struct Bins {
+  static constexpr int margin = tile_edge;
+
+  Grid<3> grid;
+  int const* starts = nullptr;
+  int const* members = nullptr;
 };
 
-using Wall = WallOf<double>;
+/// What a wall's change of shape adds to the motion of its body.
+struct Flex {
+  Vec3 velocity{};
+  Vec3 acceleration{};
+};
 
-/// `custom(body, x)` gives the distances of the shapes that a program defines.
-template <class Shapes>
+template <class Custom>
 struct Scene {
   Grid<3> grid;
-  Solid const* solids = nullptr;
-  int count = 0;
-  Shapes custom;
+  int dimensions = 3;
+  double time = 0;
+  ShapeCode<Custom> code;
+  Piece const* pieces = nullptr;
+  Bins bins;
+  bool thickens = true;
+  int only_body = -1;  ///< If not negative, no other body is seen.
 
-  NUPHAR_OUTLINE Wall nearest(Vec3 const& x) const {
-    Wall wall;
-    for (int body = 0; body < count; ++body) {
-      Wall const own = wall_of(body, x);
-      if (!(own.distance >= wall.distance)) wall = own;
-    }
-    return wall;
+  /// The nearest wall, or none if it is beyond `limit`.
+  NUPHAR_OUTLINE Wall nearest(Vec3 const& x, double limit) const {
+    int neighbours = 0;
+    Wall const wall = closest(x, limit, neighbours);
+    if (neighbours < 2) return wall;
+    return past_seams(
+        grid, [&](Vec3 const& y) { return closest(y, infinity, neighbours); }, wall, x, 1);
   }
 
-  /// A shape that ends flush with a side of the domain, or with its own periodic image, has no wall
-  /// there. It is read a cell deeper, until the nearest wall is a real one or out of reach.
-  NUPHAR_INLINE Wall wall_of(int body, Vec3 const& x) const {
-    double const h = grid.spacing;
-    Wall wall = surface_of(body, x);
-    Vec3 const arm = wall.arm;
-    Vec3 at = x;
-    for (int pass = 0; pass < 3 * wall_depth && is_flush(wall, at); ++pass) {
-      at = at - (wall.distance + h * (std::floor(hair - wall.distance / h) + 1)) * wall.normal;
-      Wall const inner = surface_of(body, at);
-      if (inner.distance > wall.distance + hair * h) break;
-      wall = inner;
-    }
-    double const sign = solids[body].invert ? -1 : 1;
-    return {sign * wall.distance, sign * wall.normal, arm, wall.arm, body};
-  }
-
-  /// The same wall, with the derivatives that its body's shape and pose carry.
-  template <class G>
-  NUPHAR_INLINE WallOf<G> with_slopes(Wall const& wall, PoseOf<G> const& pose) const {
-    if constexpr (is_dual<G>) {
-      auto const shift = pose.position - values_of(pose.position);
-      WallOf<G> const own = by_differences(wall.body, pose, wall.read_at - shift);
-      double const sign = solids[wall.body].invert ? -1 : 1;
-      // The values stay as they are, so that a run in dual numbers is the same run.
-      auto const sloped = [&](double value, G const& from) { return G(value, sign * from.slope); };
-      return {sloped(wall.distance, own.distance),
-              vec<3>([&](auto j) { return sloped(wall.normal[j], own.normal[j]); }),
-              wall.arm - shift,
-              {},
-              wall.body};
-    } else {
+  NUPHAR_OUTLINE Wall wall_of(int n, Vec3 const& x) const {
+    Piece const& piece = pieces[n];
+    auto const read = [&](Vec3 const& y) { return surface_of(n, y); };
+    auto const inverted = [&](Wall wall) {
+      wall.distance *= piece.sign;
+      wall.normal = piece.sign * wall.normal;
       return wall;
+    };
+    Wall wall = read(x);
+    // A lone primitive can be flush only with a side of the domain or with its own image.
+    bool const may_be_flush =
+        piece.terms > 1 || max<3>([&](auto j) { return abs(wall.normal[j]); }) > 1 - 1e-9;
+    for (int side = 1; may_be_flush && side >= (piece.carved ? -1 : 1); side -= 2) {
+      wall = past_seams(grid, read, wall, x, side);
+    }
+    if (!piece.slender || !thickens) return inverted(wall);
+    return thickened(
+        grid, [&](Vec3 const& y) { return inverted(read(y)); }, inverted(wall), x);
+  }
+
+  /// With the mean acceleration since the time `since`, on a body that travels and spins like this.
+  NUPHAR_OUTLINE Flex flex(Wall const& wall, Vec3 const& travel, Vec3 const& spin,
+                           double since) const {
+    Piece const& piece = pieces[wall.piece];
+    if (!piece.deforms) return {};
+    auto const to_domain = [&](Vec3 const& v) { return piece.scale * dot(v, piece.axes); };
+    Vec3 const x = piece.to_shape(wall.arm);
+    Drift const now = code.drift(wall.term, x, time);
+    Vec3 const velocity = to_domain(now.velocity);
+    if (since == time) return {velocity};
+    double const dt = time - since;
+    Drift const before = code.drift(wall.term, x - dt * now.velocity, since);
+    double const swelling = 2 * (before.density - now.density) / (before.density + now.density);
+    // The last term is the momentum of the solid that swelling adds.
+    return {velocity, to_domain(now.velocity - before.velocity) / dt + 2 * cross(spin, velocity) +
+                          (abs(swelling) < 1 ? swelling / dt : 0) *
+                              (travel + cross(spin, wall.arm) + velocity)};
+  }
+
+  NUPHAR_INLINE Vec3 flex_velocity(Wall const& wall) const {
+    return flex(wall, {}, {}, time).velocity;
+  }
+
+  NUPHAR_BEGIN_TAKING_CLOSURES
+
+  /// Calls visit(n) for each piece that may be within Bins::margin of x.
+  NUPHAR_INLINE void each_near(Vec3 const& x, auto const& visit) const {
+    Vec3 const inside = grid.middle() + wrapped(x - grid.middle());
+    auto const bin = bins.grid.cells().rank(cell_at(bins.grid, inside));
+    for (int k = bins.starts[bin]; k < bins.starts[bin + 1]; ++k) {
+      if (only_body < 0 || pieces[bins.members[k]].body == only_body) visit(bins.members[k]);
     }
   }
 
-  /// Whether a tile of cells is in or near a body.
-  NUPHAR_INLINE bool touches(Index<3> const& tile, int dimensions) const {
-    for (int body = 0; body < count; ++body) {
-      if (range(body, tile, dimensions)[0] < band_margin * grid.spacing) return true;
-    }
-    return false;
+  NUPHAR_END_TAKING_CLOSURES
+
+  /// The shortest of the periodic images of a vector.
+  NUPHAR_INLINE Vec3 wrapped(Vec3 const& v) const {
+    return vec<3>([&](auto j) {
+      double const period = grid.extent()[j];
+      return grid.periodic[j] ? v[j] - period * floor(v[j] / period + 0.5) : v[j];
+    });
   }
 
-  /// Bounds on a body's distance over a tile and the cells next to it. A formula is only close to a
-  /// distance near its surface, so it is sampled at the corners and mid-points too.
-  NUPHAR_INLINE Vec<double, 2> range(int body, Index<3> const& tile, int dimensions) const {
-    Vec3 centre = grid.corner(int{tile_edge} * tile + filled<3>(tile_edge / 2));
-    if (dimensions == 2) centre[2] = 0;
-    double const half = (tile_edge / 2.0 + 1) * grid.spacing;
-    int const m = solids[body].shape.is_free_form() ? 1 : 0;
-    Region<3> const samples{{-m, -m, dimensions == 3 ? -m : 0},
-                            {m + 1, m + 1, dimensions == 3 ? m + 1 : 1}};
+  /// The distance from x to a box or to the nearest of its images.
+  NUPHAR_INLINE double gap(Box const& box, Vec3 const& x) const {
+    return sqrt(box.gap_squared(box.middle() + wrapped(x - box.middle())));
+  }
+
+  /// The middle of a cube of cells, from its lowest.
+  NUPHAR_INLINE Vec3 middle_of(Index<3> const& lowest, int cells) const {
+    Vec3 const x = grid.corner(lowest) + filled<3>(cells * grid.spacing / 2);
+    return {x[0], x[1], dimensions == 2 ? 0 : x[2]};
+  }
+
+  /// Bounds, in cells, on the distance of a piece over a cube of cells.
+  NUPHAR_OUTLINE Vec<double, 2> range(int n, Index<3> const& lowest, int cells) const {
+    Piece const& piece = pieces[n];
+    double const h = grid.spacing;
+    double const radius = cells * sqrt(1.0 * dimensions) / 2;
+    double const swell = piece.slender ? thinnest_wall / 2 : 0;
+    Vec3 const middle = middle_of(lowest, cells);
+    double const clear = gap(piece.box, middle) / h - radius - swell;
+    if (clear >= wall_reach) return {clear, infinity};
     Vec<double, 2> bounds{infinity, -infinity};
-    for (int n = 0; n < samples.size(); ++n) {
-      Index<3> const K = samples.cell(n);
-      Vec3 const x = vec<3>([&](auto j) { return centre[j] + half * K[j]; });
-      double const d = (solids[body].invert ? -1 : 1) * surface_of(body, x).distance;
-      if (d != d) return {-infinity, infinity};  // NOLINT(misc-redundant-expression): NaN
+    if (!piece.rough) {
+      double const d = piece.sign * surface_of(n, middle).distance / h;
+      if (abs(d) > radius + wall_depth) return {d - radius - swell, d + radius};
+    }
+    // The cube is sampled in halves, or for a rough distance at its corners and mid-points.
+    int const count = piece.rough ? 3 : 2;
+    Region<3> const samples{{}, {count, count, dimensions == 3 ? count : 1}};
+    for (int k = 0; k < samples.size(); ++k) {
+      Vec3 const from_middle =
+          converted<double>(2 * samples.cell(k) + filled<3>(1) - samples.upper) / 4;
+      double const d = piece.sign * surface_of(n, middle + cells * h * from_middle).distance / h;
+      if (std::isnan(d)) return {-infinity, infinity};
       bounds = {min(bounds[0], d), max(bounds[1], d)};
     }
-    double const reach = half * sqrt(1.0 * dimensions);
-    return {bounds[0] - reach, bounds[1] + reach};
+    double const slack = piece.rough ? radius : radius / 2;
+    return {bounds[0] - slack - swell, bounds[1] + slack};
+  }
+
+  /// Whether a tile of cells is in a body or within reach of one.
+  NUPHAR_INLINE bool touches(Index<3> const& tile) const {
+    Index<3> const lowest = int{tile_edge} * tile;
+    bool found = false;
+    each_near(middle_of(lowest, tile_edge),
+              [&](int n) { found = found || range(n, lowest, tile_edge)[0] < wall_reach; });
+    return found;
   }
 
  private:
-  static constexpr double hair = 1e-6;  ///< In cells.
-
-  /// Whether the surface nearest to x, a point in the shape, is flat and has no outside beyond it.
-  NUPHAR_INLINE bool is_flush(Wall const& wall, Vec3 const& x) const {
-    double const h = grid.spacing;
-    if (!(wall.distance <= hair * h && wall.distance > (hair - wall_depth) * h)) return false;
-    int axis = 0;
-    while (axis < 3 && abs(wall.normal[axis]) < 1 - 1e-12) ++axis;
-    if (axis == 3) return false;
-    Vec3 const beyond = x + (2 * hair * h - wall.distance) * wall.normal;
-    bool const hidden = grid.periodic[axis]
-                            ? surface_of(wall.body, beyond).distance < 0
-                            : abs(beyond[axis] - grid.middle()[axis]) > grid.extent()[axis] / 2;
-    auto const flat = [&](double shift) {
-      Vec3 const aside = vec<3>([&](auto j) { return x[j] + (j == axis ? 0 : shift); });
-      return norm(surface_of(wall.body, aside).normal - wall.normal) < 1e-7;
-    };
-    return hidden && (flat(0.01 * h) || flat(-0.01 * h));
-  }
-
-  /// The nearest of the periodic images of a body's shape, before any inversion.
-  NUPHAR_OUTLINE Wall surface_of(int body, Vec3 const& x) const {
-    Solid const& solid = solids[body];
-    Vec3 const period = grid.extent();
-    int const twofold = sum<3>([&](auto j) { return int{solid.overhangs[j]} << j; });
+  /// Also counts the pieces that are near enough to share a seam.
+  NUPHAR_OUTLINE Wall closest(Vec3 const& x, double limit, int& neighbours) const {
     Wall wall;
-    for (int image = 0; image <= twofold; ++image) {
-      if ((image & ~twofold) != 0) continue;
-      Wall const own = measure(
-          body, vec<3>([&](auto j) {
-            double arm = x[j] - solid.pose.position[j];
-            if (!grid.periodic[j]) return arm;
-            arm -= period[j] * std::floor((arm - solid.anchor[j]) / period[j] + 0.5);
-            return (image >> j & 1) == 0 ? arm
-                                         : arm - std::copysign(period[j], arm - solid.anchor[j]);
-          }));
+    wall.distance = limit;
+    each_near(x, [&](int n) {
+      double const clear = gap(pieces[n].box, x);
+      if (clear < wall_depth * grid.spacing) ++neighbours;
+      double const swell = pieces[n].slender ? thinnest_wall / 2 * grid.spacing : 0;
+      if (clear > max(wall.distance, 0.0) + swell || std::isnan(wall.distance)) return;
+      Wall const own = wall_of(n, x);
       if (!(own.distance >= wall.distance)) wall = own;
-    }
-    wall.body = body;
+    });
     return wall;
   }
 
-  NUPHAR_INLINE Wall measure(int body, Vec3 const& arm) const {
-    Solid const& solid = solids[body];
-    if (solid.shape.kind == Shape::Kind::custom) return by_differences(body, solid.pose, arm);
-    Vec3 const local = solid.pose.to_body(arm);
-    auto const d =
-        solid.shape(vec<3>([&](auto j) { return Dual<double, 3>::variable(local[j], j); }));
-    return normalised(d.value, d.slope, solid.pose, arm);
-  }
-
-  /// A closure takes one type of number, so its gradient comes from differences.
-  template <class G>
-  NUPHAR_INLINE WallOf<G> by_differences(int body, PoseOf<G> const& pose,
-                                         Vec<G, 3> const& arm) const {
-    Shape const& shape = solids[body].shape;
-    double const step = 1e-4 * grid.spacing;
-    Vec<G, 7> d;
-    for (int n = 0; n < 7; ++n) {
-      Vec<G, 3> x = pose.to_body(arm);
-      if (n < 6) x[n / 2] += n % 2 == 0 ? step : -step;
-      if constexpr (is_dual<G>) {
-        d[n] = shape.kind == Shape::Kind::custom ? custom(body, x) : shape(x);
-      } else {
-        d[n] = custom(body, x);
-      }
+  /// The nearest of the periodic images of a piece's shape, before any inversion.
+  NUPHAR_OUTLINE Wall surface_of(int n, Vec3 const& x) const {
+    Piece const& piece = pieces[n];
+    Vec3 const from_anchor = wrapped(x - piece.position - piece.anchor);
+    int const twofold = sum<3>([&](auto j) { return int{piece.overhangs[j]} << j; });
+    double const cell = grid.spacing / piece.scale;
+    // Without this skin, a sheet of no thickness would pass for the trace of a flush cut.
+    double const skin = piece.carved ? 2 * hair * cell : 0;
+    Wall wall;
+    for (int image = 0; image <= twofold; ++image) {
+      if ((image & ~twofold) != 0) continue;
+      Vec3 const arm = vec<3>([&](auto j) {
+        if (!grid.periodic[j]) return x[j] - piece.position[j];
+        return piece.anchor[j] + from_anchor[j] -
+               (image >> j & 1) * copysign(grid.extent()[j], from_anchor[j]);
+      });
+      Facet const own = code.surface(piece.first_term, piece.terms, piece.body, piece.to_shape(arm),
+                                     time, skin, 1e-4 * cell);
+      if (piece.scale * own.distance >= wall.distance) continue;
+      wall = {{piece.scale * own.distance, dot(own.normal, piece.axes)}, arm, {}, n, own.term};
     }
-    return normalised(d[6], Vec<G, 3>{d[0] - d[1], d[2] - d[3], d[4] - d[5]} / (2 * step), pose,
-                      arm);
-  }
-
-  /// Dividing by the gradient makes a distance of any formula that is zero on the surface.
-  template <class G>
-  NUPHAR_INLINE static WallOf<G> normalised(G const& d, Vec<G, 3> const& gradient,
-                                            PoseOf<G> const& pose, Vec<G, 3> const& arm) {
-    G const slope = norm(gradient);
-    if (!(slope > 1e-30 && slope < infinity)) return {d, {1, 0, 0}, arm};
-    return {d / slope, pose.to_domain(gradient / slope), arm};
+    return wall;
   }
 };
 

@@ -1,44 +1,58 @@
-// Shapes as signed distances, negative inside. They are all 3D: a 2D case sees the plane z = 0.
+// A shape as a case describes it: a primitive, or a combination of shapes.
 #pragma once
 
-#include "nuphar/expr/program.hpp"
+#include <memory>
+
+#include "nuphar/body/mesh_shape.hpp"
+#include "nuphar/body/primitive.hpp"
+#include "nuphar/expr/formula.hpp"
 
 namespace nuphar::detail {
 
+enum class Combination { none, unite, intersect, subtract };
+
+/// The most levels of shapes within shapes.
+inline constexpr int most_nesting = 12;
+
+/// A change from the coordinates around a shape to its own: a map, or else a shift and a turn.
+struct Placement {
+  Mat3 axes = identity3;
+  Vec3 origin{};
+  std::shared_ptr<Formula3 const> map;
+};
+
+/// A box around one that lies behind these placements. It is endless if they have a map.
+Box placed(Box box, std::vector<Placement> const& placements);
+
 struct Shape {
-  enum class Kind { sphere, box, cylinder, formula, custom };
+  Primitive primitive;  ///< Without its views of the next three.
+  Formula distance;
+  std::shared_ptr<Polygon const> polygon;
+  std::shared_ptr<MeshShape const> mesh;
+  Combination combination = Combination::none;
+  std::vector<Shape> parts;
+  std::vector<Placement> placements;  ///< In the order in which a point passes them.
+  double chord = 0;                   ///< Of an airfoil.
 
-  Kind kind = Kind::sphere;
-  Vec3 half{};      ///< Half of its extent along each axis, which may be infinite.
-  int axis = 2;     ///< Of a cylinder.
-  Program formula;  ///< Of Kind::formula. It need not be a true distance.
+  /// Adds placements that put it at a position and a rotation, which may depend on t.
+  void place(Formula3 const& position, Formula3 const& rotation);
 
-  /// Whether its size is unknown, and its distance only a rough one.
-  NUPHAR_INLINE bool is_free_form() const { return kind >= Kind::formula; }
+  /// Whether it changes with time.
+  bool deforms() const;
 
-  /// The distance at x, in the shape's own axes. A custom one has its closure elsewhere.
-  template <class S>
-  NUPHAR_INLINE S operator()(Vec<S, 3> const& x) const {
-    auto const beyond = [&](int j) { return abs(x[j]) - half[j]; };
-    switch (kind) {
-      case Kind::sphere: return norm(x) - half[0];
-      case Kind::box: return intersection(vec<3>(beyond));
-      case Kind::cylinder: {
-        auto const across = vec<3>([&](auto j) { return j == axis ? S(0.0) : x[j]; });
-        return intersection(Vec<S, 2>{norm(across) - half[(axis + 1) % 3], beyond(axis)});
-      }
-      default: return formula(x, 0.0);
-    }
+  /// Whether it is a primitive that just fills the box of its `half`.
+  bool is_plain() const {
+    return parts.empty() && placements.empty() && primitive.kind < Primitive::Kind::polygon;
   }
 
- private:
-  /// The distance to what lies inside all of some surfaces that meet at right angles.
-  template <class S, int N>
-  NUPHAR_INLINE static S intersection(Vec<S, N> const& distances) {
-    S const farthest = max<N>([&](auto k) { return distances[k]; });
-    if (value_of(farthest) <= 0) return farthest;
-    return norm(vec<N>([&](auto k) { return max(distances[k], S(0.0)); }));
+  /// Whether it is a primitive whose box is known.
+  bool is_simple() const {
+    return parts.empty() && placements.empty() && primitive.kind < Primitive::Kind::formula;
   }
+
+  /// A box around it, before its placements or after. It is endless where that is not known.
+  Box own_box() const;
+  Box box() const { return placed(own_box(), placements); }
 };
 
 }  // namespace nuphar::detail

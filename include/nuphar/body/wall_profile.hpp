@@ -11,6 +11,19 @@ inline constexpr double wall_reach = 2;
 /// From this deep in a solid, a face's stencil meets no fluid.
 inline constexpr int wall_depth = 3;
 
+/// From this thickness on, no flow passes a plate as it is,
+inline constexpr double sealing_wall = 3;
+
+/// and one under this is thickened.
+inline constexpr double thinnest_wall = 2;
+
+/// The distance to the thinnest wall, from that to its middle. It is steeper inside, and so closes
+/// each face between two cells on either side: those lie within half a cell of the middle.
+NUPHAR_INLINE double thin_wall_distance(double from_middle) {
+  double const d = from_middle - thinnest_wall / 2;
+  return d > 0 ? d : 2 * d;
+}
+
 /// The share of a face that is open to the fluid: a smoothed step.
 template <class G>
 NUPHAR_INLINE G openness(G const& d) {

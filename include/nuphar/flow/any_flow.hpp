@@ -3,20 +3,10 @@
 
 #include <memory>
 
-#include "nuphar/flow/setup.hpp"
+#include "nuphar/body/load.hpp"
+#include "nuphar/flow/survey.hpp"
 
 namespace nuphar::detail {
-
-/// What the fluid does to a body, as a mean over a step. Moments are about the body's origin.
-template <class G>
-struct LoadOf {
-  Vec<G, 3> force{};
-  Vec<G, 3> moment{};
-  Vec<G, 3> pressure_force{};
-  Vec<G, 3> pressure_moment{};
-};
-
-using Load = LoadOf<double>;
 
 /// Means are over the whole box, with solid counting as zero.
 struct Diagnostics {
@@ -29,6 +19,7 @@ struct Diagnostics {
   int pressure_cycles = 0;    ///< Of both solves of the step.
   double source = 0;  ///< At the start, the largest acceleration from a program's source terms.
   std::vector<Load> loads;
+  std::vector<Pose> poses;
 };
 
 enum class Quantity { velocity, pressure, vorticity, divergence, distance };
@@ -62,13 +53,20 @@ class AnyFlow {
   virtual std::vector<Reading> sample(std::vector<Vec3> const& points) = 0;
 };
 
-using FlowMaker = std::function<std::unique_ptr<AnyFlow>(Setup const&, double first_step)>;
+/// What a flow starts from. The setup must outlive the flow.
+struct Start {
+  Setup const& setup;
+  Survey const& survey;
+  double first_step;
+};
+
+using FlowMaker = std::function<std::unique_ptr<AnyFlow>(Start const&)>;
 
 /// The flow at the start, with no closures in it.
-std::unique_ptr<AnyFlow> make_plain_flow(Setup const& setup, double first_step);
+std::unique_ptr<AnyFlow> make_plain_flow(Start const& start);
 
 /// Each of the four kinds is compiled in a source file of its own.
 template <class T, int D>
-std::unique_ptr<AnyFlow> make_flow(Setup const& setup, double first_step);
+std::unique_ptr<AnyFlow> make_flow(Start const& start);
 
 }  // namespace nuphar::detail

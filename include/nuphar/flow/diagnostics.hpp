@@ -57,6 +57,19 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, doubl
   return result;
 }
 
+/// Measures the divergence again, now less what swelling bodies account for.
+template <class U, int D>
+void discount_swell(Grid<D> const& grid, FaceField<U, D> const& u, Swell<U, D> const& swell,
+                    Diagnostics& result) {
+  auto const sums = tally<2, 1>(
+      "divergence", grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
+        auto const div = value_of(divergence(u, I) - swell(I));
+        return Vec<Real<U>, 2>{square(div), abs(div)};
+      });
+  result.rms_divergence = std::sqrt(sums[0] / static_cast<double>(grid.cells().size()));
+  result.max_divergence = sums[1];
+}
+
 /// Takes the motion of the solid out of the means.
 template <class U, int D>
 void discount_solid(Grid<D> const& grid, FaceField<U, D> const& u, Band<U, D> const& band,

@@ -1,6 +1,8 @@
 // Incompressible flow by Heun's method, with a projection after each of its two stages.
 #pragma once
 
+#include "nuphar/body/ensemble.hpp"
+#include "nuphar/body/scene_store.hpp"
 #include "nuphar/flow/boundaries.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
@@ -27,30 +29,46 @@ void evaluate(Grid<D> const& grid, Formula3 const& formulas, FaceField<T, D> con
 template <class T, int D, class H = Hooks<T>>
 class Flow final : public FlowOf<T, D> {
  public:
-  Flow(Setup const& setup, double first_step, H const& hooks = {})
-      : setup_(setup),
+  explicit Flow(Start const& start, H const& hooks = {})
+      : setup_(start.setup),
         hooks_(hooks),
-        grid_(resized<D>(setup.grid)),
-        viscosity_(hooks.viscosity.value_or(T(Real<T>(setup.viscosity)))),
-        time_(setup.time.start),
+        grid_(resized<D>(setup_.grid)),
+        viscosity_(hooks.viscosity.value_or(T(Real<T>(setup_.viscosity)))),
+        time_(setup_.time.start),
         u_("velocity", grid_),
         predicted_("predicted velocity", grid_),
         p1_("pressure", grid_),
         p2_("pressure", grid_),
-        bodies_(setup.grid, setup.bodies, {hooks.shapes}, hooks.motions, time_),
-        forcing_(setup),
-        boundaries_(setup, hooks.sides),
+        bodies_(setup_.grid, D, setup_.bodies, start.survey.bodies, setup_.surroundings(), time_,
+                start.first_step),
+        scene_(bodies_.arrangement()),
+        poses_(hooks.motions),
+        forcing_(setup_),
+        boundaries_(setup_, hooks.sides),
         projection_(grid_, boundaries_.outflows()),
         walls_(grid_, viscosity_, projection_.box()) {
+    double const dt = start.first_step;
+    if (bodies_.has_free_bodies()) measure_added_mass(dt);
+    place_bodies(time_ + dt);
     start_velocity();
-    start_pressure(first_step);
-    measure(0);
+    start_pressure(dt);
+    if (bodies_.has_free_bodies()) {
+      bodies_.release(dt, diagnostics_.loads);
+      place_bodies(time_ + dt);
+      start_pressure(dt);
+    }
+    if constexpr (!std::is_same_v<decltype(H::sources), End>) {
+      diagnostics_.source = largest_source(grid_, source_for(u_, time_, p2_));
+    }
   }
 
   void advance(double t) override {
     double const before = std::exchange(time_, t);
     auto const dt = Real<T>(t - before);
-    if (bodies_.moves()) place_bodies(before);
+    if (bodies_.moves()) {
+      bodies_.advance(t, diagnostics_.loads);
+      place_bodies(before);
+    }
     int cycles = take({true, dt, u_, predicted_, p2_}, p1_, before);
     cycles += take({false, dt, predicted_, u_, p1_}, p2_, t);
     measure(cycles);
@@ -60,12 +78,13 @@ class Flow final : public FlowOf<T, D> {
   LoadOf<Wide<T>> const& load(int body) const override { return loads_.at(body); }
 
   FlowView<T, D> view() override {
-    if (!level_) level_ = projection_.level(p2_);
+    if (!level_) level_ = projection_.level(p2_, p2_);
     return view_of(u_, time_, p2_, *level_);
   }
 
   std::vector<double> sample(Quantity quantity, Region<3> const& cells) override {
-    return sample_cells(view(), bodies_.scene(), quantity, cells);
+    if (quantity == Quantity::distance) return sample_distance(scene(), cells);
+    return sample_cells(view(), walls_.band().swell, quantity, cells);
   }
 
   std::vector<double> sample_custom(int field, Region<3> const& cells) override {
@@ -104,8 +123,8 @@ class Flow final : public FlowOf<T, D> {
   }
 
   int project(FaceField<T, D> const& u, Field<T, D> const& p, Real<T> tau) {
-    SolveReport const report =
-        projection_.project(u, p, tau, setup_.pressure_tolerance(), setup_.reference_velocity);
+    SolveReport const report = projection_.project(u, p, tau, setup_.pressure_tolerance(),
+                                                   setup_.reference_velocity, walls_.band().swell);
     require_convergence(report);
     if (abs(report.imbalance) > report.scale / 2) require_balance(boundaries_.inflow(u));
     return report.cycles;
@@ -115,10 +134,40 @@ class Flow final : public FlowOf<T, D> {
     boundaries_.hold_pressure(p, setup_.acceleration(setup_.grid.middle(), t));
   }
 
-  void place_bodies(double since) {
-    bodies_.move_to(time_, since);
-    walls_.measure(bodies_.scene(), bodies_.poses());
+  auto scene() const {
+    return scene_.scene(CustomShapes<Wide<T>, D, decltype(H::shapes)>{hooks_.shapes});
+  }
+
+  /// Measures the bodies where they are now, with their accelerations since the time `since`.
+  void place_bodies(double since, bool rigid = false) {
+    if (int const count = static_cast<int>(setup_.bodies.size()); count > 0) {
+      scene_.update();
+      poses_.set(bodies_.poses(), {{time_, since}});
+      walls_.measure(bodies_.arrangement(), count, scene(), poses_.data(),
+                     rigid ? Yielding{} : Yielding{bodies_.deforms(), bodies_.swells(), since});
+    }
     projection_.set_openness(walls_.band().open);
+  }
+
+  /// Takes half a step from rest for each way that free bodies can move. All fields are still zero.
+  void measure_added_mass(double dt) {
+    if constexpr (is_dual<T>) {
+      throw KeyError("body",
+                     "free bodies carry no derivatives. Prescribe their motion, or run "
+                     "without Dual numbers.");
+    } else {
+      place_bodies(time_, true);
+      bodies_.measure_added_mass(dt, [&](std::vector<Pose> const& poses) {
+        poses_.set(poses);
+        walls_.apply({true, T(dt), u_, predicted_, p2_}, {}, SourceTerm<T, D, End>{view(), {}});
+        projection_.project(predicted_, p1_, T(dt), 1e-4, {});
+        auto loads = walls_.loads(p1_, p2_, projection_.level(p1_, p2_), 2 * setup_.density);
+        predicted_.fill(0);
+        p1_.fill(0);
+        return loads;
+      });
+      walls_.forget_drag();
+    }
   }
 
   FlowView<T, D> view_of(FaceField<T, D> const& u, double t, Field<T, D> const& p,
@@ -132,7 +181,6 @@ class Flow final : public FlowOf<T, D> {
   }
 
   void start_velocity() {
-    place_bodies(time_);
     evaluate(grid_, setup_.initial_velocity, u_);
     boundaries_.hold(u_, time_);
     walls_.blend(u_, false);
@@ -147,7 +195,6 @@ class Flow final : public FlowOf<T, D> {
   /// The pressure at the start is the one that projects the velocity's rate of change. Bodies and
   /// sides count with their mean over the first step, which is finite even if they start at a jolt.
   void start_pressure(double dt) {
-    bodies_.move_to(time_, time_ + dt);
     for (auto const& p : {p1_, p2_}) {
       update({u_, u_, predicted_, 0, 1, forcing_.at(time_).uniform}, source_for(u_, time_, p));
       boundaries_.hold(predicted_, time_, dt);
@@ -155,27 +202,25 @@ class Flow final : public FlowOf<T, D> {
       hold_pressure(p, time_);
       require_convergence(projection_.project(predicted_, p, 1, setup_.pressure_tolerance(), {}));
     }
+    measure(0);
   }
 
   void measure(int cycles) {
     level_.reset();
     diagnostics_ = diagnose(grid_, u_, value_of(viscosity_));
     diagnostics_.pressure_cycles = cycles;
-    if constexpr (!std::is_same_v<decltype(H::sources), End>) {
-      if (cycles == 0) diagnostics_.source = largest_source(grid_, source_for(u_, time_, p2_));
-    }
-    loads_.clear();
-    if (bodies_.size() == 0) return;
+    if (setup_.bodies.empty()) return;
     if (bodies_.moves()) discount_solid(grid_, u_, walls_.band(), diagnostics_);
-    Wide<T> const level = (projection_.level(p1_) + projection_.level(p2_)) / 2;
-    for (int body = 0; body < bodies_.size(); ++body) {
-      auto const& l = loads_.emplace_back(walls_.load(body, p1_, p2_, level, setup_.density));
+    if (bodies_.swells()) discount_swell(grid_, u_, walls_.band().swell, diagnostics_);
+    loads_ = walls_.loads(p1_, p2_, projection_.level(p1_, p2_), setup_.density);
+    diagnostics_.poses = bodies_.poses();
+    for (auto const& l : loads_) {
       diagnostics_.loads.push_back({values_of(l.force), values_of(l.moment),
                                     values_of(l.pressure_force), values_of(l.pressure_moment)});
     }
   }
 
-  Setup setup_;
+  Setup const& setup_;
   H hooks_;
   Grid<D> grid_;
   T viscosity_;
@@ -184,7 +229,9 @@ class Flow final : public FlowOf<T, D> {
   FaceField<T, D> predicted_;
   Field<T, D> p1_;
   Field<T, D> p2_;
-  Bodies<Wide<T>, CustomShapes<Wide<T>, D, decltype(H::shapes)>> bodies_;
+  Ensemble bodies_;
+  SceneStore scene_;
+  PoseStore<Wide<T>> poses_;
   Forcing<Real<T>, D> forcing_;
   Boundaries<T, D, decltype(H::sides)> boundaries_;
   Projection<T, D> projection_;

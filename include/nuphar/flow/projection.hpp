@@ -14,8 +14,10 @@ template <class T, int D, class Factor>
 struct FluidMedium {
   ScaledWeights<T, D, Factor> weights;
   Tiles<D> tiles;
+  FaceField<T, D> const* everywhere = nullptr;  ///< All weights, if the band is much of the box.
 
   void each_part(Region<D> const& region, auto const& visit) const {
+    if (everywhere != nullptr) return visit(region, *everywhere);
     visit(Outside<D>{region, tiles}, weights.box);
     if (tiles.size > 0) visit(Inside<D>{region, tiles}, weights);
   }
@@ -29,15 +31,25 @@ NUPHAR_INLINE Source<T> divergence_source(auto const& u, Index<D> const& I, T pe
   return {-divergence(u, I) * per_tau, speed_squared * square(per_tau)};
 }
 
-template <class T, int D>
+template <class T, int D, bool Swells = true>
 struct DivergenceSource {
   FaceField<T, D> u;
   T per_tau;
+  Swell<T, D> swell;
 
   NUPHAR_INLINE Source<T> operator()(Index<D> const& I) const {
-    return divergence_source(u, I, per_tau);
+    Source<T> source = divergence_source(u, I, per_tau);
+    if constexpr (Swells) source.value += swell(I) * per_tau;
+    return source;
   }
 };
+
+/// Nothing swells outside the band.
+template <class T, int D>
+DivergenceSource<T, D, false> source_in(Outside<D> const& /*cells*/,
+                                        DivergenceSource<T, D> const& b) {
+  return {b.u, b.per_tau};
+}
 
 template <class T, int D, class Cells, class Weights>
 void subtract_gradient(Cells const& cells, Weights const& w, FaceField<T, D> const& u,
@@ -61,12 +73,13 @@ struct PartSource {
   Field<T, D> p;
   Weights w;
   Real<T> per_tau;
+  Swell<T, D> swell;
   int k;
 
   NUPHAR_INLINE Source<Real<T>> operator()(Index<D> const& I) const {
     auto const own = [&](Index<D> const& J, int j) { return part(u(J, j), k); };
     Source<Real<T>> source = divergence_source(own, I, per_tau);
-    T known = poisson(w, p, I);
+    T known = poisson(w, p, I) - swell(I) * per_tau;
     source.value -= part(known, k);
     return source;
   }
@@ -76,6 +89,13 @@ template <class T, int D>
 void add_part(Grid<D> const& grid, Field<T, D> const& p, int k, Field<Real<T>, D> const& change) {
   for_each(
       "add part", grid.cells().grown(1), KOKKOS_LAMBDA(Index<D> I) { part(p(I), k) += change(I); });
+}
+
+template <class T, int D, class Weights>
+void store_weights(Grid<D> const& grid, Weights const& w, FaceField<T, D> const& out) {
+  assign(
+      "store weights", grid.corners(), out,
+      KOKKOS_LAMBDA(Index<D> I) { return vec<D>([&](auto j) { return value_of(w(I, j)); }); });
 }
 
 template <class T, int D>
@@ -92,13 +112,18 @@ class Projection {
 
   void set_openness(Openness<T, D> const& open) {
     open_ = open;
+    if (!is_dual<T> && !all_weights_ && is_crowded(grid_, open.band.tiles.size)) {
+      all_weights_.emplace("weights", grid_);
+    }
+    if (all_weights_) store_weights(grid_, medium(open_).weights, *all_weights_);
     solver_.set_weights(medium(Values<Openness<T, D>>{open_}));
   }
 
-  /// Improves p until u - tau w grad p has no divergence, and makes u that. The tolerance is a
-  /// share of `speed`, or without one, of the largest in u. The report is in units of velocity.
+  /// Improves p until u - tau w grad p has no divergence but the swell, and makes u that. The
+  /// tolerance is a share of `speed`, or without one, of the largest in u. The report is in units
+  /// of velocity.
   SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, R tau, double tolerance,
-                      std::optional<double> speed) {
+                      std::optional<double> speed, Swell<T, D> const& swell = {}) {
     exchange_ghosts(grid_, u, 1);
     Tolerance const relative{tolerance, 0};
     Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
@@ -110,14 +135,15 @@ class Projection {
       // derivative meets the tolerance too, which differentiating the cycles would not ensure.
       for (int k = 0; k <= Number<T>::slopes && (k == 0 || report.converged); ++k) {
         change_.fill(0);
-        PartSource<T, D, decltype(whole.weights)> const source{u, p, whole.weights, 1 / tau, k};
+        PartSource<T, D, decltype(whole.weights)> const source{u,       p,     whole.weights,
+                                                               1 / tau, swell, k};
         SolveReport const own =
             solver_.solve(change_, real, source, k == 0 ? wanted : relative, closed_);
         add_part(grid_, p, k, change_);
         if (k == 0 || !own.converged) report = own;
       }
     } else {
-      report = solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau}, wanted, closed_);
+      report = solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau, swell}, wanted, closed_);
     }
     whole.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
       subtract_gradient(cells, w, u, p, tau);
@@ -126,14 +152,14 @@ class Projection {
     return report;
   }
 
-  /// What to take from p to put it at its documented level: its mean over the fluid of a closed
-  /// domain, and otherwise nothing.
-  Wide<T> level(Field<T, D> const& p) const {
+  /// What to take from the mean of two pressures to put it at its documented level: its mean over
+  /// the fluid of a closed domain, and otherwise nothing.
+  Wide<T> level(Field<T, D> const& p1, Field<T, D> const& p2) const {
     if (!closed_) return 0;
     Openness<T, D> const open = open_;
     auto const sums = reduce(
         "pressure level", grid_.cells(), KOKKOS_LAMBDA(Index<D> I) {
-          return open.is_fluid(I) ? Vec<T, 2>{p(I), 1} : Vec<T, 2>{};
+          return open.is_fluid(I) ? Vec<T, 2>{(p1(I) + p2(I)) / 2, 1} : Vec<T, 2>{};
         });
     return sums[0] / max(sums[1], 1.0);
   }
@@ -141,13 +167,14 @@ class Projection {
  private:
   template <class Factor>
   FluidMedium<R, D, Factor> medium(Factor const& factor) const {
-    return {{box_, factor}, open_.band.tiles};
+    return {{box_, factor}, open_.band.tiles, all_weights_ ? &*all_weights_ : nullptr};
   }
 
   Grid<D> grid_;
   BoxWeights<R, D> box_;
   bool closed_;  ///< Whether the domain has no outflow.
   Openness<T, D> open_;
+  std::optional<FaceField<R, D>> all_weights_;
   PoissonSolver<R, D> solver_;
   Field<R, D> change_;
 };

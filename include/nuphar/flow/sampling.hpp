@@ -9,8 +9,8 @@
 namespace nuphar::detail {
 
 template <class T, int D>
-NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, auto const& scene, Quantity quantity,
-                               Index<D> const& I) {
+NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, Swell<T, D> const& swell,
+                               Quantity quantity, Index<D> const& I) {
   auto const u = [&](Index<D> const& J, int j) { return value_of(flow.u(J, j)); };
   double const h = flow.grid.spacing;
   auto const vorticity = [&](auto k) {
@@ -25,11 +25,7 @@ NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, auto const& scene, Qu
       return resized<3>(vec<D>([&](auto j) { return double{at_centre(u, I, j)}; }));
     case Quantity::vorticity: return vec<3>(vorticity);
     case Quantity::pressure: return {flow.is_fluid(I) ? value_of(flow.pressure(I)) : 0, 0, 0};
-    case Quantity::divergence: return {divergence(u, I) / h, 0, 0};
-    default:
-      return {
-          min(scene.nearest(resized<3>(flow.grid.centre(I))).distance, norm(flow.grid.extent())), 0,
-          0};
+    default: return {(divergence(u, I) - value_of(swell(I))) / h, 0, 0};
   }
 }
 
@@ -74,11 +70,22 @@ NUPHAR_INLINE Reading reading_at(FlowView<T, D> const& flow, Vec3 const& x) {
   return reading;
 }
 
-template <class T, int D, class AnyScene>
-std::vector<double> sample_cells(FlowView<T, D> const& flow, AnyScene const& scene,
+/// With many bodies, the distance is known only within some cells of them.
+template <class Custom>
+std::vector<double> sample_distance(Scene<Custom> const& scene, Region<3> const& cells) {
+  double const limit = scene.bins.grid.cells().size() > 1 ? Bins::margin * scene.grid.spacing
+                                                          : norm(scene.grid.extent());
+  return to_vector(
+      cells,
+      KOKKOS_LAMBDA(Index<3> I) { return scene.nearest(scene.grid.centre(I), limit).distance; });
+}
+
+/// Any quantity but the distance.
+template <class T, int D>
+std::vector<double> sample_cells(FlowView<T, D> const& flow, Swell<T, D> const& swell,
                                  Quantity quantity, Region<3> const& cells) {
   std::vector<double> numbers;
-  auto const formula = KOKKOS_LAMBDA(Index<D> I) { return quantity_at(flow, scene, quantity, I); };
+  auto const formula = KOKKOS_LAMBDA(Index<D> I) { return quantity_at(flow, swell, quantity, I); };
   for (Vec3 const& value : to_vector(resized<D>(cells), formula)) {
     numbers.insert(numbers.end(), value.values, value.values + components(quantity));
   }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "nuphar/body/body.hpp"
+#include "nuphar/body/free_body.hpp"
 
 namespace nuphar::detail {
 
@@ -33,6 +33,9 @@ struct Timing {
   double max_step = infinity;
   double step = 0;   ///< Zero where it adapts.
   double every = 0;  ///< Between snapshots; zero for none before the end.
+
+  /// In order: the start, so many times that no period will fit, and the end.
+  std::vector<double> samples(int count) const;
 };
 
 enum class Convection { quick, van_leer, central };
@@ -43,6 +46,7 @@ struct Setup {
   double viscosity = 0;
   double density = 1;
   Formula3 acceleration;
+  Vec3 gravity{};
   std::vector<Side> sides;  ///< Two for each axis, the low one first.
   Formula3 initial_velocity;
   std::vector<Body> bodies;
@@ -54,6 +58,8 @@ struct Setup {
 
   double pressure_tolerance() const { return tolerance.value_or(double_precision ? 1e-9 : 1e-6); }
   Side const& side(int axis, int high) const { return sides[2 * axis + high]; }
+
+  Surroundings surroundings() const;
 
   /// The centres of up to `most` cells along each axis, spread evenly.
   std::vector<Vec3> sample_points(int most) const;

@@ -31,7 +31,6 @@ class Stepper {
 
   Setup setup_;
   Survey survey_;
-
   Clock clock_;
   std::int64_t bytes_before_;
   double longest_ = infinity;  ///< A cap on the next step, from the last.

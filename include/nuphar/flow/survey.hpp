@@ -13,6 +13,8 @@ struct Survey {
   double inflow_speed = 0;  ///< The mean speed there and then.
   // The rest are the largest over the run. Those of a vector's components are summed in the last
   // two.
+  double fall = 0;              ///< The acceleration of a free body under gravity.
+  double spring_frequency = 0;  ///< In radians.
   double wall_speed = 0;
   double body_speed = 0;
   double initial_speed = 0;

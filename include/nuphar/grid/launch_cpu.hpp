@@ -160,4 +160,11 @@ auto launch_tally(char const* label, Cells const& cells, Read const& read, Write
   return total;
 }
 
+/// For each team, joins work(team, lane, lanes) over its lanes. Here a team has only one.
+template <class Rule, class Work>
+void launch_teams(char const* label, int teams, Work const& work, typename Rule::Values* out) {
+  share_out(label, teams,
+            [work, out](std::int64_t n) { out[n] = work(static_cast<int>(n), 0, 1); });
+}
+
 }  // namespace nuphar::detail

@@ -100,10 +100,8 @@ struct InsidePlan {
     auto const thread = std::int64_t{blockIdx.x} * block_threads + threadIdx.x;
     auto const slot = thread / tile_cells<D>;
     if (slot >= cells.tiles.size) return;
-    auto const I = vec<D>([&](auto j) {
-      return cells.tiles.list[slot][j] * tile_edge +
-             static_cast<int>((thread >> (j * tile_shift)) & (tile_edge - 1));
-    });
+    auto const I = int{tile_edge} * cells.tiles.list[slot] +
+                   Tiles<D>::cell_in_tile(static_cast<int>(thread % tile_cells<D>));
     if (cells.region.contains(I)) visit(I, 1);
   }
 };
@@ -191,6 +189,12 @@ __global__ void total_kernel(typename Rule::Values const* partial, int count,
   join_block<Rule>(total, *result);
 }
 
+template <class Rule, class Work>
+__global__ void __launch_bounds__(block_threads)
+    team_kernel(__grid_constant__ Work const work, typename Rule::Values* out) {
+  join_block<Rule>(work(blockIdx.x, threadIdx.x, block_threads), out[blockIdx.x]);
+}
+
 /// What launches share, for as long as Kokkos runs.
 struct CudaState {
   static constexpr int most_values = block_threads;
@@ -244,6 +248,14 @@ auto launch_tally(char const* label, Cells const& cells, Read const& read, Write
   check_cuda(label, cudaGetLastError());
   check_cuda(label, cudaStreamSynchronize(state.stream));
   return Values(*result);
+}
+
+/// For each team, joins work(team, lane, lanes) over its lanes.
+template <class Rule, class Work>
+void launch_teams(char const* label, int teams, Work const& work, typename Rule::Values* out) {
+  if (teams == 0) return;
+  team_kernel<Rule><<<teams, block_threads, 0, CudaState::get().stream>>>(work, out);
+  check_cuda(label, cudaGetLastError());
 }
 
 }  // namespace nuphar::detail

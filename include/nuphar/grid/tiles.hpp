@@ -25,6 +25,12 @@ NUPHAR_INLINE Region<D> cells_of(Index<D> const& tile, Index<D> const& upper) {
           vec<D>([&](auto j) { return min((tile[j] + 1) * tile_edge, upper[j]); })};
 }
 
+/// Whether so many tiles are enough of a grid for plain loops over all of it to be the faster.
+template <int D>
+bool is_crowded(Grid<D> const& grid, std::int64_t tiles) {
+  return 6 * tiles * tile_cells<D> > grid.cells().size();
+}
+
 /// A set of tiles, numbered by their slots. It owns nothing.
 template <int D>
 struct Tiles {
@@ -38,6 +44,11 @@ struct Tiles {
     int n = 0;
     for (int j = D - 1; j >= 0; --j) n = n * counts[j] + (I[j] >> tile_shift);
     return slots[n];
+  }
+
+  /// The cell of rank n within a tile, counted from the tile's lowest.
+  NUPHAR_INLINE static Index<D> cell_in_tile(int n) {
+    return vec<D>([&](auto j) { return (n >> (j * tile_shift)) & (tile_edge - 1); });
   }
 
   /// The rank of cell I within its tile.

@@ -11,6 +11,21 @@ namespace nuphar::detail {
 /// A text file as UTF-8 with plain line ends, from UTF-8, UTF-16 or Windows-1252 with any.
 std::string read_text(std::filesystem::path const& path);
 
+/// The bytes of a file of any size, which the system reads as they are needed.
+class MappedFile {
+ public:
+  explicit MappedFile(std::filesystem::path const& path);
+  ~MappedFile();
+  MappedFile(MappedFile const&) = delete;
+  MappedFile& operator=(MappedFile const&) = delete;
+
+  std::string_view bytes() const { return {static_cast<char const*>(start_), size_}; }
+
+ private:
+  void* start_ = nullptr;
+  std::size_t size_ = 0;
+};
+
 class OutputFile {
  public:
   enum class Mode {

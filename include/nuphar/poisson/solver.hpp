@@ -19,6 +19,12 @@ struct Source {
   T scale_squared;
 };
 
+/// A right-hand side may overload this, with a cheaper form of itself for some cells.
+template <class Cells, class Rhs>
+Rhs const& source_in(Cells const& /*cells*/, Rhs const& b) {
+  return b;
+}
+
 /// r = b - A p. Gives the count of cells, the sums of r, r^2 and p, and the largest scale squared.
 template <class T, int D, class Cells, class Weights, class Rhs>
 Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
@@ -102,7 +108,7 @@ class PoissonSolver {
     auto const r = multigrid_.finest().r;
     auto const [count, first_sum, first_squares, p_sum, scale_squared] =
         over<Tally<5, 4>>(medium, [&](auto const& cells, auto const& w) {
-          return form_residual(cells, w, p, b, r);
+          return form_residual(cells, w, p, source_in(cells, b), r);
         }).values;
     double const cells = max(count, 1.0);
     SolveReport report{.residual = std::sqrt(first_squares / cells),

@@ -1,4 +1,4 @@
-#include "case_geometry.hpp"
+#include "case_domain.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@ namespace {
 
 constexpr int most_cells = 500'000'000;  // Along one axis, so that indices fit an int.
 constexpr double squareness = 1e-6;
-Words const axis_names{"x", "y", "z"};
 
 void read_cells(Entry const& cells, Vec3 const& extent, Setup& setup) {
   int const dimensions = setup.dimensions;
@@ -56,47 +55,6 @@ void read_side(Entry const& entry, int dimensions, Side& side) {
     entry.fail(
         fmt::format(R"(an inflow needs a velocity: {{ type = "inflow", velocity = [1, 0{}] }})",
                     dimensions == 3 ? ", 0" : ""));
-  }
-}
-
-void read_shape(Entry const& table, int dimensions, Body& body) {
-  auto const allow = [&](Words keys) {
-    keys.insert(keys.begin(), {"name", "shape", "position", "rotation", "invert"});
-    table.allow(keys, {"map", "copies", "dynamics"});
-  };
-  auto const radius = [&] { return filled<3>(table.at("radius", "radius = 0.5").positive()); };
-  if (!table.find("shape")) allow({"radius", "size", "axis", "length", "distance"});
-  Words const shapes{"circle", "sphere", "box", "cylinder", "sdf"};
-  Entry const entry = table.at("shape", "shape = \"circle\"");
-  std::string const& kind =
-      shapes[entry.choice(shapes, {"capsule", "torus", "naca", "polygon", "mesh", "union",
-                                   "intersection", "difference"})];
-  if (kind == "box") {
-    allow({"size"});
-    body.shape = {Shape::Kind::box, filled<3>(infinity)};
-    auto const size = table.at("size", dimensions == 2 ? "size = [1, 1]" : "size = [1, 1, 1]")
-                          .components(dimensions);
-    for (int j = 0; j < dimensions; ++j) body.shape.half[j] = size[j].positive() / 2;
-  } else if (kind == "cylinder") {
-    if (dimensions == 2) entry.fail(R"(a cylinder is 3D. In 2D, use "circle".)");
-    allow({"radius", "axis", "length"});
-    auto const axis = table.find("axis");
-    auto const length = table.find("length");
-    body.shape = {Shape::Kind::cylinder, radius(), axis ? axis->choice(axis_names) : 2};
-    body.shape.half[body.shape.axis] = length ? length->positive() / 2 : infinity;
-  } else if (kind == "sdf") {
-    allow({"distance"});
-    Entry const distance = table.at("distance", "distance = \"hypot(x, y) - 0.5\"");
-    body.shape = {Shape::Kind::formula};
-    body.distance = distance.formula({dimensions, true});
-    if (body.distance.uses(Op::t)) {
-      distance.fail(
-          "a shape that changes with t would push no fluid. Move the body with position "
-          "and rotation; map, for a body that deforms, is not available in this version.");
-    }
-  } else {
-    allow({"radius"});
-    body.shape = {Shape::Kind::sphere, radius()};
   }
 }
 
@@ -158,21 +116,6 @@ void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
       entries[n].fail("an outflow needs two or more cells along its axis.");
     }
   }
-}
-
-Body read_body(Entry const& table, int dimensions, Words& names) {
-  Body body;
-  read_shape(table, dimensions, body);
-  body.name = table.at("name", "name = \"cylinder\"").name(names);
-  if (auto const invert = table.find("invert")) body.invert = invert->boolean();
-  if (auto const position = table.find("position")) {
-    body.position = position->formulas(dimensions, {0, true});
-  }
-  if (auto const rotation = table.find("rotation")) {
-    if (dimensions == 2) body.rotation[2] = rotation->formula({0, true});
-    if (dimensions == 3) body.rotation = rotation->formulas(3, {0, true});
-  }
-  return body;
 }
 
 }  // namespace nuphar::detail

@@ -1,4 +1,4 @@
-// The tables of a case file that say where things are.
+// The tables of a case file that describe the domain and its sides.
 #pragma once
 
 #include "entry.hpp"
@@ -11,7 +11,5 @@ void read_domain(Entry const& domain, Setup& setup);
 
 /// Sets the sides, and which axes of the grid are periodic.
 void read_boundary(std::optional<Entry> const& boundary, Setup& setup);
-
-Body read_body(Entry const& table, int dimensions, Words& names);
 
 }  // namespace nuphar::detail

@@ -1,0 +1,77 @@
+"""Writes the files in this folder, which the bundled cases name as "bundled:NAME"."""
+
+import math
+import random
+from pathlib import Path
+
+Point = tuple[float, float, float]
+Ring = list[Point]
+
+SIDES = 20
+
+
+def blade(angle: float) -> list[Ring]:
+    """Sections from root to tip, each wrapped around the x axis on a helix."""
+    pitch = 0.9
+    rings = []
+    for k in range(14):
+        out = math.sin(math.pi / 2 * k / 13)
+        radius = 0.07 + 0.43 * out
+        chord = (0.14 + 0.26 * out) * math.sqrt(1.01 - out**4)
+        thickness = 0.06 - 0.035 * out
+        slope = math.atan2(pitch, 2 * math.pi * radius)
+        ring = []
+        for n in range(SIDES):
+            along = chord / 2 * math.cos(2 * math.pi * n / SIDES)
+            across = thickness / 2 * math.sin(2 * math.pi * n / SIDES)
+            turn = angle + (along * math.cos(slope) + across * math.sin(slope)) / radius
+            x = across * math.cos(slope) - along * math.sin(slope)
+            ring.append((x, radius * math.cos(turn), radius * math.sin(turn)))
+        rings.append(ring)
+    return rings
+
+
+def hub() -> list[Ring]:
+    """A spheroid along x, which the roots of the blades reach into."""
+    turns = [2 * math.pi * n / SIDES for n in range(SIDES)]
+    profile = [
+        (-0.22 * math.cos(a), 0.11 * math.sin(a)) for a in (0.1 + 0.245 * k for k in range(13))
+    ]
+    return [[(x, r * math.cos(turn), r * math.sin(turn)) for turn in turns] for x, r in profile]
+
+
+def propeller() -> str:
+    """Four closed shells that overlap, of diameter 1."""
+    lines = ["# A three-bladed propeller, from generate.py"]
+    first = 1
+    for rings in [hub()] + [blade(2 * math.pi * n / 3) for n in range(3)]:
+        lines += [f"v {x:.4f} {y:.4f} {z:.4f}" for ring in rings for x, y, z in ring]
+        end = first + SIDES * (len(rings) - 1)
+        faces = [list(range(first, first + SIDES))[::-1], list(range(end, end + SIDES))]
+        for start in range(first, end, SIDES):
+            for n in range(SIDES):
+                a, b = start + n, start + (n + 1) % SIDES
+                faces.append([a, b, b + SIDES, a + SIDES])
+        lines += ["f " + " ".join(map(str, face)) for face in faces]
+        first = end + SIDES
+    return "\n".join(lines) + "\n"
+
+
+def packing(count: int = 600, side: float = 10) -> str:
+    """Spheres of diameter 1, dropped at random into a periodic cube where they fit."""
+    chance = random.Random(1)
+    centres: list[Point] = []
+    while len(centres) < count:
+        x, y, z = (side * chance.random() for _ in range(3))
+        gaps = (
+            [math.remainder(a - b, side) for a, b in zip((x, y, z), other, strict=True)]
+            for other in centres
+        )
+        if all(math.hypot(*gap) >= 1 for gap in gaps):
+            centres.append((x, y, z))
+    return "x,y,z\n" + "".join(f"{x:.4f},{y:.4f},{z:.4f}\n" for x, y, z in centres)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("propeller.obj").write_text(propeller())
+    Path(__file__).with_name("packed-bed.csv").write_text(packing())

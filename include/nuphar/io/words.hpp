@@ -1,0 +1,37 @@
+// The words and numbers of text files that other programs and people wrote.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace nuphar::detail {
+
+/// A number with a point or a comma for its decimals, in any locale. It may be NaN or infinite.
+std::optional<double> parse_number(std::string_view word);
+
+/// Throws an Error of the kind `bad_input`, with its line unless that is zero.
+[[noreturn]] void refuse_file(std::string const& name, std::int64_t line,
+                              std::string const& message);
+
+/// The start of a word, fit for a message.
+std::string excerpt(std::string_view word);
+
+/// Reads a text word by word.
+class WordReader {
+ public:
+  explicit WordReader(std::string_view text) : rest_(text) {}
+
+  /// Both are empty when there is none. A backslash at the end of a line continues that line.
+  std::string_view next();
+  std::string_view next_in_line();
+
+  /// Of the last word.
+  std::int64_t line() const { return line_; }
+
+ private:
+  std::string_view rest_;
+  std::int64_t line_ = 1;
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,130 @@
+#include "nuphar/flow/body_survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "nuphar/core/error.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// The largest speed of a body's walls, which lie within `reach` of its origin.
+double peak_speed(Setup const& setup, Body const& body, double reach) {
+  Vec3 const period = setup.grid.extent();
+  double peak = 0;
+  auto const travel = [&](double from, double to) {
+    Pose const a = body.pose(from);
+    Pose const b = body.pose(to);
+    peak = std::max({peak, norm(a.velocity), norm(a.spin) * reach});
+    Vec3 const shift = vec<3>([&](auto j) {
+      double const gap = b.position[j] - a.position[j];
+      return setup.grid.periodic[j] ? std::remainder(gap, period[j]) : gap;
+    });
+    return max(norm(shift), reach * max(norm(b.axes[0] - a.axes[0]), norm(b.axes[1] - a.axes[1])));
+  };
+  auto const times = setup.time.samples(1024);
+  for (std::size_t k = 1; k < times.size(); ++k) {
+    // A move that the speeds so far cannot explain is narrowed down, to its speed or to a jump.
+    double from = times[k - 1];
+    double to = times[k];
+    for (int halvings = 0;; ++halvings) {
+      double const distance = travel(from, to);
+      if (!(distance > 2 * peak * (to - from) + setup.grid.spacing / 2)) break;
+      if (halvings == 60) {
+        throw KeyError(body.key,
+                       fmt::format("this body jumps at t = {:g}, and would push no fluid. Make its "
+                                   "position and rotation continuous.",
+                                   to));
+      }
+      double const middle = (from + to) / 2;
+      (travel(from, middle) > travel(middle, to) ? to : from) = middle;
+    }
+  }
+  return peak;
+}
+
+/// The largest speed at which a body deforms, where its walls are at the start.
+double peak_flex(Setup const& setup, Census const& census, int body) {
+  HostScene scene = census.arrangement().scene();
+  scene.only_body = body;
+  Vec3 const origin = census.arrangement().first_piece(body).position;
+  auto const& outline = census.sizes()[body].outline;
+  auto const times = setup.time.samples(256);
+  double peak = 0;
+  for (std::size_t n = 0; n < outline.size(); n += outline.size() / 100 + 1) {
+    Wall const wall = scene.nearest(origin + outline[n], infinity);
+    HostScene later = scene;
+    for (std::size_t k = 0; k < times.size() && wall.piece >= 0; ++k) {
+      later.time = times[k];
+      peak = max(peak, norm(later.flex_velocity(wall)));
+    }
+  }
+  return peak;
+}
+
+void require_constant_volume(Setup const& setup) {
+  std::vector<Body> deforming;
+  std::ranges::copy_if(setup.bodies, std::back_inserter(deforming),
+                       [](Body const& body) { return body.shape->deforms(); });
+  bool const closed = std::ranges::all_of(setup.sides, [](Side const& side) {
+    return side.kind != SideKind::outflow && side.velocity.is_zero(side.axis);
+  });
+  if (deforming.empty() || !closed) return;
+  double first = 0;
+  for (double const t : setup.time.samples(4)) {
+    Census const census(setup.grid, setup.dimensions, deforming, t);
+    double volume = 0;
+    for (BodySize const& size : census.sizes()) volume += size.volume;
+    if (t == setup.time.start) first = volume;
+    if (abs(volume - first) <= 0.02 * first + pow(setup.grid.spacing, setup.dimensions)) continue;
+    throw KeyError(
+        deforming[0].key + ".map",
+        fmt::format("the volume of the solid changes from {:.4g} to {:.4g} by t = {:.4g}, "
+                    "and the fluid is shut in and cannot be compressed. Make a face an "
+                    "\"outflow\", or keep the volume constant.",
+                    first, volume, t));
+  }
+}
+
+void survey_free_body(Setup const& setup, Body const& body, BodySize const& size, Survey& result) {
+  if (size.volume == 0) {
+    throw KeyError(
+        body.key + ".dynamics",
+        fmt::format("the free body \"{}\" covers no cell at the start. Check its position "
+                    "and its size.",
+                    body.name));
+  }
+  FreeBody const free(body, size, setup.surroundings(), setup.time.start);
+  result.body_speed = std::max(
+      {result.body_speed, norm(free.pose().velocity), norm(free.pose().spin) * size.reach});
+  result.fall = max(result.fall, free.fall());
+  result.spring_frequency = max(result.spring_frequency, free.frequency());
+}
+
+}  // namespace
+
+void survey_bodies(Setup const& setup, Census const& census, Survey& result) {
+  for (int n = 0; n < std::ssize(setup.bodies); ++n) {
+    Body const& body = setup.bodies[n];
+    if (body.dynamics) survey_free_body(setup, body, result.bodies[n], result);
+    // Of several copies, the largest is the fastest.
+    auto const same = [&](Body const& other) {
+      return other.shape == body.shape && !other.custom_motion && !body.custom_motion;
+    };
+    if (n > 0 && same(setup.bodies[n - 1])) continue;
+    auto const first = setup.bodies.begin();
+    auto const end = std::find_if_not(first + n + 1, setup.bodies.end(), same);
+    auto const largest = static_cast<int>(
+        std::ranges::max_element(result.bodies.begin() + n, result.bodies.begin() + (end - first),
+                                 {}, &BodySize::reach) -
+        result.bodies.begin());
+    result.body_speed =
+        std::max({result.body_speed,
+                  body.is_driven() ? peak_speed(setup, body, result.bodies[largest].reach) : 0,
+                  body.shape->deforms() ? peak_flex(setup, census, largest) : 0});
+  }
+  require_constant_volume(setup);
+}
+
+}  // namespace nuphar::detail

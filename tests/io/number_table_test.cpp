@@ -1,0 +1,60 @@
+#include "nuphar/io/number_table.hpp"
+
+#include "nuphar/body/polygon.hpp"
+#include "nuphar/core/error.hpp"
+#include "support/program.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+Polygon polygon_in(std::string const& text) {
+  return Polygon(outline_in(parse_table(text, "foil.dat")));
+}
+
+TEST(Tables, GiveTheSameOutlineHoweverTheyAreSaved) {
+  Polygon const clean({{1, 0, 0}, {0.5, 0.25, 0}, {0, 0, 0}, {0.5, -0.125, 0}});
+  for (char const* text :
+       {"NACA 2412\n 1.0  0.0\n 0.5  0.25\n 0.0  0.0\n 0.5 -.125\n 1.0  0.0\n",
+        "2412 airfoil\n 3.  3.\n\n0 0\n0.5 0.25\n1 0\n\n0 0\n0.5 -0.125\n1 0\n\n",
+        "0012\n1.0D+00 (0.0)\n+5e-1 2.5E-1\n0 0\n0.5 \u22120.125\nend of file",
+        "My foil,,\n,,\nx (m),y (m),\n1,0,\n0.5,-0.125,\n0,0,\n0.5,0.25,\n,,\n",
+        "sep=;\nProfil;\nX [m];Y [m]\n1;0\n0,5;0,25\n0;0\n0,5;-0,125",
+        "\"x\",\"y\"\n1,0\n\"0,5\",\"0,25\"\n0,0\n\"0,5\",\"-0,125\"\n",
+        "1\t0\t0\n0,5\t0,25\t0\n0\t0\t0\n0,5\t-0,125\t0\n",
+        "# y, x\n0, 1\n0.25, 0.5 # crest\n0, 0\n-0.125, 0.5\n",
+        "Point,X,Y\n1,1,0\n2,0.5,0.25\n3,0,0\n4,0.5,-0.125\n",
+        "Chord(mm),1\nX(mm),Y(mm)\n1,0\n0.5,0.25\n0,0\n0.5,-0.125\n1,0\n,\nCamber "
+        "line,\n0,0\n1,0\n"}) {
+    Polygon const polygon = polygon_in(text);
+    EXPECT_EQ(polygon.view().edges, 4) << text;
+    for (Vec3 const& x : {Vec3{0.4, 0.1, 0}, Vec3{0.8, -0.3, 0}, Vec3{2, 1, 0}}) {
+      EXPECT_NEAR(polygon.view()(x).distance, clean.view()(x).distance, 1e-12) << text;
+    }
+  }
+}
+
+TEST(Tables, FaultsAreNamed) {
+  std::pair<char const*, char const*> const cases[]{
+      {"", "no rows"},
+      {"x,y\n", "no rows"},
+      {"1,0\n0.5,O.25\n0,0\n", "line 2: 'O.25'"},
+      {"1,O.0\n0.5,0.25\n0,0\n", "line 1: 'O.0'"},
+      {"1 0\n0.5 nan\n0 0\n", "line 2: 'nan'"},
+      {"1,0\n0,5,0,25\n0,0\n", "semicolons"},
+      {"1 0\n0.5 0.25\n0.5", "line 3"},
+      {"upper\n0 0\n0.5 0.2\n1 0\nlower\n0 0\n0.5 -0.2\n1 0\n", "line 5"},
+      {"cut\n17. 17.\n0 0\n.2 .1\n.4 .1\n.6 .1\n1 0\n0 0\n", "truncated"},
+      {"0 0\n1 0\n", "three or more"},
+      {"0 0\n1 1\n1 0\n0 1\n", "crosses itself near (0.5, 0.5)"}};
+  for (auto const& [text, cause] : cases) {
+    try {
+      polygon_in(text);
+      ADD_FAILURE() << text;
+    } catch (Error const& error) {
+      EXPECT_TRUE(contains(error.what(), cause));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace nuphar::detail
