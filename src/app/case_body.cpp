@@ -19,22 +19,21 @@ struct Copy {
 
 std::vector<Copy> copies_in(NumberTable const& table, int dimensions) {
   if (table.cut_at > 0) table.refuse_cut();
-  Words const known{"x", "y", "z", "scale"};
+
+  Words const sizes{"r", "radius", "d", "diameter", "size"};
   bool const fits = table.headings.empty()
                         ? std::ssize(table.rows[0].values) <= dimensions + 1
-                        : std::ranges::all_of(table.headings, [&](auto const& name) {
-                            return std::ranges::count(known, name) > 0;
-                          });
-  if (!fits || table.column(known[dimensions - 1], dimensions - 1) < 0) {
+                        : std::ranges::find_first_of(table.headings, sizes) == table.headings.end();
+  if (!fits || table.column(axis_names[dimensions - 1], dimensions - 1) < 0) {
     refuse_file(table.name, 0,
-                fmt::format("give it the columns {}, and if you like scale, and no others.",
-                            fmt::join(known.begin(), known.begin() + dimensions, ", ")));
+                fmt::format("give it the columns {}, and for sizes a column scale, with factors.",
+                            fmt::join(axis_names.begin(), axis_names.begin() + dimensions, ", ")));
   }
   int const scale = table.column("scale", dimensions);
   std::vector<Copy> copies;
   for (auto const& [values, line] : table.rows) {
     Copy& copy = copies.emplace_back();
-    for (int j = 0; j < dimensions; ++j) copy.offset[j] = values[table.column(known[j], j)];
+    for (int j = 0; j < dimensions; ++j) copy.offset[j] = values[table.column(axis_names[j], j)];
     if (scale >= 0) copy.scale = values[scale];
     if (copy.scale <= 0) refuse_file(table.name, line, "the scale must be positive.");
   }

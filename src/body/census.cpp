@@ -105,6 +105,16 @@ Census::TileCount Census::count(Index<3> const& tile, std::vector<Body> const& b
   return result;
 }
 
+std::int64_t Census::band_tiles() const {
+  std::int64_t count = 0;
+  for (auto const& entry : masks_) {
+    // The faces on an upper side may need a tile of their own.
+    Index<3> const tile = tiles_.cell(entry.first);
+    count += product<3>([&](auto j) { return (tile[j] + 1) * tile_edge == grid_.size[j] ? 2 : 1; });
+  }
+  return count;
+}
+
 Census::Mask const* Census::mask_of(Index<3> const& I) const {
   auto const found = masks_.find(tiles_.rank(tile_of(I)));
   return found == masks_.end() || found->second.solid.none() ? nullptr : &found->second;

@@ -14,47 +14,147 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-/// The cells that are not empty, without their blanks, quotes and brackets.
+/// The cells, without their blanks and quotes.
 Cells split(std::string const& line, std::string_view separators) {
+  // Old airfoil files have numbers in brackets. In a spreadsheet's, those would be negative.
+  std::string_view const dropped =
+      line.find_first_of(",;") == std::string::npos ? " \t\"()" : " \t\"";
   Cells cells(1);
   bool quoted = false;
   for (char const c : line) {
     quoted = quoted != (c == '"');
     if (!quoted && separators.find(c) != std::string::npos) {
       cells.emplace_back();
-    } else if (std::string_view(" \t\"()[]").find(c) == std::string::npos) {
+    } else if (dropped.find(c) == std::string::npos) {
       cells.back() += c;
     }
   }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+/// Without a known separator, a comma is a decimal mark if something else parts the cells.
+Cells loose_cells(std::string const& line) {
+  Cells cells = split(line, "; \t");
+  std::erase(cells, "");
+  auto const dangles = [](std::string const& cell) {
+    return cell.starts_with(',') || cell.ends_with(',');
+  };
+  if (cells.size() < 2 || std::ranges::any_of(cells, dangles)) cells = split(line, ",; \t");
   std::erase(cells, "");
   return cells;
 }
 
-/// A comma is a decimal mark if something else parts the cells, and it stands within one.
-Cells cells_of(std::string const& line) {
-  Cells const cells = split(line, "; \t");
-  bool const parted = cells.size() > 1 && std::ranges::none_of(cells, [](std::string const& cell) {
-                        return cell.starts_with(',') || cell.ends_with(',');
-                      });
-  return parted ? cells : split(line, ",; \t");
+/// A spreadsheet's marks for errors, such as #N/A and #REF!, start no comment.
+std::string without_comment(std::string const& line) {
+  auto const start = min(line.find('#'), line.size());
+  std::string const word = line.substr(start, line.find_first_of(",; \t", start) - start);
+  return word == "#N/A" || word.ends_with('!') || word.ends_with('?') ? line
+                                                                      : line.substr(0, start);
 }
 
-Cells headings_of(std::string line) {
-  // Units go in brackets.
-  for (auto open = line.find_first_of("(["); open != std::string::npos;
-       open = line.find_first_of("([")) {
-    line.erase(open, min(line.find_first_of(")]", open), line.size()) - open + 1);
-  }
-  Cells names =
-      split(lower_case(line), line.find_first_of(",;\t") == std::string::npos ? " #" : ",;\t#");
-  for (std::string& name : names) name.resize(min(name.find_first_of("/_"), name.size()));
-  return std::ranges::count(names, "x") == 1 && std::ranges::count(names, "y") == 1 ? names
-                                                                                    : Cells{};
-}
+bool is_number(std::string const& cell) { return parse_number(cell).has_value(); }
 
 bool has_digit(std::string const& cell) {
   return cell.find_first_of("0123456789") != std::string::npos;
 }
+
+class TableParser {
+ public:
+  explicit TableParser(std::string const& name) : table_{name} {}
+
+  NumberTable parse(std::string const& text) {
+    std::istringstream lines(text);
+    int number = 0;
+    int title = 0;
+    for (std::string line; table_.cut_at == 0 && std::getline(lines, line);) {
+      ++number;
+      std::string const plain = without_comment(line);
+      bool const parted = plain.find(separator_) != std::string::npos;
+      Cells const cells = parted ? split(plain, {&separator_, 1}) : loose_cells(plain);
+      if (is_row(cells)) {
+        table_.cut_at = title;
+        if (title == 0) add_row(cells, number);
+      } else if (table_.rows.empty()) {
+        look_for_headings(line);
+      } else if (!cells.empty() && title == 0) {
+        title = number;
+      }
+    }
+    if (table_.rows.empty()) {
+      refuse_file(table_.name, 0,
+                  "it has no rows of two or more numbers. Save it as CSV or plain text, with x and "
+                  "y in columns.");
+    }
+    return table_;
+  }
+
+ private:
+  /// Whether a line is meant as a row, even if it is faulty, and not as a title or a footnote.
+  bool is_row(Cells const& cells) const {
+    if (cells.empty()) return false;
+    if (table_.rows.empty() && table_.headings.empty()) {
+      return cells.size() > 1 && is_number(cells[0]) &&
+             std::ranges::all_of(
+                 cells, [](auto const& cell) { return has_digit(cell) || is_number(cell); });
+    }
+    int const x = table_.headings.empty() ? 0 : table_.column("x", 0);
+    bool const labelled = x == 0 && cells[0].size() > 3 &&
+                          std::isalpha(static_cast<unsigned char>(cells[0][0])) != 0 &&
+                          !has_digit(cells[0]);
+    // Digits of other scripts are no numbers here, and must not pass for a title either.
+    bool const foreign = cells.size() > 1 && std::ranges::all_of(cells, [](auto const& cell) {
+                           return cell.starts_with("\xEF\xBC");
+                         });
+    return !labelled && (foreign || std::ranges::any_of(cells, is_number));
+  }
+
+  void look_for_headings(std::string line) {
+    // Units go in brackets, or after a slash.
+    for (auto open = line.find_first_of("(["); open != std::string::npos;
+         open = line.find_first_of("([")) {
+      line.erase(open, min(line.find_first_of(")]", open), line.size()) - open + 1);
+    }
+    std::erase(line, '#');
+    std::string_view const marks = ";\t,";
+    auto const* mark = std::ranges::find_first_of(marks, line);
+    Cells names =
+        mark == marks.end() ? loose_cells(lower_case(line)) : split(lower_case(line), {mark, 1});
+    for (std::string& name : names) name.resize(min(name.find('/'), name.size()));
+    if (std::ranges::count(names, "x") != 1 || std::ranges::count(names, "y") != 1) return;
+    table_.headings = names;
+    separator_ = mark == marks.end() ? '\n' : *mark;
+  }
+
+  void add_row(Cells cells, int line) {
+    Cells const& headings = table_.headings;
+    std::size_t const columns =
+        !headings.empty() ? headings.size()
+                          : (table_.rows.empty() ? cells.size() : table_.rows[0].values.size());
+    if (cells.size() > columns) {
+      refuse_file(table_.name, line,
+                  fmt::format("the table has {} columns, and this row has {}. Part cells with "
+                              "semicolons if decimals have commas.",
+                              columns, cells.size()));
+    }
+    cells.resize(columns);
+    auto& row = table_.rows.emplace_back(NumberTable::Row{{}, line});
+    Cells const needed{"x", "y", "z", "scale"};
+    for (std::size_t k = 0; k < columns; ++k) {
+      row.values.push_back(parse_number(cells[k]).value_or(infinity));
+      if (std::isfinite(row.values[k]) ||
+          (!headings.empty() && std::ranges::count(needed, headings[k]) == 0))
+        continue;
+      refuse_file(
+          table_.name, line,
+          fmt::format("'{}' in column {} is not a finite number. Correct it, or remove the row.",
+                      excerpt(cells[k]), k + 1));
+    }
+  }
+
+  NumberTable table_;
+  char separator_ = '\n';  ///< Of the headings, if they have one.
+};
 
 }  // namespace
 
@@ -70,53 +170,7 @@ void NumberTable::refuse_cut() const {
 }
 
 NumberTable parse_table(std::string const& text, std::string const& name) {
-  NumberTable table{name};
-  std::istringstream lines(text);
-  int number = 0;
-  int last_title = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    Cells const cells = cells_of(line.substr(0, line.find('#')));
-    std::vector<double> values;
-    while (values.size() < cells.size() && parse_number(cells[values.size()])) {
-      values.push_back(*parse_number(cells[values.size()]));
-    }
-    bool const whole = values.size() == cells.size();
-    bool const is_row =
-        table.rows.empty()
-            ? cells.size() > 1 &&
-                  (whole || (!values.empty() && std::ranges::all_of(cells, has_digit)))
-            : !values.empty();
-    if (!is_row) {
-      if (table.rows.empty() && !headings_of(line).empty()) table.headings = headings_of(line);
-      if (!table.rows.empty() && !cells.empty() && last_title == 0) last_title = number;
-      continue;
-    }
-    table.cut_at = last_title;
-    if (table.cut_at > 0) break;
-    auto const odd = std::ranges::find_if_not(values, [](double v) { return std::isfinite(v); });
-    if (!whole || odd != values.end()) {
-      refuse_file(name, number,
-                  fmt::format("'{}' is not a finite number. Correct it, or remove the row.",
-                              excerpt(cells[odd - values.begin()])));
-    }
-    std::size_t const columns =
-        table.rows.empty() ? table.headings.size() : table.rows[0].values.size();
-    if (columns > 0 && values.size() != columns) {
-      refuse_file(
-          name, number,
-          fmt::format("the table has {} columns, and this row has {}. Fill every cell, and part "
-                      "cells with semicolons if decimals have commas.",
-                      columns, values.size()));
-    }
-    table.rows.push_back({values, number});
-  }
-  if (table.rows.empty()) {
-    refuse_file(name, 0,
-                "there are no rows of numbers in it. Save it as CSV or plain text, with x and y in "
-                "columns.");
-  }
-  return table;
+  return TableParser(name).parse(text);
 }
 
 std::vector<Vec3> outline_in(NumberTable const& table) {

@@ -117,6 +117,32 @@ TEST(Bodies, ATowedSphereHasTheDragOfAFixedOne) {
   EXPECT_NEAR(shown("towed over fixed", ratio), 1, 0.01);
 }
 
+/// What crossing cells adds to the drag of a towed body: the rms about a running mean over two
+/// cells of travel, as a share of the mean drag.
+double noise(std::string const& shape, int reynolds) {
+  Trial trial(
+      R"toml(
+    domain = { min = [-7, -3], max = [3, 3], spacing = "1/24" }
+    boundary.x = "periodic"
+    time = { end = 4, step = "1/(24*3.5)" })toml",
+      {fmt::format("fluid.viscosity=1/{}", reynolds), body(shape + ", position = ['-t', 0]")});
+  std::vector<double> drag;
+  for (trial.run(2); !trial.clock().finished();) drag.push_back(trial.steps(1).load().force[0]);
+  Vec<double, 2> squares{};
+  for (std::size_t n = 3; n + 3 < drag.size(); ++n) {
+    double const smooth = sum<7>([&](auto k) { return drag[n + k - 3]; }) / 7;
+    squares += Vec<double, 2>{square(drag[n] - smooth), square(smooth)};
+  }
+  return shown(fmt::format("{} at Re {}", shape, reynolds), sqrt(squares[0] / squares[1]));
+}
+
+TEST(Bodies, CrossCellsSmoothly) {
+  EXPECT_LT(noise("shape = 'circle', radius = 0.5", 100), 0.005);
+  EXPECT_LT(noise("shape = 'circle', radius = 0.5", 1000), 0.03);
+  EXPECT_LT(noise("shape = 'box', size = [1, 1]", 100), 0.03);
+  EXPECT_LT(noise("shape = 'box', size = [1, 1]", 1000), 0.08);
+}
+
 TEST(Bodies, CountAsZeroInTheMeans) {
   Trial trial(tank, {"boundary={ x = 'periodic' }", "initial.velocity=[0.5, 0]",
                      body("shape = 'circle', radius = 16, position = ['0.5*t', 0]")});

@@ -62,5 +62,23 @@ TEST(Published, CylinderInAChannelInSingleAtAnyStep) {
               1e-4);
 }
 
+// The first Fourier mode of the force, in the form of Morison's equation (Dütsch and others, 1998).
+TEST(Published, OscillatingCylinder) {
+  Trial trial(R"toml(
+    domain = { min = [-6, -6], max = [6, 6], spacing = "1/24" }
+    fluid.viscosity = 0.01
+    body = [{ name = "a", shape = "circle", radius = 0.5, position = ["-2.5/pi*sin(0.4*pi*t)", 0] }]
+    time.end = 15
+    output.every = 5)toml");
+  Vec<double, 2> mode{};
+  for (trial.run(10); !trial.clock().finished();) {
+    double const dt = trial.steps(1).clock().last_step();
+    double const phase = 0.4 * pi * (trial.time() - dt / 2);
+    mode += 0.4 * dt * trial.load().force[0] * Vec<double, 2>{cos(phase), sin(phase)};
+  }
+  EXPECT_NEAR(shown("cd", mode[0] * 3 * pi / 4), 2.135, 0.045 + 0.1);
+  EXPECT_NEAR(shown("ci", -mode[1] / (0.1 * pi * pi)) / 1.45, 1, 0.05);
+}
+
 }  // namespace
 }  // namespace nuphar::detail

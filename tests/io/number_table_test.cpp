@@ -22,7 +22,7 @@ TEST(Tables, GiveTheSameOutlineHoweverTheyAreSaved) {
         "\"x\",\"y\"\n1,0\n\"0,5\",\"0,25\"\n0,0\n\"0,5\",\"-0,125\"\n",
         "1\t0\t0\n0,5\t0,25\t0\n0\t0\t0\n0,5\t-0,125\t0\n",
         "# y, x\n0, 1\n0.25, 0.5 # crest\n0, 0\n-0.125, 0.5\n",
-        "Point,X,Y\n1,1,0\n2,0.5,0.25\n3,0,0\n4,0.5,-0.125\n",
+        "Point,X,Y,Note\nfirst,1,0,\n2,0.5,0.25,the crest\n3,0,0\n4,0.5,-0.125,\"a, b\"\n",
         "Chord(mm),1\nX(mm),Y(mm)\n1,0\n0.5,0.25\n0,0\n0.5,-0.125\n1,0\n,\nCamber "
         "line,\n0,0\n1,0\n"}) {
     Polygon const polygon = polygon_in(text);
@@ -44,6 +44,9 @@ TEST(Tables, FaultsAreNamed) {
       {"1 0\n0.5 0.25\n0.5", "line 3"},
       {"upper\n0 0\n0.5 0.2\n1 0\nlower\n0 0\n0.5 -0.2\n1 0\n", "line 5"},
       {"cut\n17. 17.\n0 0\n.2 .1\n.4 .1\n.6 .1\n1 0\n0 0\n", "truncated"},
+      {"x,y\nn/a,0\n0,1\n1,1\n2,0\n", "line 2: 'n/a'"},
+      {"x,y\n1,0\n0,1\n1,1\n#N/A,0\n", "line 5"},
+      {"x,y\n1,0\n,1\n1,1\n", "line 3: '' in column 1"},
       {"0 0\n1 0\n", "three or more"},
       {"0 0\n1 1\n1 0\n0 1\n", "crosses itself near (0.5, 0.5)"}};
   for (auto const& [text, cause] : cases) {

@@ -19,7 +19,7 @@ class Census {
   Arrangement const& arrangement() const { return arrangement_; }
 
   /// How many tiles are in or near a body.
-  std::int64_t band_tiles() const { return static_cast<std::int64_t>(masks_.size()); }
+  std::int64_t band_tiles() const;
 
   /// Whether the centre of cell I is in the fluid.
   bool is_fluid(Index<3> const& I) const;

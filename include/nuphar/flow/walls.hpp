@@ -53,8 +53,8 @@ class Walls {
     band_.fit(friction_);
     band_.fit(drag_);
     sums_.arrange(bodies, [&](int n) {
-      double const reach = wall_reach + thinnest_wall / 2 + 1;
-      return arrangement.cubes_in(arrangement.box(n).grown(reach * grid_.spacing), tile_edge);
+      double const reach = wall_reach + thinnest_wall / 2 + 0.5;
+      return arrangement.cubes_in(arrangement.box(n).grown(reach * grid_.spacing), 1);
     });
   }
 
@@ -124,7 +124,7 @@ class Walls {
     Band<T, D> const band = band_.view();
     auto const drag = band_.on(drag_);
     auto const sums = sums_(
-        "loads", band.cells, KOKKOS_LAMBDA(int body, Index<D> const& I, Parts& total) {
+        "loads", band.cells.tiles, KOKKOS_LAMBDA(int body, Index<D> const& I, Parts& total) {
           auto const add = [&](int part, Index<D> const& face, int j, G const& size) {
             if (vanishes(size) || band.contact(face, j).body != body) return;
             auto const force = vec<3>([&](auto k) { return k == j ? size : G(0); });

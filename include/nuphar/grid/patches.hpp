@@ -6,34 +6,40 @@
 
 namespace nuphar::detail {
 
-/// The few tiles of a region from rank `first` on, which one team of threads sums.
+/// A region within a few of its tiles, from rank `first` on. One team of threads sums it.
 template <int D>
 struct Patch {
   static constexpr int most_tiles = D == 2 ? 4 : 8;
 
   int owner;  ///< The sum that it belongs to.
-  Region<D> tiles;
+  Region<D> cells;
   int first;
+
+  NUPHAR_INLINE Region<D> tiles() const {
+    return {vec<D>([&](auto j) { return cells.lower[j] >> tile_shift; }),
+            tiles_below(cells.upper).upper};
+  }
 };
 
 template <int D, class Formula, class Value>
 struct PatchSum {
-  Inside<D> cells;
+  Tiles<D> set;
   Patch<D> const* patches;
   Formula formula;
 
   NUPHAR_INLINE auto operator()(int team, int lane, int lanes) const {
-    Patch<D> const& patch = patches[team];
-    int const end = static_cast<int>(min(patch.first + Patch<D>::most_tiles, patch.tiles.size()));
+    Patch<D> const patch = patches[team];
+    Region<D> const tiles = patch.tiles();
+    int const end = static_cast<int>(min(patch.first + Patch<D>::most_tiles, tiles.size()));
     // A team with more lanes than a tile has cells takes several tiles at once.
     int const abreast = max(lanes / tile_cells<D>, 1);
     Value total{};
     for (int n = patch.first + lane / tile_cells<D>; n < end; n += abreast) {
-      Index<D> const lowest = int{tile_edge} * patch.tiles.cell(n);
-      if (cells.tiles.slot(lowest) < 0) continue;
+      Index<D> const lowest = int{tile_edge} * tiles.cell(n);
+      if (set.slot(lowest) < 0) continue;
       for (int k = lane % tile_cells<D>; k < tile_cells<D>; k += lanes) {
         auto const I = lowest + Tiles<D>::cell_in_tile(k);
-        if (cells.region.contains(I)) formula(patch.owner, I, total);
+        if (patch.cells.contains(I)) formula(patch.owner, I, total);
       }
     }
     return flattened(total);
@@ -44,15 +50,15 @@ struct PatchSum {
 template <class Value, int D>
 class PatchSums {
  public:
-  /// Sum n will run over the regions of tiles that regions(n) gives.
+  /// Sum n will run over the regions that regions(n) gives.
   void arrange(int count, auto const& regions) {
     count_ = count;
     patches_.clear();
     for (int n = 0; n < count; ++n) {
-      for (auto const& tiles : regions(n)) {
-        for (int first = 0; first < tiles.size(); first += Patch<D>::most_tiles) {
-          patches_.push_back({n, resized<D>(tiles), first});
-        }
+      for (auto const& cells : regions(n)) {
+        Patch<D> patch{n, resized<D>(cells), 0};
+        for (; patch.first < patch.tiles().size(); patch.first += Patch<D>::most_tiles)
+          patches_.push_back(patch);
       }
     }
     upload(copy_, "patches", patches_);
@@ -61,12 +67,12 @@ class PatchSums {
 
   /// formula(n, I, total) adds the share of cell I to sum n. The order is the same on every run.
   template <class Formula>
-  std::vector<Value> operator()(char const* label, Inside<D> const& cells,
+  std::vector<Value> operator()(char const* label, Tiles<D> const& tiles,
                                 Formula const& formula) const {
     KernelScope const scope(label);
     constexpr int size = Number<Value>::count;
     launch_teams<Tally<size, size>>(label, static_cast<int>(patches_.size()),
-                                    PatchSum<D, Formula, Value>{cells, copy_.data(), formula},
+                                    PatchSum<D, Formula, Value>{tiles, copy_.data(), formula},
                                     reinterpret_cast<Vec<double, size>*>(partial_.data()));
     auto const partial = download(partial_, std::ssize(patches_));
     std::vector<Value> totals(count_);

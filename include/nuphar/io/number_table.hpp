@@ -15,7 +15,8 @@ struct NumberTable {
   };
 
   std::string name;  ///< Of its file, for messages.
-  /// In lower case and without units. There are none unless they include x and y.
+  /// In lower case and without units. There are none unless they include x and y. Columns
+  /// other than those, z and scale may hold text.
   std::vector<std::string> headings;
   std::vector<Row> rows;  ///< One or more, all of the same length.
   int cut_at = 0;         ///< The line of a title between these rows and further ones, or zero.
