@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 
-def read_history(folder: Path) -> dict[str, list[float]]:
-    with (folder / "history.csv").open(encoding="utf-8", newline="") as file:
+def read_columns(path: Path) -> dict[str, list[float]]:
+    with path.open(encoding="utf-8", newline="") as file:
         names, *rows = csv.reader(file)
     # A run that is still going may have written half of its last row.
     whole = [row for row in rows if len(row) == len(names) and row[-1]]
@@ -28,7 +28,7 @@ def main(folders: list[str]) -> str | None:
     if len(folders) != 2:
         return __doc__
     try:
-        first, second = (read_history(Path(folder)) for folder in folders)
+        first, second = (read_columns(Path(folder) / "history.csv") for folder in folders)
     except (OSError, ValueError) as error:
         return f"error: {error}. Give two output folders of `nuphar run`."
     if first.keys() != second.keys() or first.get("step") != second.get("step"):

@@ -48,7 +48,8 @@ foreach(python python3 /usr/bin/python3)
     break()
   endif()
 endforeach()
-add_test(NAME Snapshots.ReadBackWithVtk
-         COMMAND ${vtk_python} "${CMAKE_CURRENT_SOURCE_DIR}/io/snapshots_test.py")
-set_tests_properties(Snapshots.ReadBackWithVtk PROPERTIES
-  ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>" DISABLED "$<BOOL:${lacks_vtk}>")
+foreach(name snapshots outputs)
+  add_test(NAME Vtk.Reads.${name} COMMAND ${vtk_python} "${CMAKE_CURRENT_SOURCE_DIR}/io/${name}_test.py")
+  set_tests_properties(Vtk.Reads.${name} PROPERTIES
+    ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>" DISABLED "$<BOOL:${lacks_vtk}>")
+endforeach()

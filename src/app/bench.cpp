@@ -62,7 +62,7 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
   for (int n = 0; n < options.steps; ++n) {
     waterlily_time += h / (stepper.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
     step(stepper);
-    history_row(stepper, scales);
+    history_row(stepper, from, scales);
     cycles += stepper.diagnostics().pressure_cycles;
     divergence = max(divergence, stepper.diagnostics().rms_divergence);
   }

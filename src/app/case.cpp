@@ -7,13 +7,12 @@
 #include "bundled.hpp"
 #include "case_body.hpp"
 #include "case_domain.hpp"
+#include "case_models.hpp"
+#include "case_output.hpp"
 #include "nuphar/io/file.hpp"
 
 namespace nuphar::detail {
 namespace {
-
-/// In the order of Quantity.
-Words const field_names{"velocity", "pressure", "vorticity", "divergence", "distance"};
 
 void read_fluid(Entry const& fluid, Setup& setup) {
   fluid.allow({"viscosity", "density", "acceleration", "gravity"});
@@ -26,7 +25,12 @@ void read_fluid(Entry const& fluid, Setup& setup) {
 }
 
 void read_initial(std::optional<Entry> const& initial, Setup& setup) {
-  if (initial) initial->allow({"velocity"}, {"noise", "seed", "from"});
+  if (initial) {
+    initial->allow({"velocity", "noise", "seed"}, {"from"});
+    if (auto const noise = initial->find("noise")) setup.noise = noise->not_negative();
+    if (auto const seed = initial->find("seed"))
+      setup.seed = seed->count(0, std::numeric_limits<int>::max());
+  }
   if (auto const velocity = initial ? initial->find("velocity") : std::nullopt) {
     setup.initial_velocity = velocity->formulas(setup.dimensions, {setup.dimensions});
   } else if (std::ranges::count(setup.sides, SideKind::inflow, &Side::kind) == 1) {
@@ -67,67 +71,6 @@ void read_reference(Entry const& table, CaseFile& result) {
     result.setup.reference_velocity = speed->positive();
 }
 
-OutputField field(int index) {
-  auto const quantity = static_cast<Quantity>(index);
-  return {
-      field_names[index], components(quantity),
-      [quantity](AnyFlow& flow, Region<3> const& cells) { return flow.sample(quantity, cells); }};
-}
-
-void read_output(Entry const& table, CaseFile& result) {
-  table.allow({"every", "fields", "format", "history_every", "checkpoint_every", "surfaces"});
-  if (auto const every = table.find("every")) {
-    result.setup.time.every = every->positive();
-    if (result.setup.time.end > 1e12 * result.setup.time.every) every->fail("make this longer.");
-  }
-  if (auto const every = table.find("history_every"))
-    result.history_every = every->count(1, 1 << 30);
-  if (auto const format = table.find("format")) format->choice({"vti"}, {"vtkhdf"});
-  for (char const* key : {"checkpoint_every", "surfaces"}) {
-    auto const entry = table.find(key);
-    if (entry && (entry->node().kind != Node::Kind::boolean || entry->boolean())) {
-      entry->fail("this output is not available in this version. Remove it, or set it to false.");
-    }
-  }
-  auto const fields = table.find("fields");
-  if (!fields) return;
-  result.fields.clear();
-  for (Entry const& entry : fields->items()) {
-    OutputField const next = field(entry.choice(
-        field_names, {"lambda2", "q_criterion", "helicity", "strain_rate", "eddy_viscosity",
-                      "mean_velocity", "mean_pressure", "reynolds_stress"}));
-    if (std::ranges::count(result.fields, next.name, &OutputField::name) == 0) {
-      result.fields.push_back(next);
-    }
-  }
-}
-
-Vec3 read_point(Entry const& entry, Setup const& setup) {
-  Vec3 const x = entry.vector(setup.dimensions);
-  Vec3 const low = setup.grid.origin;
-  Vec3 const high = setup.grid.corner(setup.grid.size);
-  for (int j = 0; j < setup.dimensions; ++j) {
-    double const slack = 2e-6 * (high[j] - low[j]);
-    if (x[j] >= low[j] - slack && x[j] <= high[j] + slack) continue;
-    entry.fail(fmt::format("this lies outside the domain. Keep {} from {:g} to {:g}.", "xyz"[j],
-                           low[j], high[j]));
-  }
-  return x;
-}
-
-Line read_line(Entry const& table, Setup const& setup, Names& names) {
-  table.allow({"name", "from", "to", "points"});
-  Line line{table.at("name", "name = \"wake\"").name(names)};
-  Vec3 const from = read_point(table.at("from", "from = [0, 0]"), setup);
-  Vec3 const to = read_point(table.at("to", "to = [1, 0]"), setup);
-  int const count = table.at("points", "points = 101").count(2, 10'000'000);
-  for (int n = 0; n < count; ++n) {
-    double const share = n / (count - 1.0);
-    line.points.push_back(vec<3>([&](auto j) { return std::lerp(from[j], to[j], share); }));
-  }
-  return line;
-}
-
 }  // namespace
 
 Error CaseFile::placed(KeyError const& error) const {
@@ -144,13 +87,14 @@ CaseFile parse_case(std::string const& text, std::string const& source,
                     std::vector<std::string> const& overrides) {
   CaseFile result;
   result.name = std::filesystem::path(source).stem().string();
-  result.fields = {field(0), field(1), field(2)};
+
   result.document = parse_document(text, source, overrides);
   Parameters parameters(result.document.root.child("parameters"));
   Entry const root(result.document.root, parameters);
-  root.allow({"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time",
-              "numerics", "reference", "output", "line"},
-             {"scalar", "turbulence", "statistics", "probe", "slice", "isosurface"});
+  root.allow(
+      {"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time", "numerics",
+       "reference", "output", "line", "scalar", "turbulence", "statistics", "probe", "slice"},
+      {"isosurface"});
   auto const title = root.find("title");
   result.title = title ? title->text() : result.name;
 
@@ -162,15 +106,13 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   read_time(root.at("time", "[time] with end"), setup.time);
   if (auto const table = root.find("numerics")) read_numerics(*table, setup);
   if (auto const table = root.find("reference")) read_reference(*table, result);
-  if (auto const table = root.find("output")) read_output(*table, result);
-  Names line_names;
-  for (Entry const& table : root.tables("line")) {
-    result.lines.push_back(read_line(table, setup, line_names));
-  }
+  read_models(root, setup);
+  read_outputs(root, result);
   // Meshes are slow to read, so they come after the keys that are quick to refuse.
   CaseInputs inputs(std::filesystem::path(source).parent_path());
   Names body_names;
   for (Entry const& table : root.tables("body")) read_body(table, inputs, body_names, setup);
+  read_scalars_on_bodies(root, setup);
   result.meshes = inputs.mesh_notes();
   result.document.text = with_texts(result.document.text, inputs.full_paths());
   return result;

@@ -18,6 +18,19 @@ struct OutputField {
   std::function<std::vector<double>(AnyFlow&, Region<3> const&)> sample;
 };
 
+struct Probe {
+  std::string name;
+  Vec3 place;
+};
+
+struct Slice {
+  std::string name;
+  int axis;
+  double place;
+  double every;  ///< Zero for the final state alone.
+  std::vector<OutputField> fields;
+};
+
 struct CaseFile {
   std::string name;  ///< The file's, without its ending.
   std::string title;
@@ -26,7 +39,10 @@ struct CaseFile {
   std::optional<double> reference_area;
   std::vector<OutputField> fields;
   int history_every = 1;
+  bool surfaces = false;
   std::vector<Line> lines;
+  std::vector<Probe> probes;
+  std::vector<Slice> slices;
   std::vector<MeshNote> meshes;
   Document document;
 

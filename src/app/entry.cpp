@@ -131,7 +131,9 @@ int Entry::choice(Words const& words, Words const& planned) const {
   std::string const all = fmt::format("\"{}\"", fmt::join(words, "\", \""));
   require(Node::Kind::text, "one of " + all);
   std::string const word = lower_case(node_->text);
-  if (has(words, word)) return static_cast<int>(std::ranges::find(words, word) - words.begin());
+  auto found = std::ranges::find(words, node_->text);
+  if (found == words.end()) found = std::ranges::find(words, word, lower_case);
+  if (found != words.end()) return static_cast<int>(found - words.begin());
   if (has(planned, word)) {
     fail(fmt::format("\"{}\" is not available in this version. Choose from {}.", word, all));
   }

@@ -1,12 +1,44 @@
 #include "history.hpp"
 
+#include <algorithm>
+
+#include "nuphar/flow/probing.hpp"
 #include "nuphar/io/csv.hpp"
 
 namespace nuphar::detail {
 namespace {
 
+void each_probe_column(Stepper& stepper, std::vector<Probe> const& probes, auto const& column) {
+  if (probes.empty()) return;
+  Setup const& setup = stepper.setup();
+  std::vector<Vec3> places;
+  std::ranges::transform(probes, std::back_inserter(places), &Probe::place);
+  Probing const probing(setup, stepper.flow(), places);
+  auto const readings = probing.readings();
+  std::vector<std::vector<double>> scalars(setup.scalars.size());
+  for (int k = 0; k < std::ssize(scalars); ++k) scalars[k] = probing.values({Quantity::scalar, k});
+  for (std::size_t n = 0; n < probes.size(); ++n) {
+    for (int j = 0; j < setup.dimensions; ++j)
+      column(readings[n].velocity[j], probes[n].name, '.', "uvw"[j]);
+    column(readings[n].pressure, probes[n].name, ".p");
+    for (std::size_t k = 0; k < scalars.size(); ++k)
+      column(scalars[k][n], probes[n].name, '.', setup.scalars[k].name);
+  }
+}
+
+void each_flux_column(Setup const& setup, Diagnostics const& now, auto const& column) {
+  auto flux = now.fluxes.begin();
+  for (Tracer const& scalar : setup.scalars) {
+    for (auto const& side : scalar.on_sides)
+      column(*flux++, scalar.name, '.', setup.sides[side.first].name(), ".flux");
+    for (auto const& body : scalar.on_bodies)
+      column(*flux++, scalar.name, '.', setup.bodies[body.first].name, ".flux");
+  }
+}
+
 /// Calls column(value, parts of its name...) for each column in turn.
-void each_column(Stepper const& stepper, double reference_velocity, auto const& column) {
+void each_column(Stepper& stepper, CaseFile const& from, double reference_velocity,
+                 auto const& column) {
   Setup const& setup = stepper.setup();
   Clock const& clock = stepper.clock();
   Diagnostics const& now = stepper.diagnostics();
@@ -36,21 +68,23 @@ void each_column(Stepper const& stepper, double reference_velocity, auto const& 
     along(pose.position, ".");
     about(pose.angles, ".r");
   }
+  each_probe_column(stepper, from.probes, column);
+  each_flux_column(setup, now, column);
 }
 
 }  // namespace
 
-std::string history_header(Stepper const& stepper) {
+std::string history_header(Stepper& stepper, CaseFile const& from) {
   std::vector<std::string> names;
-  each_column(stepper, 1, [&](double /*value*/, auto const&... parts) {
+  each_column(stepper, from, 1, [&](double /*value*/, auto const&... parts) {
     names.push_back((std::string() + ... + parts));
   });
   return csv_line(names);
 }
 
-std::string history_row(Stepper const& stepper, Scales const& scales) {
+std::string history_row(Stepper& stepper, CaseFile const& from, Scales const& scales) {
   std::vector<double> values;
-  each_column(stepper, scales.velocity,
+  each_column(stepper, from, scales.velocity,
               [&](double value, auto const&... /*parts*/) { values.push_back(value); });
   return csv_line(values);
 }

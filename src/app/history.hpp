@@ -6,7 +6,7 @@
 namespace nuphar::detail {
 
 /// The lines of history.csv.
-std::string history_header(Stepper const& stepper);
-std::string history_row(Stepper const& stepper, Scales const& scales);
+std::string history_header(Stepper& stepper, CaseFile const& from);
+std::string history_row(Stepper& stepper, CaseFile const& from, Scales const& scales);
 
 }  // namespace nuphar::detail

@@ -91,7 +91,8 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
       warn(body.key, fmt::format("\"{}\": {}", body.name, messages[kind]));
     }
   }
-  double const limit = step_limit(setup, survey, max(outgoing_speed, survey.initial_speed), 1);
+  double const limit =
+      step_limit(setup, survey, {.outgoing_speed = max(outgoing_speed, survey.initial_speed)}, 1);
   if (setup.time.step > limit) {
     warn("time.step",
          fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.", limit));

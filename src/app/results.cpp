@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "history.hpp"
-#include "nuphar/io/csv.hpp"
+
 #include "nuphar/version.hpp"
 #include "overview.hpp"
 
@@ -17,8 +17,14 @@ std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& 
   for (char const* name : {"summary.json", "history.csv", "fields.pvd", "case.toml"}) {
     if (exists(folder / name, ignored)) files.push_back(folder / name);
   }
-  for (auto const& [name, ending] : {std::pair{"fields", ".vti"}, {"lines", ".csv"}}) {
-    for (auto const& entry : std::filesystem::directory_iterator(folder / name, ignored)) {
+  for (auto const& [name, ending] : {std::pair{"fields", ".vti"},
+                                     {"lines", ".csv"},
+                                     {"slices", ".vti"},
+                                     {"slices", ".pvd"},
+                                     {"surfaces", ".vtp"},
+                                     {"surfaces", ".pvd"}}) {
+    for (auto const& entry :
+         std::filesystem::recursive_directory_iterator(folder / name, ignored)) {
       if (entry.path().extension() == ending) files.push_back(entry.path());
     }
   }
@@ -32,13 +38,13 @@ Results::Results(std::filesystem::path folder, CaseFile const& from, Scales cons
       scales_(scales),
       stepper_(stepper),
       history_(folder_ / "history.csv", OutputFile::Mode::growing),
-      snapshots_(folder_ / "fields"),
+      views_(folder_, from, stepper),
       forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {
   write_text(folder_ / "case.toml", from.document.text);
-  history_.write(history_header(stepper));
+  history_.write(history_header(stepper, from));
   write_row();
   history_.flush();
-  if (stepper.clock().snapshot_due()) write_snapshot();
+  views_.write();
 }
 
 void Results::record(double seconds) {
@@ -51,41 +57,19 @@ void Results::record(double seconds) {
   }
   if (clock.steps() % case_.history_every == 0) write_row();
   step_seconds_ += seconds + stopwatch.seconds();
-  if (clock.snapshot_due()) write_snapshot();
+  views_.write();
 }
 
 void Results::write_row() {
-  history_.write(history_row(stepper_, scales_));
+  history_.write(history_row(stepper_, case_, scales_));
   if (since_flush_.seconds() < 1) return;
   history_.flush();
   since_flush_ = {};
 }
 
-void Results::write_snapshot() {
-  if (case_.fields.empty()) return;
-  Setup const& setup = case_.setup;
-  Image image{setup.grid, setup.dimensions, setup.double_precision, stepper_.clock().time()};
-  for (OutputField const& field : case_.fields) {
-    image.arrays.push_back({field.name, field.components, [&](Region<3> const& cells) {
-                              return field.sample(stepper_.flow(), cells);
-                            }});
-  }
-  snapshots_.add(image);
-}
-
 void Results::write_final_state() {
   if (stepper_.clock().steps() % case_.history_every != 0) write_row();
-  if (!stepper_.clock().snapshot_due()) write_snapshot();
-  for (Line const& line : case_.lines) {
-    std::string text = "x,y,z,u,v,w,p\n";
-    auto const readings = stepper_.flow().sample(line.points);
-    for (std::size_t n = 0; n < readings.size(); ++n) {
-      Vec3 const& x = line.points[n];
-      auto const& [u, p] = readings[n];
-      text += csv_line({x[0], x[1], x[2], u[0], u[1], u[2], p});
-    }
-    write_text(folder_ / "lines" / (line.name + ".csv"), text);
-  }
+  views_.write(true);
 }
 
 double Results::ns_per_cell_step() const {

@@ -5,8 +5,8 @@
 #include "nuphar/flow/stepper.hpp"
 #include "nuphar/grid/runtime.hpp"
 #include "nuphar/io/file.hpp"
-#include "nuphar/io/vtk.hpp"
 #include "scales.hpp"
+#include "views.hpp"
 
 namespace nuphar::detail {
 
@@ -33,7 +33,7 @@ class Results {
 
  private:
   void write_row();
-  void write_snapshot();
+
   double ns_per_cell_step() const;
   double strouhal(Coefficients const& c) const {
     return c.frequency * scales_.length / scales_.velocity;
@@ -45,7 +45,7 @@ class Results {
   Stepper& stepper_;
   OutputFile history_;
   Stopwatch since_flush_;
-  ImageSeries snapshots_;
+  Views views_;
   std::vector<ForceSeries> forces_;
   double step_seconds_ = 0;
 };

@@ -18,6 +18,13 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
   // Two velocities, two pressures and the solver's four arrays; then each coarse level.
   Scale<D> scale(resized<D>(setup.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
+  for (Tracer const& scalar : setup.scalars)
+    values += span(scale) * (scalar.source.uses_place() ? 2 : 1);
+  if (setup.turbulence) values += span(scale);
+  if (setup.statistics_start) {
+    double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());
+    values += span(scale) * sums * (setup.double_precision ? 1 : 2);
+  }
   if (is_crowded(scale.grid, band_tiles)) values += span(scale) * D;
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
@@ -36,7 +43,8 @@ double memory_needed(Setup const& setup, std::int64_t band_tiles) {
   bool const flat = setup.dimensions == 2;
   bool const deforms =
       std::ranges::any_of(setup.bodies, [](Body const& b) { return b.shape->deforms(); });
-  double const band_values = 10.5 + setup.dimensions + (deforms ? setup.dimensions + 2 : 0);
+  double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 2) +
+                             (deforms ? setup.dimensions + 2 : 0);
   double const band_faces =
       static_cast<double>(band_tiles) * setup.dimensions * (flat ? tile_cells<2> : tile_cells<3>);
   return bytes *

@@ -49,7 +49,7 @@ Stepper::Stepper(Setup setup, FlowMaker const& make)
 
 std::unique_ptr<AnyFlow> Stepper::start(FlowMaker const& make) const {
   try {
-    return make({setup_, survey_, next_step(survey_.initial_speed)});
+    return make({setup_, survey_, next_step({.outgoing_speed = survey_.initial_speed})});
   } catch (KeyError const& error) {
     throw KeyError(error.key(), error.what());
   } catch (Error const& error) {
@@ -58,16 +58,16 @@ std::unique_ptr<AnyFlow> Stepper::start(FlowMaker const& make) const {
   }
 }
 
-double Stepper::next_step(double outgoing_speed) const {
+double Stepper::next_step(Diagnostics const& now) const {
   Timing const& time = setup_.time;
   if (time.step > 0) return time.step;
-  return std::min({step_limit(setup_, survey_, outgoing_speed, time.cfl), longest_, time.max_step,
-                   time.end - time.start});
+  return std::min(
+      {step_limit(setup_, survey_, now, time.cfl), longest_, time.max_step, time.end - time.start});
 }
 
 void Stepper::step() {
   double const speed = diagnostics().outgoing_speed;
-  double const limit = next_step(speed);
+  double const limit = next_step(diagnostics());
   // What the survey missed shows in the flow before the step has grown far.
   longest_ = 2 * limit;
   clock_.tick(limit);

@@ -72,6 +72,27 @@ void survey_sides(Setup const& setup, Census const& census, Survey& result) {
   result.inflow_speed /= area;
 }
 
+void require_finite_scalars(Setup const& setup) {
+  for (std::size_t n = 0; n < setup.scalars.size(); ++n) {
+    Tracer const& scalar = setup.scalars[n];
+    auto const require = [&](std::string const& key, Formula const& formula,
+                             std::vector<Vec3> const& points) {
+      if (formula.is_constant()) return;
+      Formula3 const f{{formula}};
+      for (double const t :
+           formula.uses(Op::t) ? setup.time.samples(4) : std::vector{setup.time.start}) {
+        for (Vec3 const& x : points) finite(setup, fmt::format("scalar.{}.{}", n, key), f, x, t);
+      }
+    };
+    require("initial", scalar.initial, setup.sample_points(32));
+    require("source", scalar.source, setup.sample_points(32));
+    for (auto const& [side, value] : scalar.on_sides)
+      require("boundary", value, setup.sample_points(64, setup.sides[side]));
+    for (auto const& [body, value] : scalar.on_bodies)
+      require("bodies", value, {setup.bodies[body].pose(setup.time.start).position});
+  }
+}
+
 }  // namespace
 
 Survey survey(Setup const& setup) {
@@ -98,7 +119,9 @@ Survey survey(Setup const& setup) {
     Vec3 const velocity = finite(setup, "initial.velocity", setup.initial_velocity, x, start);
     result.initial_speed = max(result.initial_speed, norm(velocity));
   }
+  result.initial_speed = max(result.initial_speed, setup.noise);
   survey_bodies(setup, census, result);
+  require_finite_scalars(setup);
   check_continuity(setup, census);
   return result;
 }

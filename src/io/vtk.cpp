@@ -27,6 +27,16 @@ std::string opening(char const* type) {
       type, std::endian::native == std::endian::little ? "Little" : "Big");
 }
 
+std::string array_tag(char const* type, std::string const& name, int components,
+                      std::uint64_t offset) {
+  return fmt::format(
+      "<DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"appended\" "
+      "offset=\"{}\"/>\n",
+      type, escaped(name), components, offset);
+}
+
+constexpr char const* closing = "\n</AppendedData>\n</VTKFile>\n";
+
 std::uint64_t bytes_of(Image const& image, CellArray const& array) {
   return image.grid.cells().size() * array.components * (image.double_precision ? 8 : 4);
 }
@@ -36,15 +46,15 @@ std::uint64_t bytes_of(Image const& image, CellArray const& array) {
 std::string vti_header(Image const& image) {
   Grid<3> const& grid = image.grid;
   bool const flat = image.dimensions == 2;
-  std::string const extent =
-      fmt::format("0 {} 0 {} 0 {}", grid.size[0], grid.size[1], flat ? 0 : grid.size[2]);
+  auto const size = [&](int j) {
+    return j == image.flat_axis || j == image.dimensions ? 0 : grid.size[j];
+  };
+  std::string const extent = fmt::format("0 {} 0 {} 0 {}", size(0), size(1), size(2));
   std::string arrays;
   std::uint64_t offset = 0;
   for (CellArray const& array : image.arrays) {
-    arrays += fmt::format(
-        "<DataArray type=\"Float{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"appended\" "
-        "offset=\"{}\"/>\n",
-        image.double_precision ? 64 : 32, escaped(array.name), array.components, offset);
+    arrays += array_tag(image.double_precision ? "Float64" : "Float32", array.name,
+                        array.components, offset);
     offset += sizeof offset + bytes_of(image, array);
   }
   return opening("ImageData") +
@@ -83,14 +93,65 @@ void write_vti(std::filesystem::path const& path, Image const& image) {
       }
     }
   }
-  file.write("\n</AppendedData>\n</VTKFile>\n");
+  file.write(closing);
   file.close();
 }
 
-void ImageSeries::add(Image const& image) {
-  std::string const file = fmt::format("{}/{:06}.vti", name_.filename().string(), count_++);
-  write_vti(name_.parent_path() / file, image);
-  entries_ += fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", image.time, escaped(file));
+void write_vtp(std::filesystem::path const& path, PolyData const& data) {
+  std::string bytes;
+  auto const append = [&](char const* type, std::string const& name, int components,
+                          auto const& values) {
+    std::string tag = array_tag(type, name, components, bytes.size());
+    std::uint64_t const size = values.size() * sizeof values[0];
+    bytes.append(reinterpret_cast<char const*>(&size), sizeof size);
+    bytes.append(reinterpret_cast<char const*>(values.data()), size);
+    return tag;
+  };
+  std::vector<std::int64_t> ends(data.corners.size() / data.sides);
+  for (std::size_t n = 0; n < ends.size(); ++n)
+    ends[n] = static_cast<std::int64_t>(n + 1) * data.sides;
+  std::string const points = append("Float64", "Points", 3, data.points);
+  std::string cells = append("Int64", "connectivity", 1, data.corners);
+  cells += append("Int64", "offsets", 1, ends);
+  std::string arrays;
+  for (auto const& [name, components, values] : data.arrays)
+    arrays += append("Float64", name, components, values);
+  write_text(path, opening("PolyData") +
+                       fmt::format(R"(<PolyData>
+<Piece NumberOfPoints="{0}" NumberOf{1}="{2}">
+<Points>
+{3}</Points>
+<{1}>
+{4}</{1}>
+<PointData>
+{5}</PointData>
+</Piece>
+</PolyData>
+<AppendedData encoding="raw">
+_)",
+                                   data.points.size(), data.sides == 2 ? "Lines" : "Polys",
+                                   ends.size(), points, cells, arrays) +
+                       bytes + closing);
+}
+
+void Series::add(Image const& image) {
+  write_vti(name_.parent_path() / next_file("vti"), image);
+  list("vti", image.time);
+}
+
+void Series::add(PolyData const& data) {
+  write_vtp(name_.parent_path() / next_file("vtp"), data);
+  list("vtp", data.time);
+}
+
+std::filesystem::path Series::next_file(char const* ending) const {
+  return name_.filename() / fmt::format("{:06}.{}", count_, ending);
+}
+
+void Series::list(char const* ending, double time) {
+  entries_ +=
+      fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time, escaped(next_file(ending)));
+  ++count_;
   write_text(name_.string() + ".pvd",
              opening("Collection") + "<Collection>\n" + entries_ + "</Collection>\n</VTKFile>\n");
 }

@@ -46,7 +46,7 @@ TEST_F(BadInput, Keys) {
 }
 
 TEST_F(BadInput, WhatIsNotBuilt) {
-  expect_refusals({{"[time]", "[[probe]]\n[time]", 17, "not available"},
+  expect_refusals({{"[time]", "[[isosurface]]\n[time]", 17, "not available"},
                    {"[time]", "[output]\nformat = 'vtkhdf'\n[time]", 18, "not available"},
                    {"[time]", "[output]\ncheckpoint_every = 1\n[time]", 18, "not available"}});
 }
@@ -110,6 +110,22 @@ TEST_F(BadInput, Dynamics) {
         "prescribed"},
        {"[time]", "position = [9, 0]\ndynamics = { free = ['y'], mass = 1 }\n[time]", 18,
         "no cell"}});
+}
+
+TEST_F(BadInput, ScalarsAndOutputs) {
+  expect_refusals(
+      {{"[time]", "[[probe]]\nname = 'a'\nat = [5, 0]\n[time]", 19, "outside"},
+       {"[time]", "[[slice]]\nname = 'a'\nnormal = 'y'\nat = 3\n[time]", 20, "outside"},
+       {"[time]", "[[scalar]]\nname = 'T'\ndiffusivity = -1\n[time]", 19, "zero or positive"},
+       {"[time]", "[[scalar]]\nname = 'p'\ndiffusivity = 1\n[time]", 18, "taken"},
+       {"[time]", "[[scalar]]\nname = 'T'\ndiffusivity = 1\nboundary.zmin = 1\n[time]", 20,
+        "unknown key"},
+       {"[time]", "[[scalar]]\nname = 'T'\ndiffusivity = 1\nbodies.rot = 1\n[time]", 20,
+        "nearest is 'rod'"},
+       {"[time]", "[[scalar]]\nname = 'T'\ndiffusivity = 1\ninitial = 'log(x)'\n[time]", 20,
+        "not finite"},
+       {"[time]", "[turbulence]\nmodel = 'smagorinski'\n[time]", 18, "\"smagorinsky\""},
+       {"[time]", "[output]\nfields = ['mean_velocity']\n[time]", 18, "[statistics]"}});
 }
 
 TEST_F(BadInput, AGridTooLargeForMemory) {

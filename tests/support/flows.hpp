@@ -34,7 +34,7 @@ class Trial : public Stepper {
   Pose const& pose(int body = 0) const { return diagnostics().poses.at(body); }
   Load const& load(int body = 0) const { return diagnostics().loads.at(body); }
   Reading at(Vec3 const& x) { return flow().sample({x})[0]; }
-  std::vector<double> field(Quantity q) { return flow().sample(q, setup().grid.cells()); }
+  std::vector<double> field(Item item) { return flow().sample(item, setup().grid.cells()); }
 
   /// Steps to the end, or until time t has passed.
   Trial& run(double t = infinity) {

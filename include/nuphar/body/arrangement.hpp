@@ -33,6 +33,11 @@ class Arrangement {
   /// The cubes of `edge` cells that a box or its images meet, as regions that do not overlap.
   std::vector<Region<3>> cubes_in(Box const& box, int edge) const;
 
+  /// The cells that a body's walls may reach.
+  std::vector<Region<3>> cells_near(int body) const {
+    return cubes_in(box(body).grown((wall_reach + thinnest_wall / 2 + 0.5) * grid_.spacing), 1);
+  }
+
   /// The other bodies whose boxes come within `gap` of this one's, in order.
   std::vector<int> neighbours(int body, double gap) const;
 

@@ -20,6 +20,18 @@ struct BandField {
   }
 };
 
+/// Values in the cells of a set of tiles. It owns nothing.
+template <class V, int D>
+struct BandCells {
+  Tiles<D> tiles;
+  V* values = nullptr;
+
+  /// Cell I must be in the tiles.
+  NUPHAR_INLINE V& operator()(Index<D> const& I) const {
+    return values[std::int64_t{tiles.slot(I)} * tile_cells<D> + Tiles<D>::place(I)];
+  }
+};
+
 /// The open share of any face of the grid.
 template <class T, int D>
 struct Openness {
@@ -30,26 +42,32 @@ struct Openness {
     return slot < 0 ? T(1) : band.in(slot, I, j);
   }
 
-  /// Whether cell I is mostly fluid.
-  NUPHAR_INLINE bool is_fluid(Index<D> const& I) const {
-    return sum<D>([&](auto j) { return (*this)(I, j) + (*this)(I + delta(j), j); }) >= D;
+  /// The share of fluid in cell I.
+  NUPHAR_INLINE T of_cell(Index<D> const& I) const {
+    return sum<D>([&](auto j) { return (*this)(I, j) + (*this)(I + delta(j), j); }) /
+           Real<T>(2 * D);
   }
+
+  NUPHAR_INLINE bool is_fluid(Index<D> const& I) const { return 2 * of_cell(I) >= 1; }
 };
 
 /// The volume that a cell gains as bodies deform or run into each other, as a divergence.
 template <class T, int D>
 struct Swell {
-  Tiles<D> tiles;
-  T* values = nullptr;  ///< Null if no cell has any.
-
-  /// Cell I must be in the tiles.
-  NUPHAR_INLINE T& in_band(Index<D> const& I) const {
-    return values[std::int64_t{tiles.slot(I)} * tile_cells<D> + Tiles<D>::place(I)];
-  }
+  BandCells<T, D> band;  ///< Without values if no cell has any.
 
   NUPHAR_INLINE T operator()(Index<D> const& I) const {
-    return values == nullptr || tiles.slot(I) < 0 ? T(0) : in_band(I);
+    return band.values == nullptr || band.tiles.slot(I) < 0 ? T(0) : band(I);
   }
+};
+
+/// What scalars need to know of the nearest wall, at the centre of a cell.
+template <class T>
+struct Centre {
+  T open = 1;
+  T friction = 0;
+  int body = 0;
+  bool deep = false;
 };
 
 /// What a face knows of the nearest wall.
@@ -77,6 +95,7 @@ struct Band {
   BandField<Contact<T>, D> contact;
   BandField<FaceFlex<T, D>, D> flex;  ///< Without values, unless a body deforms.
   Swell<T, D> swell;
+  BandCells<Centre<Real<T>>, D> centre;  ///< Only in a flow with scalars.
   PoseOf<Wide<T>> const* poses;
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
@@ -95,11 +114,12 @@ struct Band {
   }
 };
 
-/// What the band has to allow for, beyond rigid bodies that keep to themselves.
-struct Yielding {
+/// What the band has to hold, beyond the faces of rigid bodies that keep to themselves.
+struct BandNeeds {
   bool flexes = false;
   bool swells = false;
   double since = 0;  ///< The time from which accelerations are means.
+  bool centres = false;
 };
 
 template <class T, int D>
@@ -114,8 +134,9 @@ class BandStore {
             on(friction_),
             on(normal_),
             on(contact_),
-            {tiles, yielding_.flexes ? flex_.data() : nullptr},
-            {tiles, yielding_.swells ? swell_.data() : nullptr},
+            {tiles, needs_.flexes ? flex_.data() : nullptr},
+            {{tiles, needs_.swells ? swell_.data() : nullptr}},
+            {tiles, centres_.data()},
             poses_};
   }
 
@@ -133,16 +154,16 @@ class BandStore {
 
   /// Finds the tiles, and measures their faces.
   template <class Custom>
-  void measure(Scene<Custom> const& scene, PoseOf<Wide<T>> const* poses, Yielding const& yielding) {
+  void measure(Scene<Custom> const& scene, PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
     tiles_.select(KOKKOS_LAMBDA(Index<D> tile) { return scene.touches(resized<3>(tile)); });
     fit(open_);
     fit(friction_);
     fit(normal_);
     fit(contact_);
-    if (yielding.flexes) fit(flex_);
-    if (yielding.swells) reserve(swell_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
+    if (needs.flexes) fit(flex_);
+    if (needs.swells) reserve(swell_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
     poses_ = poses;
-    yielding_ = yielding;
+    needs_ = needs;
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
@@ -155,7 +176,7 @@ class BandStore {
               band.open.band(I, j) = 1;
               band.friction(I, j) = 0;
               band.contact(I, j) = {};
-              if (yielding.flexes) band.flex(I, j) = {};
+              if (needs.flexes) band.flex(I, j) = {};
               continue;
             }
             int const body = scene.pieces[plain.piece].body;
@@ -165,14 +186,31 @@ class BandStore {
             band.friction(I, j) = T(wall_friction(d, wall.normal));
             if (abs(d) < 1) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
             band.contact(I, j) = {body, d <= -wall_depth, converted<T>(wall.arm)};
-            if (!yielding.flexes) continue;
+            if (!needs.flexes) continue;
             Flex const flex = scene.flex(plain, values_of(poses[body].velocity),
-                                         values_of(poses[body].spin), yielding.since);
+                                         values_of(poses[body].spin), needs.since);
             band.flex(I, j) = {converted<Real<T>>(resized<D>(flex.velocity)),
                                Real<T>(flex.acceleration[j])};
           }
         });
-    if (yielding.swells) measure_swell();
+    if (needs.swells) measure_swell();
+    if constexpr (!is_dual<T>) {
+      if (needs.centres) measure_centres(scene);
+    }
+  }
+
+  template <class Custom>
+  void measure_centres(Scene<Custom> const& scene) {
+    reserve(centres_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = view();
+    for_each(
+        "measure centres", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          Wall const wall = scene.nearest(resized<3>(grid.centre(I)), wall_depth * grid.spacing);
+          double const d = wall.distance / grid.spacing;
+          band.centre(I) = {Real<T>(openness(d)), Real<T>(wall_friction(d, wall.normal)),
+                            wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, d <= -wall_depth};
+        });
   }
 
   /// The solid share of a cell swells as the velocity of the bodies does. Between two bodies, only
@@ -182,11 +220,9 @@ class BandStore {
     Band<T, D> const band = view();
     for_each(
         "measure swelling", band.cells, KOKKOS_LAMBDA(Index<D> I) {
-          band.swell.in_band(I) = 0;
+          band.swell.band(I) = 0;
           if (!grid.cells().contains(I)) return;
-          T const open =
-              sum<D>([&](auto j) { return band.open.band(I, j) + band.open(I + delta(j), j); }) /
-              Real<T>(2 * D);
+          T const open = band.open.of_cell(I);
           if (open == 1) return;
           T spread = 0;
           bool shared = false;
@@ -197,7 +233,7 @@ class BandStore {
             shared = shared || band.contact(I, j).body != band.contact(I, 0).body ||
                      band.contact(J, j).body != band.contact(I, 0).body;
           }
-          band.swell.in_band(I) = spread * (shared ? max(1 - 2 * open, T(0)) : 1 - open);
+          band.swell.band(I) = spread * (shared ? max(1 - 2 * open, T(0)) : 1 - open);
         });
   }
 
@@ -210,8 +246,9 @@ class BandStore {
   Buffer<Contact<T>> contact_;
   Buffer<FaceFlex<T, D>> flex_;
   Buffer<T> swell_;
+  Buffer<Centre<Real<T>>> centres_;
   PoseOf<Wide<T>> const* poses_ = nullptr;
-  Yielding yielding_;
+  BandNeeds needs_;
 };
 
 }  // namespace nuphar::detail

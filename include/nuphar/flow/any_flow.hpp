@@ -3,7 +3,8 @@
 
 #include <memory>
 
-#include "nuphar/body/load.hpp"
+#include "nuphar/body/ensemble.hpp"
+#include "nuphar/flow/quantity.hpp"
 #include "nuphar/flow/survey.hpp"
 
 namespace nuphar::detail {
@@ -18,15 +19,12 @@ struct Diagnostics {
   double outgoing_speed = 0;  ///< The largest sum of the speeds at which fluid leaves a cell.
   int pressure_cycles = 0;    ///< Of both solves of the step.
   double source = 0;  ///< At the start, the largest acceleration from a program's source terms.
+  double eddy_viscosity = 0;  ///< The largest, as is the next.
+  double buoyancy = 0;
+  std::vector<double> fluxes;  ///< For each scalar, from its sides and then from its bodies.
   std::vector<Load> loads;
   std::vector<Pose> poses;
 };
-
-enum class Quantity { velocity, pressure, vorticity, divergence, distance };
-
-inline int components(Quantity quantity) {
-  return quantity == Quantity::velocity || quantity == Quantity::vorticity ? 3 : 1;
-}
 
 /// The state at a point.
 struct Reading {
@@ -44,13 +42,19 @@ class AnyFlow {
   virtual Diagnostics const& diagnostics() const = 0;
 
   /// A quantity at the centres of some cells, with its components and then x running fastest.
-  virtual std::vector<double> sample(Quantity quantity, Region<3> const& cells) = 0;
+  virtual std::vector<double> sample(Item item, Region<3> const& cells) = 0;
 
   /// The same for a field that a program has added.
   virtual std::vector<double> sample_custom(int field, Region<3> const& cells) = 0;
 
   /// The state at points in the domain, interpolated linearly.
   virtual std::vector<Reading> sample(std::vector<Vec3> const& points) = 0;
+
+  /// The same for one component of a scalar or a mean.
+  virtual std::vector<double> interpolate(Item item, int component,
+                                          std::vector<Vec3> const& points) = 0;
+
+  virtual Ensemble const& bodies() const = 0;
 };
 
 /// What a flow starts from. The setup must outlive the flow.

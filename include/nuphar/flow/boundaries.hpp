@@ -49,6 +49,15 @@ struct SidePair {
   }
 };
 
+/// Whether face (I, i) lies beyond a side of an axis that comes before this pair's.
+template <class G, int D, class Custom>
+NUPHAR_INLINE bool is_ghost_aside(SidePair<G, D, Custom> const& pair, Index<D> const& I, int i) {
+  return sum<D>([&](auto k) {
+           return int{k != i && k < pair.axis && !pair.grid.periodic[k] &&
+                      (I[k] < 0 || I[k] >= pair.grid.size[k])};
+         }) > 0;
+}
+
 /// How ghosts are extrapolated through a wall's value. A parabola makes the wall's shear second
 /// order; a line lets interpolation return the wall's value.
 enum class Extrapolation { line, parabola };
@@ -114,6 +123,8 @@ class Boundaries {
                 out[axis] = -in.cells * pair.grid.spacing;
                 T const change = (band.velocity(stored, i, out) - band.velocity(stored, i))[i];
                 ghost = {first + change, first + 2 * change};
+              } else if (!parabola && deep && is_ghost_aside(pair, cell, i)) {
+                ghost = {2 * first - second, 3 * first - 2 * second};
               } else if (holds_velocity(kind)) {
                 T const held = first + share * (T(pair.velocity(I, i, t)) - first);
                 ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,

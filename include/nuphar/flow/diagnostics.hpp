@@ -18,6 +18,33 @@ NUPHAR_INLINE T share_of_cell(Index<D> const& size, Index<D> const& I, int i = -
   });
 }
 
+/// Cell I's share of 2 S:S for a spacing of 1, each term times weight(J, i, j), which lies between
+/// faces (J - delta(j), i) and (J, i).
+template <class T, int D>
+NUPHAR_INLINE T strain_squared(Index<D> const& size, auto const& u, Index<D> const& I,
+                               auto const& weight) {
+  return sum<D>([&](auto i) {
+    T const stretch = 2 * share_of_cell<T>(size, I) * square(u(I + delta(i), i) - u(I, i));
+    return weight(I + delta(i), i, i) * stretch + sum<D>([&](auto j) {
+             if (j >= i) return T(0);
+             return weight(I, i, j) * share_of_cell<T>(size, I, i, j) *
+                    square(shear(u, I, i, j) + shear(u, I, j, i));
+           });
+  });
+}
+
+/// The sum of the speeds at which fluid leaves cell I.
+template <int D>
+NUPHAR_INLINE auto outgoing_speed(auto const& u, Index<D> const& I) {
+  return sum<D>([&](auto j) { return max(0, u(I + delta(j), j)) + max(0, -u(I, j)); });
+}
+
+template <class T, int D>
+double largest_outgoing_speed(Grid<D> const& grid, FaceField<T, D> const& u) {
+  return reduce_max(
+      "outgoing speed", grid.cells(), KOKKOS_LAMBDA(Index<D> I) { return outgoing_speed(u, I); });
+}
+
 template <class U, int D>
 Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, double viscosity) {
   using T = Real<U>;
@@ -27,15 +54,9 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, doubl
       "diagnostics", grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
         T const cell = share_of_cell<T>(size, I);
         auto const flow = vec<D>([&](auto j) { return share_of_cell<T>(size, I, j) * u(I, j); });
-        T const strain = sum<D>([&](auto i) {
-          return 2 * cell * square(u(I + delta(i), i) - u(I, i)) + sum<D>([&](auto j) {
-                   if (j >= i) return T(0);
-                   return share_of_cell<T>(size, I, i, j) *
-                          square(shear(u, I, i, j) + shear(u, I, j, i));
-                 });
-        });
-        T const out =
-            sum<D>([&](auto j) { return max(T(0), u(I + delta(j), j)) + max(T(0), -u(I, j)); });
+        T const strain =
+            strain_squared<T>(size, u, I, [](auto const&... /*place*/) { return T(1); });
+        T const out = outgoing_speed(u, I);
         T const div = cell * divergence(u, I);
         return Vec<T, 8>{flow[0],
                          flow[1],

@@ -7,23 +7,14 @@
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/hooks.hpp"
+#include "nuphar/flow/initial.hpp"
+#include "nuphar/flow/models.hpp"
 #include "nuphar/flow/momentum.hpp"
 #include "nuphar/flow/projection.hpp"
 #include "nuphar/flow/sampling.hpp"
 #include "nuphar/flow/walls.hpp"
 
 namespace nuphar::detail {
-
-template <class T, int D>
-void evaluate(Grid<D> const& grid, Formula3 const& formulas, FaceField<T, D> const& u) {
-  ProgramStore store;
-  auto const programs = store.add(formulas);
-  assign(
-      "initial velocity", grid.cells(), u, KOKKOS_LAMBDA(Index<D> I) {
-        return vec<D>([&](auto j) { return programs[j](resized<3>(grid.face(I, j)), 0); });
-      });
-  fence();
-}
 
 /// T is float, double or a Dual of either.
 template <class T, int D, class H = Hooks<T>>
@@ -51,6 +42,7 @@ class Flow final : public FlowOf<T, D> {
     if (bodies_.has_free_bodies()) measure_added_mass(dt);
     place_bodies(time_ + dt);
     start_velocity();
+    if (setup_.has_models()) start_models();
     start_pressure(dt);
     if (bodies_.has_free_bodies()) {
       bodies_.release(dt, diagnostics_.loads);
@@ -63,6 +55,7 @@ class Flow final : public FlowOf<T, D> {
   }
 
   void advance(double t) override {
+    if (models_ && models_->gathers(t)) models_->gather(view(), t);
     double const before = std::exchange(time_, t);
     auto const dt = Real<T>(t - before);
     if (bodies_.moves()) {
@@ -70,6 +63,7 @@ class Flow final : public FlowOf<T, D> {
       place_bodies(before);
     }
     int cycles = take({true, dt, u_, predicted_, p2_}, p1_, before);
+    if (models_) models_->between_stages(t, t - before, diagnostics_.outgoing_speed, walls_.band());
     cycles += take({false, dt, predicted_, u_, p1_}, p2_, t);
     measure(cycles);
   }
@@ -82,9 +76,26 @@ class Flow final : public FlowOf<T, D> {
     return view_of(u_, time_, p2_, *level_);
   }
 
-  std::vector<double> sample(Quantity quantity, Region<3> const& cells) override {
-    if (quantity == Quantity::distance) return sample_distance(scene(), cells);
-    return sample_cells(view(), walls_.band().swell, quantity, cells);
+  Ensemble const& bodies() const override { return bodies_; }
+
+  std::vector<double> sample(Item item, Region<3> const& cells) override {
+    if (item.quantity == Quantity::distance) return sample_distance(scene(), cells);
+    if (item.quantity < Quantity::eddy_viscosity)
+      return sample_cells(view(), walls_.band().swell, item.quantity, cells);
+    int const count = item.components();
+    std::vector<double> numbers(count * cells.size());
+    if (item.quantity == Quantity::eddy_viscosity && !setup_.turbulence) return numbers;
+    for (int k = 0; k < count; ++k) {
+      auto const values =
+          to_vector(resized<D>(cells), models_->field(item, k, view(), resized<D>(cells)));
+      for (std::size_t n = 0; n < values.size(); ++n) numbers[n * count + k] = value_of(values[n]);
+    }
+    return numbers;
+  }
+
+  std::vector<double> interpolate(Item item, int component,
+                                  std::vector<Vec3> const& points) override {
+    return sample_points(view(), models_->field(item, component, view(), grid_.cells()), points);
   }
 
   std::vector<double> sample_custom(int field, Region<3> const& cells) override {
@@ -120,6 +131,7 @@ class Flow final : public FlowOf<T, D> {
       update_momentum(grid_, viscosity_, terms, source, hooks_.limiters.closure);
     }
     forcing_.add_field(terms.next, terms.tau);
+    if (models_) models_->add_forces(terms.u, terms.next, terms.tau, walls_.band());
   }
 
   int project(FaceField<T, D> const& u, Field<T, D> const& p, Real<T> tau) {
@@ -143,8 +155,10 @@ class Flow final : public FlowOf<T, D> {
     if (int const count = static_cast<int>(setup_.bodies.size()); count > 0) {
       scene_.update();
       poses_.set(bodies_.poses(), {{time_, since}});
-      walls_.measure(bodies_.arrangement(), count, scene(), poses_.data(),
-                     rigid ? Yielding{} : Yielding{bodies_.deforms(), bodies_.swells(), since});
+      walls_.measure(
+          bodies_.arrangement(), count, scene(), poses_.data(),
+          rigid ? BandNeeds{}
+                : BandNeeds{bodies_.deforms(), bodies_.swells(), since, !setup_.scalars.empty()});
     }
     projection_.set_openness(walls_.band().open);
   }
@@ -181,7 +195,7 @@ class Flow final : public FlowOf<T, D> {
   }
 
   void start_velocity() {
-    evaluate(grid_, setup_.initial_velocity, u_);
+    set_initial_velocity(setup_, u_);
     boundaries_.hold(u_, time_);
     walls_.blend(u_, false);
     // The first potential may be large, and the second pass takes out its round-off.
@@ -190,6 +204,17 @@ class Flow final : public FlowOf<T, D> {
       p1_.fill(0);
     }
     boundaries_.fill_ghosts(u_, walls_.band(), time_);
+  }
+
+  void start_models() {
+    if constexpr (is_dual<T>) {
+      throw Error(Error::Kind::bad_input,
+                  "scalars, turbulence and statistics carry no derivatives. Take them out of the "
+                  "case, or run without Dual numbers.");
+    } else {
+      models_ = make_models<T, D>({setup_, bodies_, u_, predicted_, projection_.scratch()},
+                                  walls_.band());
+    }
   }
 
   /// The pressure at the start is the one that projects the velocity's rate of change. Bodies and
@@ -209,6 +234,7 @@ class Flow final : public FlowOf<T, D> {
     level_.reset();
     diagnostics_ = diagnose(grid_, u_, value_of(viscosity_));
     diagnostics_.pressure_cycles = cycles;
+    if (models_) models_->after_step(walls_.band(), diagnostics_);
     if (setup_.bodies.empty()) return;
     if (bodies_.moves()) discount_solid(grid_, u_, walls_.band(), diagnostics_);
     if (bodies_.swells()) discount_swell(grid_, u_, walls_.band().swell, diagnostics_);
@@ -236,6 +262,7 @@ class Flow final : public FlowOf<T, D> {
   Boundaries<T, D, decltype(H::sides)> boundaries_;
   Projection<T, D> projection_;
   Walls<T, D> walls_;
+  std::unique_ptr<Models<T, D>> models_;
   Diagnostics diagnostics_;
   std::vector<LoadOf<Wide<T>>> loads_;
   std::optional<Wide<T>> level_;  ///< Of p2_, once output has asked for it.

@@ -110,6 +110,8 @@ class Projection {
 
   BoxWeights<R, D> const& box() const { return box_; }
 
+  Vec<Field<R, D>, 2> scratch() { return solver_.scratch(); }
+
   void set_openness(Openness<T, D> const& open) {
     open_ = open;
     if (!is_dual<T> && !all_weights_ && is_crowded(grid_, open.band.tiles.size)) {

@@ -5,27 +5,29 @@
 #include "nuphar/flow/view.hpp"
 #include "nuphar/grid/array.hpp"
 #include "nuphar/poisson/multigrid.hpp"
+#include "nuphar/stencil/gradients.hpp"
 
 namespace nuphar::detail {
 
 template <class T, int D>
 NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, Swell<T, D> const& swell,
                                Quantity quantity, Index<D> const& I) {
-  auto const u = [&](Index<D> const& J, int j) { return value_of(flow.u(J, j)); };
-  double const h = flow.grid.spacing;
-  auto const vorticity = [&](auto k) {
-    if (D == 2 && k < 2) return 0.0;
-    auto const i = delta((k + 1) % 3);
-    auto const j = delta((k + 2) % 3);
-    return (curl(u, I, k) + curl(u, I + i, k) + curl(u, I + j, k) + curl(u, I + i + j, k)) /
-           (4 * h);
-  };
+  auto const u = [&](Index<D> const& J, int j) { return double{value_of(flow.u(J, j))}; };
+  if (quantity == Quantity::pressure)
+    return {flow.is_fluid(I) ? value_of(flow.pressure(I)) : 0, 0, 0};
+  Vec3 const velocity = resized<3>(vec<D>([&](auto j) { return at_centre(u, I, j); }));
+  if (quantity == Quantity::velocity) return velocity;
+  Mat3 const g = velocity_gradient(u, I) / flow.grid.spacing;
+  Vec3 const vorticity =
+      vec<3>([&](auto k) { return g[(k + 2) % 3][(k + 1) % 3] - g[(k + 1) % 3][(k + 2) % 3]; });
   switch (quantity) {
-    case Quantity::velocity:
-      return resized<3>(vec<D>([&](auto j) { return double{at_centre(u, I, j)}; }));
-    case Quantity::vorticity: return vec<3>(vorticity);
-    case Quantity::pressure: return {flow.is_fluid(I) ? value_of(flow.pressure(I)) : 0, 0, 0};
-    default: return {(divergence(u, I) - value_of(swell(I))) / h, 0, 0};
+    case Quantity::vorticity: return vorticity;
+    // The squares of the strain and of the spin add up to the symmetric part of g g.
+    case Quantity::lambda2: return {middle_eigenvalue(symmetric_part(multiply(g, g))), 0, 0};
+    case Quantity::q_criterion: return {-trace(multiply(g, g)) / 2, 0, 0};
+    case Quantity::helicity: return {dot(velocity, vorticity), 0, 0};
+    case Quantity::strain_rate: return {sqrt(2 * contracted(symmetric_part(g))), 0, 0};
+    default: return {trace(g) - value_of(swell(I)) / flow.grid.spacing, 0, 0};
   }
 }
 
@@ -47,26 +49,34 @@ NUPHAR_INLINE void around(Grid<D> const& grid, Vec3 const& x, int axis, auto con
   });
 }
 
+/// value(I), interpolated to x. Next to a solid it is a mean over the fluid cells, and within one
+/// it is zero if `masked`.
 template <class T, int D>
-NUPHAR_INLINE Reading reading_at(FlowView<T, D> const& flow, Vec3 const& x) {
+NUPHAR_INLINE double fluid_value_at(FlowView<T, D> const& flow, Vec3 const& x, bool masked,
+                                    auto const& value) {
   Grid<D> const& grid = flow.grid;
-  Reading reading{};
-  for (int j = 0; j < D; ++j) {
-    around(grid, x, j,
-           [&](Index<D> const& I, double w) { reading.velocity[j] += w * value_of(flow.u(I, j)); });
-  }
-  // Pressure means nothing in a solid, so next to one it is a mean over the fluid cells.
+  double plain = 0;
   Vec<double, 2> fluid{};
   bool all_fluid = true;
-  around(grid, x, -1, [&](Index<D> const& I, double w) {
-    bool const counts =
-        flow.is_fluid(vec<D>([&](auto j) { return (I[j] + grid.size[j]) % grid.size[j]; }));
-    double const p = value_of(flow.pressure(I));
-    all_fluid = all_fluid && counts;
-    reading.pressure += w * p;
-    if (counts) fluid += abs(w) * Vec<double, 2>{p, 1};
+  around(grid, x, -1, [&](Index<D> const& J, double w) {
+    auto const I = vec<D>([&](auto j) { return (J[j] + grid.size[j]) % grid.size[j]; });
+    double const own = value_of(value(I));
+    all_fluid = all_fluid && flow.is_fluid(I);
+    plain += w * own;
+    if (flow.is_fluid(I)) fluid += abs(w) * Vec<double, 2>{own, 1};
   });
-  if (!all_fluid) reading.pressure = fluid[1] > 0 ? fluid[0] / fluid[1] : 0;
+  if (all_fluid) return plain;
+  return fluid[1] > 0 ? fluid[0] / fluid[1] : (masked ? 0 : plain);
+}
+
+template <class T, int D>
+NUPHAR_INLINE Reading reading_at(FlowView<T, D> const& flow, Vec3 const& x) {
+  Reading reading{
+      {}, fluid_value_at(flow, x, true, [&](Index<D> const& I) { return flow.pressure(I); })};
+  for (int j = 0; j < D; ++j) {
+    around(flow.grid, x, j,
+           [&](Index<D> const& I, double w) { reading.velocity[j] += w * value_of(flow.u(I, j)); });
+  }
   return reading;
 }
 
@@ -80,14 +90,14 @@ std::vector<double> sample_distance(Scene<Custom> const& scene, Region<3> const&
       KOKKOS_LAMBDA(Index<3> I) { return scene.nearest(scene.grid.centre(I), limit).distance; });
 }
 
-/// Any quantity but the distance.
+/// Any quantity but the distance and those of the models.
 template <class T, int D>
 std::vector<double> sample_cells(FlowView<T, D> const& flow, Swell<T, D> const& swell,
                                  Quantity quantity, Region<3> const& cells) {
   std::vector<double> numbers;
   auto const formula = KOKKOS_LAMBDA(Index<D> I) { return quantity_at(flow, swell, quantity, I); };
   for (Vec3 const& value : to_vector(resized<D>(cells), formula)) {
-    numbers.insert(numbers.end(), value.values, value.values + components(quantity));
+    numbers.insert(numbers.end(), value.values, value.values + Item(quantity).components());
   }
   return numbers;
 }
@@ -116,6 +126,15 @@ std::vector<Reading> sample_points(FlowView<T, D> const& flow, std::vector<Vec3>
   Table<Vec3> const places(points);
   return to_vector(
       places.size(), KOKKOS_LAMBDA(int n) { return reading_at(flow, places[n]); });
+}
+
+template <class T, int D>
+std::vector<double> sample_points(FlowView<T, D> const& flow, Field<T, D> const& field,
+                                  std::vector<Vec3> const& points) {
+  Table<Vec3> const places(points);
+  return to_vector(
+      places.size(),
+      KOKKOS_LAMBDA(int n) { return fluid_value_at(flow, places[n], false, field); });
 }
 
 }  // namespace nuphar::detail

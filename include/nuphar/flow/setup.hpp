@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -40,6 +41,27 @@ struct Timing {
 
 enum class Convection { quick, van_leer, central };
 
+/// A quantity that the fluid carries, such as its temperature.
+struct Tracer {
+  std::string name;
+  double diffusivity = 0;
+  Formula initial;
+  Formula source;
+  double expansion = 0;
+  double reference = 0;
+  /// Its fixed values, by the number of the side and of the body. All others are insulated.
+  std::map<int, Formula> on_sides;
+  std::map<int, Formula> on_bodies;
+};
+
+struct Turbulence {
+  enum class Model { smagorinsky, wale, vreman };
+
+  Model model;
+  double constant;
+  double prandtl = 0.85;  ///< The eddy viscosity over the eddy diffusivity.
+};
+
 struct Setup {
   int dimensions = 3;
   Grid<3> grid;  ///< One cell thick in 2D.
@@ -49,7 +71,12 @@ struct Setup {
   Vec3 gravity{};
   std::vector<Side> sides;  ///< Two for each axis, the low one first.
   Formula3 initial_velocity;
+  double noise = 0;
+  int seed = 0;
   std::vector<Body> bodies;
+  std::vector<Tracer> scalars;
+  std::optional<Turbulence> turbulence;
+  std::optional<double> statistics_start;
   Timing time;
   bool double_precision = false;
   Convection convection = Convection::quick;
@@ -57,6 +84,7 @@ struct Setup {
   std::optional<double> reference_velocity;
 
   double pressure_tolerance() const { return tolerance.value_or(double_precision ? 1e-9 : 1e-6); }
+  bool has_models() const { return !scalars.empty() || turbulence || statistics_start; }
   Side const& side(int axis, int high) const { return sides[2 * axis + high]; }
 
   Surroundings surroundings() const;

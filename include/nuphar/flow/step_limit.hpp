@@ -1,12 +1,12 @@
 #pragma once
 
-#include "nuphar/flow/survey.hpp"
+#include "nuphar/flow/any_flow.hpp"
 
 namespace nuphar::detail {
 
-/// The longest step that crosses `cfl` cells when fluid leaves cells at `outgoing_speed`. It also
+/// The longest step that crosses `cfl` cells in a flow as it is now. It also
 /// allows for the most that bodies, sides and accelerations ever drive, so that no step from rest
 /// can skip what they do.
-double step_limit(Setup const& setup, Survey const& survey, double outgoing_speed, double cfl);
+double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& now, double cfl);
 
 }  // namespace nuphar::detail

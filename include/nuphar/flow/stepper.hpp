@@ -26,7 +26,7 @@ class Stepper {
   double bytes_per_cell() const;
 
  private:
-  double next_step(double outgoing_speed) const;
+  double next_step(Diagnostics const& now) const;
   std::unique_ptr<AnyFlow> start(FlowMaker const& make) const;
 
   Setup setup_;

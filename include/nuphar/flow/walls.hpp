@@ -48,14 +48,11 @@ class Walls {
 
   /// `scene` is the kernels' copy of the arrangement's.
   void measure(Arrangement const& arrangement, int bodies, auto const& scene,
-               PoseOf<Wide<T>> const* poses, Yielding const& yielding) {
-    band_.measure(scene, poses, yielding);
+               PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
+    band_.measure(scene, poses, needs);
     band_.fit(friction_);
     band_.fit(drag_);
-    sums_.arrange(bodies, [&](int n) {
-      double const reach = wall_reach + thinnest_wall / 2 + 0.5;
-      return arrangement.cubes_in(arrangement.box(n).grown(reach * grid_.spacing), 1);
-    });
+    sums_.arrange(bodies, [&](int n) { return arrangement.cells_near(n); });
   }
 
   void forget_drag() const { Kokkos::deep_copy(drag_, T(0)); }

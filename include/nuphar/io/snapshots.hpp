@@ -31,7 +31,7 @@ class Snapshots {
     if constexpr (sizeof...(rest) > 0) add(image, rest...);
   }
 
-  detail::ImageSeries series_;
+  detail::Series series_;
   Grid<D> grid_;
 };
 

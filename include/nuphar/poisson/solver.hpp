@@ -93,6 +93,9 @@ class PoissonSolver {
  public:
   explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid) {}
 
+  /// Two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
+  Vec<Field<T, D>, 2> scratch() { return {multigrid_.finest().z, multigrid_.finest().spare}; }
+
   /// Call it before the first solve, and whenever the weights change.
   template <class Medium>
   void set_weights(Medium const& medium) {

@@ -7,14 +7,20 @@
 
 namespace nuphar::detail {
 
-/// QUICK's parabola, limited so that it makes no new extremum.
+/// QUICK's parabola, limited so that it makes no new extremum and adds at most `steepness` times
+/// the difference behind.
+template <class T>
+NUPHAR_INLINE T third_order(T behind, T ahead, T steepness) {
+  T const sign = copysign(T(1), ahead);
+  T const b = sign * behind;
+  T const a = abs(ahead);
+  return sign * max(T(0), min(T(1.0 / 3) * a + T(1.0 / 6) * b, min(steepness * b, a)));
+}
+
 struct Quick {
   template <class T>
   NUPHAR_INLINE T operator()(T behind, T ahead) const {
-    T const sign = copysign(T(1), ahead);
-    T const b = sign * behind;
-    T const a = abs(ahead);
-    return sign * max(T(0), min(T(1.0 / 3) * a + T(1.0 / 6) * b, min(9 * b, a)));
+    return third_order(behind, ahead, T(9));
   }
 };
 

@@ -1,0 +1,11 @@
+// The tables of a case file that say what to write.
+#pragma once
+
+#include "case.hpp"
+
+namespace nuphar::detail {
+
+/// Reads [output], and the lines, probes and slices. The setup must have its models.
+void read_outputs(Entry const& root, CaseFile& result);
+
+}  // namespace nuphar::detail

@@ -1,0 +1,89 @@
+#include "nuphar/flow/probing.hpp"
+
+#include <algorithm>
+
+namespace nuphar::detail {
+namespace {
+
+/// In cells from the wall, where the fluid is read.
+constexpr Vec3 depths{1.25, 2.25, 3.25};
+
+/// The weights, at x, of the parabola through values at three nodes.
+template <class S>
+Vec<S, 3> parabola(Vec3 const& nodes, S const& x) {
+  return vec<3>([&](auto i) {
+    return product<3>(
+        [&](auto j) { return i == j ? S(1) : (x - nodes[j]) / (nodes[i] - nodes[j]); });
+  });
+}
+
+}  // namespace
+
+Probing::Probing(Setup const& setup, AnyFlow& flow, std::vector<Vec3> const& points)
+    : setup_(setup), flow_(flow) {
+  for (Vec3 const& x : points) add_site(x);
+}
+
+void Probing::add_site(Vec3 const& x) {
+  double const h = setup_.grid.spacing;
+  HostScene const scene = flow_.bodies().arrangement().scene();
+  Wall const wall = scene.nearest(x, depths[0] * h);
+  auto const places = vec<3>([&](auto k) {
+    Vec3 const place = x + (depths[k] * h - wall.distance) * wall.normal;
+    return setup_.grid.middle() + scene.wrapped(place - setup_.grid.middle());
+  });
+  auto const is_clear = [&](Vec3 const& place) {
+    return !is_beyond_a_side(setup_.grid, place) && scene.nearest(place, h).piece < 0;
+  };
+  if (wall.piece < 0 || !(wall.distance > -h / 2) ||
+      !std::ranges::all_of(places.values, is_clear)) {
+    sites_.push_back({places_.size()});
+    places_.push_back(x);
+    return;
+  }
+  Pose const& pose = flow_.bodies().poses()[scene.pieces[wall.piece].body];
+  sites_.push_back(
+      {places_.size(), true, max(wall.distance / h, 0.0), wall.normal,
+       pose.velocity_at(wall.arm - wall.distance * wall.normal) + scene.flex_velocity(wall),
+       pose.spin});
+  places_.insert(places_.end(), places.values, places.values + 3);
+}
+
+std::vector<WallReading> Probing::readings() const {
+  auto const read = flow_.sample(places_);
+  std::vector<WallReading> result;
+  for (Site const& site : sites_) {
+    WallReading& reading = result.emplace_back(WallReading{read[site.first]});
+    if (!site.near) continue;
+    Reading const* const own = &read[site.first];
+    Vec3 const weights = parabola(depths, site.distance);
+    reading.pressure = sum<3>([&](auto k) { return weights[k] * own[k].pressure; });
+    if (setup_.viscosity == 0) {
+      reading.velocity = sum<3>([&](auto k) { return weights[k] * own[k].velocity; });
+      continue;
+    }
+    Vec3 const nodes{0, depths[0], depths[1]};
+    Mat3 const profile{site.wall_velocity, own[0].velocity, own[1].velocity};
+    reading.velocity = dot(parabola(nodes, site.distance), profile);
+    auto const at_wall = parabola(nodes, Dual<double, 1>::variable(0, 0));
+    Vec3 const slope =
+        sum<3>([&](auto k) { return at_wall[k].slope[0] * profile[k]; }) / setup_.grid.spacing -
+        cross(site.spin, site.normal);
+    reading.shear =
+        setup_.density * setup_.viscosity * (slope - dot(slope, site.normal) * site.normal);
+  }
+  return result;
+}
+
+std::vector<double> Probing::values(Item item, int component) const {
+  auto const read = flow_.interpolate(item, component, places_);
+  std::vector<double> result;
+  for (Site const& site : sites_) {
+    double const* const own = &read[site.first];
+    result.push_back(site.near ? dot(parabola(depths, site.distance), Vec3{own[0], own[1], own[2]})
+                               : *own);
+  }
+  return result;
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,223 @@
+// A scalar that the flow carries, with its walls, its source and its buoyancy.
+#pragma once
+
+#include "nuphar/expr/program_store.hpp"
+#include "nuphar/flow/failures.hpp"
+#include "nuphar/flow/models.hpp"
+#include "nuphar/grid/patches.hpp"
+#include "side_ghosts.hpp"
+#include "transport.hpp"
+
+namespace nuphar::detail {
+
+/// Ghosts hold a side's own value. Its weight of 2 allows for that being only half a cell away.
+template <class T>
+struct SideValues {
+  Vec<Held, 6> sides;
+  double time;
+
+  NUPHAR_INLINE T operator()(int side, Vec3 const& x, T next_to_it) const {
+    return sides[side].fixed ? T(sides[side].value(x, time)) : next_to_it;
+  }
+};
+
+/// Where a stage's result goes. The last one is drawn back by a share towards the step's start.
+template <class T, int D>
+struct StageEnd {
+  Field<T, D> out;
+  T share;
+
+  NUPHAR_INLINE T operator()(Index<D> const& I, T value) const {
+    return value + share * (out(I) - value);
+  }
+};
+
+template <class T, int D>
+class ScalarField {
+ public:
+  ScalarField(ModelContext<T, D> const& context, Tracer const& tracer)
+      : context_(context),
+        tracer_(tracer),
+        grid_(resized<D>(context.setup.grid)),
+        c_(tracer.name, grid_),
+        source_(store_.add(tracer.source)),
+        time_(context.setup.time.start) {
+    for (auto const& [side, value] : tracer.on_sides) {
+      sides_[side] = {true, store_.add(value)};
+      fixed_[side / 2][side % 2] = true;
+    }
+    std::vector<Held> bodies(context.setup.bodies.size());
+    for (auto const& [body, value] : tracer.on_bodies) bodies[body] = {true, store_.add(value)};
+    upload(bodies_, "scalar", bodies);
+    if (tracer.source.uses_place()) source_field_ = Field<T, D>("source", grid_);
+  }
+
+  Field<T, D> const& values() const { return c_; }
+
+  void start(Band<T, D> const& band) {
+    evaluate(store_.add(tracer_.initial), c_, time_);
+    if (tracer_.source.uses_place()) evaluate(source_, source_field_, time_);
+    Grid<D> const grid = grid_;
+    auto const c = c_;
+    Held const* const bodies = bodies_.data();
+    double const t = time_;
+    for_each(
+        "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          Centre<T> const centre = band.centre(I);
+          if (!bodies[centre.body].fixed || centre.open == 1) return;
+          T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t));
+          c(I) = centre.open > 0 ? wall + centre.open * (c(I) - wall) : wall;
+        });
+    fill_side_ghosts(grid_, c_, SideValues<T>{sides_, time_});
+    prepare_fluxes(band, true);
+  }
+
+  /// A second-order Runge-Kutta step of as many Euler stages as it takes for each to be bounded.
+  void advance(double t, double dt, double speed, Band<T, D> const& band,
+               Mixing<T, D> const& mixing) {
+    double const h = grid_.spacing;
+    double const carried = speed * dt / h;
+    double const diffused = 3 * D * (tracer_.diffusivity + mixing.largest) * dt / square(h);
+    if (!(carried + diffused < 1e5)) blow_up("a scalar cannot follow so long a step");
+    int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
+    T const steepness = T(carried > 0 ? min((parts - diffused) / carried - 1, 1.0) : 1);
+    prepare_fluxes(band, context_.bodies.moves());
+    Field<T, D> from = c_;
+    for (int k = 0; k <= parts; ++k) {
+      double const now = std::lerp(time_, t, 1.0 * k / parts);
+      double const then = std::lerp(time_, t, min((k + 1.0) / parts, 1.0));
+      if (tracer_.source.uses_place() && tracer_.source.uses(Op::t))
+        evaluate(source_, source_field_, now);
+      StageEnd<T, D> const end{k < parts ? context_.scratch[k % 2] : c_,
+                               k < parts ? 0 : T(1) / T(parts + 1)};
+      auto const stage = [&](auto rich) {
+        return Transport<T, D, decltype(rich)::value>{from,
+                                                      k < parts ? context_.u : context_.predicted,
+                                                      k > 0 ? context_.predicted : context_.u,
+                                                      T(k) / T(parts),
+                                                      {grid_, fixed_},
+                                                      T(1 / h),
+                                                      T(tracer_.diffusivity),
+                                                      mixing,
+                                                      steepness,
+                                                      T(dt / parts),
+                                                      T(tracer_.source({}, now)),
+                                                      tracer_.source.uses_place(),
+                                                      source_field_};
+      };
+      bool const rich = mixing.share > 0 || tracer_.source.uses_place();
+      rich ? take(stage(std::true_type{}), band, end) : take(stage(std::false_type{}), band, end);
+      take_in_band({stage(std::true_type{}), grid_, band, bodies_.data(), then}, end,
+                   T(1) / T(parts + 1));
+      from = end.out;
+      fill_side_ghosts(grid_, from, SideValues<T>{sides_, then});
+    }
+    time_ = t;
+    if (std::ranges::count(context_.setup.sides, SideKind::outflow, &Side::kind) == 0) return;
+    for (auto const& field : context_.scratch.values) fill_side_ghosts(grid_, field, Mirror<T>{});
+  }
+
+  void add_buoyancy(FaceField<T, D> const& next, T tau, Band<T, D> const& band) const {
+    auto const c = c_;
+    T const reference = T(tracer_.reference);
+    for (int j = 0; j < D; ++j) {
+      T const factor = -tau * T(tracer_.expansion * context_.setup.gravity[j]);
+      if (factor == 0) continue;
+      auto const lift = KOKKOS_LAMBDA(Index<D> I) {
+        return factor * ((c(I) + c(I - delta(j))) / 2 - reference);
+      };
+      for_each(
+          "buoyancy", Outside<D>{grid_.cells(), band.cells.tiles},
+          KOKKOS_LAMBDA(Index<D> I) { next(I, j) += lift(I); });
+      for_each(
+          "buoyancy", Inside<D>{grid_.cells(), band.cells.tiles},
+          KOKKOS_LAMBDA(Index<D> I) { next(I, j) += band.open.band(I, j) * lift(I); });
+    }
+  }
+
+  /// Adds its buoyancy and its fluxes.
+  void diagnose(Band<T, D> const& band, Mixing<T, D> const& mixing, Diagnostics& result) const {
+    Grid<D> const grid = grid_;
+    auto const c = c_;
+    if (double const lift = abs(tracer_.expansion) * norm(context_.setup.gravity); lift > 0) {
+      T const reference = T(tracer_.reference);
+      result.buoyancy += lift * reduce_max(
+                                    "largest buoyancy", grid.cells().grown(1),
+                                    KOKKOS_LAMBDA(Index<D> I) { return abs(c(I) - reference); });
+    }
+    T const diffusivity = T(tracer_.diffusivity);
+    for (auto const& entry : tracer_.on_sides) {
+      int const j = entry.first / 2;
+      int const high = entry.first % 2;
+      double const total = reduce(
+          "side flux", grid.cells().along(j, high * grid.size[j], high * grid.size[j] + 1),
+          KOKKOS_LAMBDA(Index<D> I) {
+            return 2 * band.open(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
+          });
+      result.fluxes.push_back((2 * high - 1) * total * pow(grid.spacing, D - 2));
+    }
+    if (tracer_.on_bodies.empty()) return;
+    BandCells<T, D> const given{band.cells.tiles, given_.data()};
+    auto const sums = sums_(
+        "body flux", band.cells.tiles,
+        KOKKOS_LAMBDA(int body, Index<D> const& I, Vec<double, 1>& total) {
+          if (band.centre(I).body == body) total[0] += given(I);
+        });
+    for (auto const& entry : tracer_.on_bodies)
+      result.fluxes.push_back(sums[entry.first][0] * pow(grid.spacing, D));
+  }
+
+  // The rest would be private, but nvcc takes no kernels there.
+
+  void evaluate(Program const& program, Field<T, D> const& out, double t) const {
+    Grid<D> const grid = grid_;
+    assign(
+        "scalar formula", grid.cells(), out,
+        KOKKOS_LAMBDA(Index<D> I) { return T(program(resized<3>(grid.centre(I)), t)); });
+  }
+
+  template <class Stage>
+  void take(Stage const& stage, Band<T, D> const& band, StageEnd<T, D> const& end) const {
+    Outside<D> const cells{grid_.cells(), band.cells.tiles};
+    if (end.share == 0) return assign("scalar", cells, end.out, stage);
+    assign(
+        "scalar", cells, end.out, KOKKOS_LAMBDA(Index<D> I) { return end(I, stage(I)); });
+  }
+
+  void take_in_band(WalledTransport<T, D> const& stage, StageEnd<T, D> const& end, T weight) const {
+    BandCells<T, D> const given{stage.band.cells.tiles, given_.data()};
+    for_each(
+        "scalar at bodies", Inside<D>{grid_.cells(), given.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          Vec<T, 2> const result = stage(I);
+          end.out(I) = end.share > 0 ? end(I, result[0]) : result[0];
+          if (given.values != nullptr) given(I) += weight * result[1];
+        });
+  }
+
+ private:
+  void prepare_fluxes(Band<T, D> const& band, bool moved) {
+    if (tracer_.on_bodies.empty()) return;
+    reserve(given_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
+    Kokkos::deep_copy(given_, T(0));
+    if (!moved) return;
+    sums_.arrange(static_cast<int>(context_.setup.bodies.size()),
+                  [&](int n) { return context_.bodies.arrangement().cells_near(n); });
+  }
+
+  ModelContext<T, D> context_;
+  Tracer const& tracer_;
+  Grid<D> grid_;
+  ProgramStore store_;
+  Field<T, D> c_;
+  Program source_;
+  Field<T, D> source_field_;
+  Vec<Held, 6> sides_{};
+  FixedSides<D> fixed_{};
+  Buffer<Held> bodies_;
+  Buffer<T>
+      given_;  ///< In the band, the mean rate at which bodies added to the scalar in this step.
+  PatchSums<Vec<double, 1>, D> sums_;
+  double time_;
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,104 @@
+// Means in time, by the trapezoidal rule. The sums are doubles in any precision.
+#pragma once
+
+#include "nuphar/flow/models.hpp"
+#include "nuphar/stencil/operators.hpp"
+
+namespace nuphar::detail {
+
+/// The two axes of entry k of a stress, in the order of Item.
+NUPHAR_INLINE constexpr int first_axis(int k) { return k % 3; }
+NUPHAR_INLINE constexpr int second_axis(int k) { return (k + k / 3) % 3; }
+
+template <class T, int D>
+class Statistics {
+  static constexpr int pressure = D;
+  static constexpr int count = D + 1 + D * (D + 1) / 2;
+
+ public:
+  Statistics(Setup const& setup, std::vector<Field<T, D>> scalars)
+      : grid_(resized<D>(setup.grid)),
+        start_(*setup.statistics_start),
+        sums_("statistics", grid_),
+        scalars_(std::move(scalars)) {
+    for (std::size_t n = 0; n < scalars_.size(); ++n)
+      scalar_sums_.emplace_back("statistics", grid_);
+  }
+
+  /// Adds the present state, whose weight is known now that the next step ends at time t.
+  void gather(FlowView<T, D> const& flow, double t) {
+    double const length = t - max(flow.time, start_);
+    double const early = square(length) / (2 * (t - flow.time));
+    double const weight = std::exchange(pending_, length - early) + early;
+    duration_ += length;
+    auto const sums = sums_;
+    for_each(
+        "statistics", grid_.cells(), KOKKOS_LAMBDA(Index<D> I) {
+          auto const now = moments(flow, I);
+          auto const totals = vec<count>([&](auto k) { return sums(I, k) + weight * now[k]; });
+          each<count>([&](auto k) { sums(I, k) = totals[k]; });
+        });
+    for (std::size_t n = 0; n < scalars_.size(); ++n) {
+      auto const c = scalars_[n];
+      auto const total = scalar_sums_[n];
+      assign(
+          "statistics", grid_.cells(), total,
+          KOKKOS_LAMBDA(Index<D> I) { return total(I) + weight * c(I); });
+    }
+  }
+
+  /// Before the start, the means are the present state.
+  void write(Item item, int k, FlowView<T, D> const& flow, Region<D> const& cells,
+             Field<T, D> const& out) const {
+    double const pending = duration_ > 0 ? pending_ : 1;
+    double const duration = duration_ > 0 ? duration_ : 1;
+    if (item.quantity == Quantity::mean_scalar) {
+      auto const c = scalars_[item.scalar];
+      auto const total = scalar_sums_[item.scalar];
+      return assign(
+          "means", cells, out,
+          KOKKOS_LAMBDA(Index<D> I) { return T((total(I) + pending * c(I)) / duration); });
+    }
+    auto const sums = sums_;
+    bool const stress = item.quantity == Quantity::reynolds_stress;
+    int const i = item.quantity == Quantity::mean_pressure ? pressure : first_axis(k);
+    int const j = second_axis(k);
+    bool const exists = item.quantity == Quantity::mean_pressure || max(i, j) < D;
+    for_each(
+        "means", cells, KOKKOS_LAMBDA(Index<D> I) {
+          auto const now = moments(flow, I);
+          auto const mean = [&](int n) { return (sums(I, n) + pending * now[n]) / duration; };
+          out(I) = exists ? T(stress ? mean(product(i, j)) - mean(i) * mean(j) : mean(i)) : 0;
+        });
+  }
+
+  /// The place of the product of two components among the moments.
+  NUPHAR_INLINE static constexpr int product(int i, int j) {
+    return D + 1 + max(i, j) * (max(i, j) + 1) / 2 + min(i, j);
+  }
+
+  /// The velocity, the pressure, and the products of the velocity's components.
+  NUPHAR_INLINE static Vec<double, count> moments(FlowView<T, D> const& flow, Index<D> const& I) {
+    Vec<double, count> all;
+    each<D>([&](auto i) {
+      all[i] = at_centre(flow.u, I, i);
+      each<D>([&](auto j) {
+        if (j <= i) all[product(i, j)] = all[i] * all[j];
+      });
+    });
+    all[pressure] = flow.is_fluid(I) ? flow.pressure(I) : 0;
+    return all;
+  }
+
+ private:
+  Grid<D> grid_;
+  double start_;
+  double duration_ = 0;
+  double pending_ =
+      0;  ///< The weight that the latest state has so far, which is not yet in the sums.
+  Storage<double, D, count> sums_;
+  std::vector<Field<T, D>> scalars_;
+  std::vector<Field<double, D>> scalar_sums_;
+};
+
+}  // namespace nuphar::detail
