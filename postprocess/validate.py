@@ -32,6 +32,7 @@ def run_level(name: str, case: Keys, level: int) -> dict[str, float]:
         run = Run(Path(folder))
         return {
             quantity: keys.get("times", 1) * MEASURES[keys["measure"]](run, keys)
+            + keys.get("plus", 0)
             for quantity, keys in case["checks"].items()
         }
 

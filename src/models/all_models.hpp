@@ -13,6 +13,9 @@ class AllModels final : public Models<T, D> {
  public:
   AllModels(ModelContext<T, D> const& context, Band<T, D> const& band) : context_(context) {
     Setup const& setup = context.setup;
+    driven_ = context.bodies.moves() || setup.acceleration.uses(Op::t) ||
+              std::ranges::any_of(setup.sides,
+                                  [](Side const& side) { return side.velocity.uses(Op::t); });
     if (setup.turbulence) turbulence_.emplace(setup).update(context.u, band);
     for (Tracer const& tracer : setup.scalars) scalars_.emplace_back(context, tracer).start(band);
     if (setup.statistics_start) statistics_.emplace(setup, scalar_fields());
@@ -32,7 +35,11 @@ class AllModels final : public Models<T, D> {
   void between_stages(double t, double dt, double speed, Band<T, D> const& band) override {
     if (turbulence_) turbulence_->update(context_.predicted, band);
     if (scalars_.empty()) return;
-    speed = max(speed, largest_outgoing_speed(resized<D>(context_.setup.grid), context_.predicted));
+    // In a flow that nothing drives in time and whose speed has settled, a margin spares a pass.
+    bool const settled = !driven_ && abs(speed - std::exchange(last_speed_, speed)) < 0.01 * speed;
+    speed = settled ? 1.05 * speed
+                    : max(speed, largest_outgoing_speed(resized<D>(context_.setup.grid),
+                                                        context_.predicted));
     for (auto& scalar : scalars_) scalar.advance(t, dt, speed, band, mixing());
   }
 
@@ -67,6 +74,8 @@ class AllModels final : public Models<T, D> {
   }
 
   ModelContext<T, D> context_;
+  bool driven_ = false;
+  double last_speed_ = 0;
   std::optional<EddyViscosity<T, D>> turbulence_;
   std::deque<ScalarField<T, D>> scalars_;
   std::optional<Statistics<T, D>> statistics_;

@@ -1,12 +1,12 @@
 // A scalar that the flow carries, with its walls, its source and its buoyancy.
 #pragma once
 
+#include "ledger.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/models.hpp"
 #include "nuphar/grid/patches.hpp"
 #include "side_ghosts.hpp"
-#include "transport.hpp"
 
 namespace nuphar::detail {
 
@@ -69,7 +69,8 @@ class ScalarField {
           c(I) = centre.open > 0 ? wall + centre.open * (c(I) - wall) : wall;
         });
     fill_side_ghosts(grid_, c_, SideValues<T>{sides_, time_});
-    prepare_fluxes(band, true);
+    prepare_gains(band, true);
+    if (needs_balance()) covered_ = covered(insulation(band), c_);
   }
 
   /// A second-order Runge-Kutta step of as many Euler stages as it takes for each to be bounded.
@@ -81,7 +82,9 @@ class ScalarField {
     if (!(carried + diffused < 1e5)) blow_up("a scalar cannot follow so long a step");
     int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
     T const steepness = T(carried > 0 ? min((parts - diffused) / carried - 1, 1.0) : 1);
-    prepare_fluxes(band, context_.bodies.moves());
+    prepare_gains(band, context_.bodies.moves());
+    auto const uncovered =
+        needs_balance() ? covered_ - covered(insulation(band), c_) : Vec<double, 2>{};
     Field<T, D> from = c_;
     for (int k = 0; k <= parts; ++k) {
       double const now = std::lerp(time_, t, 1.0 * k / parts);
@@ -90,29 +93,35 @@ class ScalarField {
         evaluate(source_, source_field_, now);
       StageEnd<T, D> const end{k < parts ? context_.scratch[k % 2] : c_,
                                k < parts ? 0 : T(1) / T(parts + 1)};
-      auto const stage = [&](auto rich) {
-        return Transport<T, D, decltype(rich)::value>{from,
-                                                      k < parts ? context_.u : context_.predicted,
-                                                      k > 0 ? context_.predicted : context_.u,
-                                                      T(k) / T(parts),
-                                                      {grid_, fixed_},
-                                                      T(1 / h),
-                                                      T(tracer_.diffusivity),
-                                                      mixing,
-                                                      steepness,
-                                                      T(dt / parts),
-                                                      T(tracer_.source({}, now)),
-                                                      tracer_.source.uses_place(),
-                                                      source_field_};
-      };
-      bool const rich = mixing.share > 0 || tracer_.source.uses_place();
-      rich ? take(stage(std::true_type{}), band, end) : take(stage(std::false_type{}), band, end);
-      take_in_band({stage(std::true_type{}), grid_, band, bodies_.data(), then}, end,
-                   T(1) / T(parts + 1));
+      Transport<T, D> const stage{from,
+                                  k < parts ? context_.u : context_.predicted,
+                                  context_.predicted,
+                                  T(k) / T(parts),
+                                  {grid_, fixed_},
+                                  T(1 / h),
+                                  T(tracer_.diffusivity),
+                                  mixing,
+                                  steepness,
+                                  T(dt / parts),
+                                  T(tracer_.source({}, now)),
+                                  tracer_.source.uses_place(),
+                                  source_field_};
+      if (mixing.share > 0 || stage.source_varies) {
+        take<Needs::eddies_or_source_field>(stage, band, end);
+      } else {
+        tracer_.on_sides.empty() ? take<Needs::nothing>(stage, band, end)
+                                 : take<Needs::fixed_sides>(stage, band, end);
+      }
+      take_in_band({stage, insulation(band), then}, end, T(parts) / T(parts + 1));
+      if (k == parts && needs_balance()) {
+        balance(insulation(band), c_, gains(band), uncovered);
+        covered_ = covered(insulation(band), c_);
+      }
       from = end.out;
       fill_side_ghosts(grid_, from, SideValues<T>{sides_, then});
     }
     time_ = t;
+    last_step_ = dt;
     if (std::ranges::count(context_.setup.sides, SideKind::outflow, &Side::kind) == 0) return;
     for (auto const& field : context_.scratch.values) fill_side_ghosts(grid_, field, Mirror<T>{});
   }
@@ -157,14 +166,14 @@ class ScalarField {
       result.fluxes.push_back((2 * high - 1) * total * pow(grid.spacing, D - 2));
     }
     if (tracer_.on_bodies.empty()) return;
-    BandCells<T, D> const given{band.cells.tiles, given_.data()};
+    auto const gained = gains(band);
     auto const sums = sums_(
         "body flux", band.cells.tiles,
         KOKKOS_LAMBDA(int body, Index<D> const& I, Vec<double, 1>& total) {
-          if (band.centre(I).body == body) total[0] += given(I);
+          if (band.centre(I).body == body) total[0] += gained(I).given;
         });
     for (auto const& entry : tracer_.on_bodies)
-      result.fluxes.push_back(sums[entry.first][0] * pow(grid.spacing, D));
+      result.fluxes.push_back(sums[entry.first][0] * pow(grid.spacing, D) / last_step_);
   }
 
   // The rest would be private, but nvcc takes no kernels there.
@@ -176,30 +185,48 @@ class ScalarField {
         KOKKOS_LAMBDA(Index<D> I) { return T(program(resized<3>(grid.centre(I)), t)); });
   }
 
-  template <class Stage>
-  void take(Stage const& stage, Band<T, D> const& band, StageEnd<T, D> const& end) const {
+  template <Needs N>
+  void take(Transport<T, D> const& stage, Band<T, D> const& band, StageEnd<T, D> const& end) const {
     Outside<D> const cells{grid_.cells(), band.cells.tiles};
-    if (end.share == 0) return assign("scalar", cells, end.out, stage);
+    OpenTransport<T, D, N, false> const outer{stage};
+    if (stage.lateness == 0) return assign("scalar", cells, end.out, outer);
+    if (end.share == 0)
+      return assign("scalar", cells, end.out, OpenTransport<T, D, N, true>{stage});
     assign(
-        "scalar", cells, end.out, KOKKOS_LAMBDA(Index<D> I) { return end(I, stage(I)); });
+        "scalar", cells, end.out, KOKKOS_LAMBDA(Index<D> I) { return end(I, outer(I)); });
   }
 
   void take_in_band(WalledTransport<T, D> const& stage, StageEnd<T, D> const& end, T weight) const {
-    BandCells<T, D> const given{stage.band.cells.tiles, given_.data()};
+    auto const gained = gains(stage.walls.band);
     for_each(
-        "scalar at bodies", Inside<D>{grid_.cells(), given.tiles}, KOKKOS_LAMBDA(Index<D> I) {
-          Vec<T, 2> const result = stage(I);
-          end.out(I) = end.share > 0 ? end(I, result[0]) : result[0];
-          if (given.values != nullptr) given(I) += weight * result[1];
+        "scalar at bodies", Inside<D>{grid_.cells(), gained.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          Gain<T> now;
+          T const value = stage(I, now);
+          end.out(I) = end.share > 0 ? end(I, value) : value;
+          if (gained.values == nullptr) return;
+          Gain<T>& sum = gained(I);
+          sum = {sum.given + weight * now.given, sum.made + weight * now.made,
+                 sum.made_of_1 + weight * now.made_of_1};
         });
   }
 
  private:
-  void prepare_fluxes(Band<T, D> const& band, bool moved) {
-    if (tracer_.on_bodies.empty()) return;
-    reserve(given_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
-    Kokkos::deep_copy(given_, T(0));
-    if (!moved) return;
+  Insulation<T, D> insulation(Band<T, D> const& band) const {
+    return {grid_, band, bodies_.data()};
+  }
+  BandCells<Gain<T>, D> gains(Band<T, D> const& band) const {
+    return {band.cells.tiles, gains_.data()};
+  }
+
+  bool needs_balance() const {
+    return context_.bodies.moves() && tracer_.on_bodies.size() < context_.setup.bodies.size();
+  }
+
+  void prepare_gains(Band<T, D> const& band, bool moved) {
+    if (tracer_.on_bodies.empty() && !needs_balance()) return;
+    reserve(gains_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
+    Kokkos::deep_copy(gains_, Gain<T>{});
+    if (!moved || tracer_.on_bodies.empty()) return;
     sums_.arrange(static_cast<int>(context_.setup.bodies.size()),
                   [&](int n) { return context_.bodies.arrangement().cells_near(n); });
   }
@@ -214,8 +241,9 @@ class ScalarField {
   Vec<Held, 6> sides_{};
   FixedSides<D> fixed_{};
   Buffer<Held> bodies_;
-  Buffer<T>
-      given_;  ///< In the band, the mean rate at which bodies added to the scalar in this step.
+  Buffer<Gain<T>> gains_;
+  Vec<double, 2> covered_{};
+  double last_step_ = infinity;
   PatchSums<Vec<double, 1>, D> sums_;
   double time_;
 };

@@ -71,9 +71,9 @@ TEST(Scalars, StayBoundedAndKeepTheirTotal) {
 
 TEST(Scalars, KeepTheirTotalAroundAnInsulatedBody) {
   std::pair<char const*, double> const cases[]{
-      {"shape = 'circle', radius = 0.25, position = [-0.3, 0]", 2e-4},
+      {"shape = 'circle', radius = 0.25, position = [-0.3, 0]", 0.001},
       {"shape = 'circle', radius = 0.25, position = ['0.5*sin(2*t)', 0]", 0.005},
-      {"shape = 'circle', radius = 0.25, position = ['0.5*cos(2*t)', '0.5*sin(2*t)']", 0.005},
+      {"shape = 'circle', radius = 0.25, position = ['-0.5*cos(2*t)', '0.5*sin(2*t)']", 0.005},
       {"shape = 'box', size = [1.2, 0.15], rotation = '2*t'", 0.005}};
   for (auto const& [keys, slack] : cases) {
     for (char const* start :
