@@ -78,7 +78,7 @@ def mean(run: Run, keys: Keys) -> float:
 
 @measure
 def mean_size(run: Run, keys: Keys) -> float:
-    return math.hypot(*(run.average(keys, run.since(keys, column)) for column in keys["of"]))
+    return abs(mean(run, keys))
 
 
 @measure

@@ -1,4 +1,4 @@
-"""Runs the cases in cases/validation/references.toml, and prints each result beside its reference."""
+"""Runs the cases in cases/validation/, and prints each result beside its reference."""
 
 import argparse
 import json

@@ -25,6 +25,7 @@ std::vector<OutputField> usual_fields() {
 OutputField read_field(Entry const& entry, Setup const& setup) {
   Words names = quantity_names;
   std::vector<Item> items;
+  items.reserve(names.size());
   for (int n = 0; n < std::ssize(names); ++n) items.emplace_back(static_cast<Quantity>(n));
   for (int n = 0; n < std::ssize(setup.scalars); ++n) {
     names.insert(names.end(), {setup.scalars[n].name, "mean_" + setup.scalars[n].name});

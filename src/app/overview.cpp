@@ -73,7 +73,7 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
     if (!message.empty()) result.warnings.push_back(from.document.root.closest(key).about(message));
   };
   for (auto const& [key, file, report, remark] : from.meshes) {
-    if (!remark.empty()) warn(key, file + ": " + remark);
+    if (!remark.empty()) warn(key, fmt::format("{}: {}", file, remark));
     if (report.open_edges == 0) continue;
     warn(key, fmt::format("{} has {} open edges. Unless it has a thickness, its holes are closed "
                           "over, and its flat parts are sheets.",

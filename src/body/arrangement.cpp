@@ -239,9 +239,8 @@ void Arrangement::fill_bins() {
   for (auto const& [bin, piece] : entries) ++starts_[bin];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   members_.resize(entries.size());
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    members_[--starts_[entry->first]] = entry->second;
-  }
+  std::ranges::reverse(entries);
+  for (auto const& [bin, piece] : entries) members_[--starts_[bin]] = piece;
 }
 
 std::vector<int> Arrangement::neighbours(int body, double gap) const {

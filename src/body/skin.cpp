@@ -52,6 +52,7 @@ class Cutter {
     }
     if (ins == 0 || outs == 0) return;
     std::vector<std::int64_t> cuts;
+    cuts.reserve(4);
     for (int n = 0; n < ins * outs; ++n) cuts.push_back(crossing(in[n / outs], out[n % outs]));
     // Four cuts make a strip of two triangles.
     for (auto first = cuts.begin(); cuts.end() - first >= scene_.dimensions; ++first) {

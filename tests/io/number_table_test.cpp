@@ -23,8 +23,7 @@ TEST(Tables, GiveTheSameOutlineHoweverTheyAreSaved) {
         "1\t0\t0\n0,5\t0,25\t0\n0\t0\t0\n0,5\t-0,125\t0\n",
         "# y, x\n0, 1\n0.25, 0.5 # crest\n0, 0\n-0.125, 0.5\n",
         "Point,X,Y,Note\nfirst,1,0,\n2,0.5,0.25,the crest\n3,0,0\n4,0.5,-0.125,\"a, b\"\n",
-        "Chord(mm),1\nX(mm),Y(mm)\n1,0\n0.5,0.25\n0,0\n0.5,-0.125\n1,0\n,\nCamber "
-        "line,\n0,0\n1,0\n"}) {
+        "Chord,1\nX(mm),Y(mm)\n1,0\n.5,.25\n0,0\n.5,-.125\n1,0\n,\nCamber line,\n0,0\n1,0\n"}) {
     Polygon const polygon = polygon_in(text);
     EXPECT_EQ(polygon.view().edges, 4) << text;
     for (Vec3 const& x : {Vec3{0.4, 0.1, 0}, Vec3{0.8, -0.3, 0}, Vec3{2, 1, 0}}) {
