@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(nuphar VERSION 0.1.0 LANGUAGES CXX)
 
 option(NUPHAR_CUDA "Run on an NVIDIA GPU instead of CPU threads" OFF)
+option(NUPHAR_MPI "Use MPI if there is one" ON)
 option(NUPHAR_TESTS "Build the tests, which needs GoogleTest" OFF)
 option(NUPHAR_WERROR "Treat compiler warnings as errors" OFF)
 set(NUPHAR_CPU_ARCH native CACHE STRING "The processor to build for, as after -march=")
@@ -44,7 +45,7 @@ nuphar_embed(bench.inc STEM cases/bench/*.toml)
 nuphar_embed(data.inc FILENAME cases/data/*.csv cases/data/*.obj)
 
 # Only code with kernels sees Kokkos, and so only that goes through nvcc.
-add_library(nuphar_kernels OBJECT src/grid/runtime.cpp)
+add_library(nuphar_kernels OBJECT src/grid/runtime.cpp src/grid/transfer.cpp)
 foreach(dimensions 3 2)
   foreach(real float double)
     foreach(part flow models)
@@ -59,12 +60,14 @@ target_link_libraries(nuphar_kernels PRIVATE nuphar_stencils)
 
 target_include_directories(nuphar_headers INTERFACE include src "${generated}")
 file(GLOB host_sources CONFIGURE_DEPENDS src/*/*.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/src/grid/[^/]*$")
+list(FILTER host_sources EXCLUDE REGEX "/src/grid/(runtime|transfer).cpp$")
 add_library(nuphar_host OBJECT ${host_sources})
 target_link_libraries(nuphar_host PRIVATE nuphar_headers)
+set_source_files_properties(src/grid/ranks.cpp src/io/hdf5.cpp PROPERTIES
+  INCLUDE_DIRECTORIES "${linked_includes}" COMPILE_DEFINITIONS "${linked_definitions}")
 
 add_library(nuphar STATIC $<TARGET_OBJECTS:nuphar_kernels> $<TARGET_OBJECTS:nuphar_host>)
-target_link_libraries(nuphar PUBLIC nuphar_stencils)
+target_link_libraries(nuphar PUBLIC nuphar_stencils PRIVATE ${linked_libraries})
 add_library(nuphar::nuphar ALIAS nuphar)
 
 add_library(nuphar_main OBJECT src/main.cpp)

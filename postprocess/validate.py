@@ -19,6 +19,7 @@ def run_level(name: str, case: Keys, level: int) -> dict[str, float]:
     """The value of each check. A run that fails gives NaN for all."""
     file = ROOT / "cases" / "validation" / f"{case.get('file', name)}.toml"
     settings = [*case.get("set", []), f"parameters.N={level}", "output.fields=[]"]
+    settings.append("output.checkpoint_every=false")
     print(f"running {name} at N = {level}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
         program = os.environ["NUPHAR"]

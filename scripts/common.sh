@@ -19,10 +19,10 @@ has_header() {
 #endif" | "${CXX:-c++}" -E -x c++ - >/dev/null 2>&1
 }
 
-has_vtk_python() {
+has_test_python() {
   local python
   for python in python3 /usr/bin/python3; do
-    "$python" -c 'import numpy, vtkmodules.vtkIOXML' 2>/dev/null && return
+    "$python" -c 'import h5py, vtkmodules.vtkIOXML' 2>/dev/null && return
   done
   return 1
 }
@@ -63,7 +63,13 @@ require_build_tools() {
   has_header CLI/CLI.hpp || missing+=(libcli11-dev)
   has_header fmt/format.h || missing+=(libfmt-dev)
   has_header nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
+  if ! has h5cc && ! has h5pcc && [ -z "${HDF5_ROOT:-}" ]; then
+    missing+=(libhdf5-openmpi-dev)
+  fi
   require_packages "${missing[@]}"
+  # MPI is welcome, and not needed.
+  has mpicc && has mpirun || install_packages libopenmpi-dev openmpi-bin ||
+    say "there is no MPI here, so this build will run on one process"
 }
 
 # Unpacks Kokkos from the distribution's Trilinos source package into the folder $1. The source

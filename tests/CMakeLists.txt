@@ -8,6 +8,7 @@ else()
 endif()
 
 file(GLOB kernel_tests CONFIGURE_DEPENDS grid/*.cpp library/*.cpp poisson/*.cpp)
+list(FILTER kernel_tests EXCLUDE REGEX "/partition_test.cpp$")
 add_library(nuphar_kernel_tests OBJECT ${kernel_tests})
 target_link_libraries(nuphar_kernel_tests PRIVATE nuphar_stencils GTest::gtest)
 
@@ -39,17 +40,19 @@ if(NUPHAR_CUDA)
   target_compile_options(channels PRIVATE -Xptxas=-warn-lmem-usage,-warn-spills,-Werror)
 endif()
 
-# Any Python with VTK will do. Without one the test is listed as not run.
+# Any Python with VTK and h5py will do. Without one these are listed as not run.
 foreach(python python3 /usr/bin/python3)
-  execute_process(COMMAND ${python} -c "import numpy, vtkmodules.vtkIOXML" RESULT_VARIABLE lacks_vtk
+  execute_process(COMMAND ${python} -c "import h5py, vtkmodules.vtkIOXML" RESULT_VARIABLE lacks_modules
                   OUTPUT_QUIET ERROR_QUIET)
-  set(vtk_python ${python})
-  if(NOT lacks_vtk)
+  set(test_python ${python})
+  if(NOT lacks_modules)
     break()
   endif()
 endforeach()
-foreach(name snapshots outputs)
-  add_test(NAME Vtk.Reads.${name} COMMAND ${vtk_python} "${CMAKE_CURRENT_SOURCE_DIR}/io/${name}_test.py")
-  set_tests_properties(Vtk.Reads.${name} PROPERTIES
-    ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>" DISABLED "$<BOOL:${lacks_vtk}>")
+file(GLOB python_tests CONFIGURE_DEPENDS io/*_test.py run/*_test.py)
+foreach(script IN LISTS python_tests)
+  cmake_path(GET script STEM name)
+  add_test(NAME Python.${name} COMMAND ${test_python} -B "${script}")
+  set_tests_properties(Python.${name} PROPERTIES
+    ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>" DISABLED "$<BOOL:${lacks_modules}>")
 endforeach()

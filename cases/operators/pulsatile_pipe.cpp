@@ -1,5 +1,6 @@
 // One heartbeat through a narrowed artery: a body from a lambda, and an inflow that the heart model
 // drives. Lengths are in cm, and the blood is thickened so that a coarse grid resolves it.
+// It takes the flags of `nuphar run`, such as --resume and --walltime.
 #include <cstdio>
 #include <nuphar/simulation.hpp>
 
@@ -26,7 +27,7 @@ double outflow(FlowView<float, 3> const& flow) {
                                          KOKKOS_LAMBDA(Index<3> I) { return flow.u(I, 0); });
 }
 
-int main() try {
+int main(int argc, char** argv) try {
   Runtime const runtime;
   std::vector<double> flows{0};
   double stroke_volume = 0;
@@ -50,10 +51,14 @@ int main() try {
                             with_boundary("xmin", inflow));
   double delivered = 0;
   double peak_force = 0;
-  pipe.run({.out = "out/pulsatile_pipe", .overwrite = true, .quiet = true}, [&] {
-    delivered += pipe.last_step() * outflow(pipe.view());
-    peak_force = max(peak_force, pipe.force("wall")[0]);
-  });
+  pipe.keep("delivered", delivered);
+  pipe.keep("peak_force", peak_force);
+  int const status =
+      pipe.run(argc, argv, {.out = "out/pulsatile_pipe", .overwrite = true, .quiet = true}, [&] {
+        delivered += pipe.last_step() * outflow(pipe.view());
+        peak_force = max(peak_force, pipe.force("wall")[0]);
+      });
+  if (status != 0 || Runtime::rank() != 0) return status;
   std::printf("stroke_volume = %.3f\ndelivered_volume = %.3f\n", stroke_volume, delivered);
   std::printf("peak_wall_force = %.5g\n", peak_force);
 } catch (Error const& error) {

@@ -35,6 +35,18 @@ struct RunOptions {
   std::int64_t steps = std::numeric_limits<std::int64_t>::max();
   bool overwrite = false;
   bool quiet = false;
+  bool resume = false;
+  double walltime =
+      std::numeric_limits<double>::infinity();  ///< In seconds since the program began.
 };
 
+/// The exit status of a run that stopped early, and can be resumed.
+inline constexpr int stopped_early = 75;
+
+namespace detail {
+
+/// `options` with the flags of a program's command line. Only a flow has `steps` and `quiet`.
+RunOptions with_flags(RunOptions options, int argc, char** argv, bool is_flow);
+
+}  // namespace detail
 }  // namespace nuphar

@@ -2,6 +2,7 @@
 // solver is in nuphar/simulation.hpp.
 #pragma once
 
+#include "nuphar/app/job.hpp"
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/mat.hpp"
 #include "nuphar/core/ode.hpp"

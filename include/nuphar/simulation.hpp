@@ -27,9 +27,22 @@ class Simulation {
     }
   }
 
-  /// Steps to the end and writes an output folder, as `nuphar run` does.
-  void run(RunOptions const& options = {}, std::function<void()> const& after_step = {}) {
-    session_->run(options, after_step);
+  /// Steps to the end and writes an output folder, as `nuphar run` does. Gives the exit status: 0,
+  /// or `stopped_early`.
+  int run(RunOptions const& options = {}, std::function<void()> const& after_step = {}) {
+    return session_->run(options, after_step);
+  }
+
+  /// The same, with the flags of a command line over the options.
+  int run(int argc, char** argv, RunOptions const& options = {},
+          std::function<void()> const& after_step = {}) {
+    return run(detail::with_flags(options, argc, argv, true), after_step);
+  }
+
+  /// Adds something of the program's own to the checkpoint. A run that resumes restores it.
+  template <class Item>
+  void keep(std::string const& name, Item& item) {
+    session_->state().add(name, detail::keeper_of(item));
   }
 
   /// Takes one step, unless it has finished, and writes nothing.

@@ -5,6 +5,7 @@
 
 #include "bundled.hpp"
 #include "commands.hpp"
+#include "earlier_state.hpp"
 #include "history.hpp"
 #include "nuphar/grid/runtime.hpp"
 
@@ -48,7 +49,7 @@ Json profile(Stepper& stepper, int steps) {
 }
 
 Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options) {
-  Stepper stepper(from.setup);
+  Stepper stepper(with_earlier_state(from));
   Scales const scales = infer_scales(from, stepper.survey());
   for (int n = 0; n < options.warmup; ++n) step(stepper);
 
@@ -58,6 +59,8 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
   double cycles = 0;
   double divergence = 0;
   fence();
+  wait_for_ranks();
+  Traffic const before = traffic();
   Stopwatch const stopwatch;
   for (int n = 0; n < options.steps; ++n) {
     waterlily_time += h / (stepper.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
@@ -68,6 +71,9 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
   }
   fence();
   double const seconds = stopwatch.seconds() / options.steps;
+  std::array sent{traffic().messages - before.messages, traffic().bytes - before.bytes,
+                  traffic().reductions - before.reductions};
+  join_ranks(sent, 0);
   std::int64_t const cells = from.setup.grid.cells().size();
   Json result{{"case", name},
               {"cells", cells},
@@ -76,7 +82,11 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
               {"step_ratio", (stepper.clock().time() - start) / waterlily_time},
               {"cycles_per_solve", cycles / options.steps / 2},
               {"rms_divergence", divergence / scales.velocity},
-              {"bytes_per_cell", stepper.bytes_per_cell()}};
+              {"bytes_per_cell", stepper.bytes_per_cell()},
+              {"ranks", rank_count()},
+              {"messages_per_step", sent[0] / options.steps},
+              {"message_bytes_per_step", sent[1] / options.steps},
+              {"reductions_per_step", sent[2] / options.steps}};
   if (options.profile) result["profile"] = profile(stepper, min(options.steps, 20));
   return result;
 }
@@ -101,7 +111,8 @@ void bench(BenchOptions const& options) {
   std::ranges::transform(options.cases, std::back_inserter(loaded), benchmark);
   Runtime const runtime;
   double const bandwidth = copy_bandwidth() / 1e9;
-  if (!options.json) {
+  bool const table = !options.json && is_root();
+  if (table) {
     fmt::print("{}\n{:<12}{:>12}{:>9}{:>9}{:>8}{:>8}{:>10}{:>8}{:>8}\n", device_description(),
                "case", "cells", "ns/cell", "ms/step", "dt/WL", "cycles", "rms div", "B/cell",
                "GB/s");
@@ -114,9 +125,9 @@ void bench(BenchOptions const& options) {
       throw Error(error.kind(), options.cases[n] + ": " + error.what());
     }
     rows.back()["copy_gb_per_s"] = bandwidth;
-    if (!options.json) print_row(rows.back());
+    if (table) print_row(rows.back());
   }
-  if (options.json) fmt::print("{}\n", rows.dump(2));
+  if (options.json && is_root()) fmt::print("{}\n", rows.dump(2));
 }
 
 }  // namespace nuphar::detail

@@ -26,7 +26,7 @@ void read_fluid(Entry const& fluid, Setup& setup) {
 
 void read_initial(std::optional<Entry> const& initial, Setup& setup) {
   if (initial) {
-    initial->allow({"velocity", "noise", "seed"}, {"from"});
+    initial->allow({"velocity", "noise", "seed", "from"});
     if (auto const noise = initial->find("noise")) setup.noise = noise->not_negative();
     if (auto const seed = initial->find("seed"))
       setup.seed = seed->count(0, std::numeric_limits<int>::max());
@@ -114,7 +114,13 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   for (Entry const& table : root.tables("body")) read_body(table, inputs, body_names, setup);
   read_scalars_on_bodies(root, setup);
   result.meshes = inputs.mesh_notes();
-  result.document.text = with_texts(result.document.text, inputs.full_paths());
+  auto paths = inputs.full_paths();
+  if (auto const initial = root.find("initial"); initial && initial->find("from")) {
+    result.initial_from =
+        absolute(std::filesystem::path(source).parent_path() / initial->find("from")->text());
+    paths["initial.from"] = result.initial_from;
+  }
+  result.document.text = with_texts(result.document.text, paths);
   return result;
 }
 

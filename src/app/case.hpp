@@ -40,6 +40,10 @@ struct CaseFile {
   std::vector<OutputField> fields;
   int history_every = 1;
   bool surfaces = false;
+  bool vtkhdf = false;
+  bool checkpoints = true;      ///< Whether one is written at the end.
+  double checkpoint_every = 0;  ///< Zero for none before that.
+  std::filesystem::path initial_from;
   std::vector<Line> lines;
   std::vector<Probe> probes;
   std::vector<Slice> slices;

@@ -18,10 +18,6 @@ OutputField field(Quantity quantity) {
   return field(quantity_names[static_cast<int>(quantity)], quantity);
 }
 
-std::vector<OutputField> usual_fields() {
-  return {field(Quantity::velocity), field(Quantity::pressure), field(Quantity::vorticity)};
-}
-
 OutputField read_field(Entry const& entry, Setup const& setup) {
   Words names = quantity_names;
   std::vector<Item> items;
@@ -56,10 +52,14 @@ void read_output(Entry const& table, CaseFile& result) {
   }
   if (auto const every = table.find("history_every"))
     result.history_every = every->count(1, 1 << 30);
-  if (auto const format = table.find("format")) format->choice({"vti"}, {"vtkhdf"});
-  if (auto const entry = table.find("checkpoint_every");
-      entry && (entry->node().kind != Node::Kind::boolean || entry->boolean())) {
-    entry->fail("this output is not available in this version. Remove it, or set it to false.");
+  if (auto const format = table.find("format"))
+    result.vtkhdf = format->choice({"vti", "vtkhdf"}) == 1;
+  if (auto const every = table.find("checkpoint_every")) {
+    if (every->node().kind == Node::Kind::boolean) {
+      result.checkpoints = every->boolean();
+    } else {
+      result.checkpoint_every = every->positive();
+    }
   }
   if (auto const surfaces = table.find("surfaces")) result.surfaces = surfaces->boolean();
   if (auto const fields = table.find("fields")) result.fields = read_fields(*fields, result.setup);
@@ -117,6 +117,10 @@ Slice read_slice(Entry const& table, CaseFile const& from, Names& names) {
 }
 
 }  // namespace
+
+std::vector<OutputField> usual_fields() {
+  return {field(Quantity::velocity), field(Quantity::pressure), field(Quantity::vorticity)};
+}
 
 void read_outputs(Entry const& root, CaseFile& result) {
   result.fields = usual_fields();

@@ -4,6 +4,7 @@
 
 #include "bundled.hpp"
 #include "commands.hpp"
+#include "earlier_state.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/grid/runtime.hpp"
 #include "overview.hpp"
@@ -18,8 +19,8 @@ constexpr double most_bytes_to_survey = 1e12;
 void warn_of_memory(CaseFile const& from, Overview& overview) {
   try {
     Runtime const runtime;
-    std::string const shortage =
-        memory_shortage(from.setup, overview.memory_bytes, static_cast<double>(available_memory()));
+    std::string const shortage = memory_shortage(
+        from.setup, overview.memory_bytes, static_cast<double>(available_memory() * rank_count()));
     if (shortage.empty()) return;
     overview.warnings.emplace_back(from.placed({"domain.cells", shortage}).what());
   } catch (Error const& error) {
@@ -67,12 +68,13 @@ void check(CaseOptions const& which, bool json) {
   CaseFile const from = load_case(which.name, which.overrides);
   bool const surveyed = memory_needed(from.setup) < most_bytes_to_survey;
   try {
+    with_earlier_state(from);
     Overview overview = overview_of(from, surveyed ? survey(from.setup) : Survey{});
     if (!surveyed)
       overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");
     warn_of_memory(from, overview);
     print_warnings(overview.warnings);
-    fmt::print("{}", json ? as_json(from, overview) : describe(from, overview));
+    if (is_root()) fmt::print("{}", json ? as_json(from, overview) : describe(from, overview));
   } catch (KeyError const& error) {
     throw from.placed(error);
   }

@@ -25,6 +25,8 @@ class ForceSeries {
 
   Coefficients last_half() const;
 
+  void transcribe(auto& tape) { tape(steps_, steps_per_bin_, bins_); }
+
  private:
   struct Bin {
     double duration = 0;
@@ -32,6 +34,7 @@ class ForceSeries {
     Vec<double, 2> variance{};
 
     void merge(Bin const& other);
+    void transcribe(auto& tape) { tape(duration, mean, variance); }
   };
 
   std::size_t most_bins_;

@@ -18,11 +18,15 @@ struct BenchOptions {
   bool json = false;
 };
 
-void run(CaseOptions const& which, RunOptions const& options);
+/// Gives the exit status.
+int run(CaseOptions const& which, RunOptions const& options);
 void check(CaseOptions const& which, bool json);
 void bench(BenchOptions const& options);
 
 /// Prints the bundled case of this name, or without one, lists them all.
 void cases(std::string const& name);
+
+/// Carries out a command line, and gives the exit status.
+int dispatch(int argc, char** argv);
 
 }  // namespace nuphar::detail

@@ -60,7 +60,7 @@ void each_column(Stepper& stepper, CaseFile const& from, double reference_veloci
         column(v[j], name, prefix, "xyz"[j], suffix);
       }
     };
-    Pose const& pose = now.poses[n];
+    Pose const& pose = stepper.flow().bodies().poses()[n];
     along(now.loads[n].force, ".f");
     about(now.loads[n].moment, ".m");
     along(now.loads[n].pressure_force, ".f", "_pressure");

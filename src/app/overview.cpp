@@ -4,6 +4,7 @@
 
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
+#include "nuphar/grid/ranks.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -137,6 +138,7 @@ std::string list_bodies(std::size_t count, std::function<std::string(std::size_t
 }
 
 void print_warnings(std::vector<std::string> const& warnings) {
+  if (!is_root()) return;
   for (std::string const& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
 

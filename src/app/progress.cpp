@@ -5,8 +5,9 @@
 
 namespace nuphar::detail {
 
-Progress::Progress(double end, std::int64_t most_steps)
-    : end_(end),
+Progress::Progress(Clock const& clock, double end, std::int64_t most_steps)
+    : clock_(clock),
+      end_(end),
       most_steps_(static_cast<double>(most_steps)),
       terminal_(isatty(STDOUT_FILENO) != 0) {}
 
@@ -14,17 +15,22 @@ Progress::~Progress() {
   if (terminal_ && shown_at_ > 0) std::fputs("\n", stdout);
 }
 
-void Progress::show(Clock const& clock) {
-  double const done = max(clock.time() / end_, static_cast<double>(clock.steps()) / most_steps_);
+double Progress::done() const {
+  return max(clock_.time() / end_, static_cast<double>(clock_.steps()) / most_steps_);
+}
+
+void Progress::show() {
+  double const done = this->done();
   double const seconds = stopwatch_.seconds();
   auto const tenths = static_cast<int>(10 * done);
   if (tenths == shown_tenths_ && seconds - shown_at_ < (terminal_ ? 0.2 : 60)) return;
   shown_at_ = seconds;
   shown_tenths_ = tenths;
-  auto const left = static_cast<std::int64_t>(min(seconds * (1 - done) / done, 1e9));
+  auto const left =
+      static_cast<std::int64_t>(min(seconds * (1 - done) / (done - done_before_), 1e9));
   std::string const status =
       fmt::format("{:3.0f}%  t = {:<8.5g} step {}  {}:{:02}:{:02} left", std::floor(100 * done),
-                  clock.time(), clock.steps(), left / 3600, left / 60 % 60, left % 60);
+                  clock_.time(), clock_.steps(), left / 3600, left / 60 % 60, left % 60);
   if (terminal_) {
     fmt::print("\r[{:.<24}] {}\033[K", std::string(static_cast<int>(24 * done), '#'), status);
   } else {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "case_output.hpp"
 #include "history.hpp"
 
 #include "nuphar/version.hpp"
@@ -11,40 +12,44 @@
 
 namespace nuphar::detail {
 
-std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder) {
-  std::vector<std::filesystem::path> files;
-  std::error_code ignored;
-  for (char const* name : {"summary.json", "history.csv", "fields.pvd", "case.toml"}) {
-    if (exists(folder / name, ignored)) files.push_back(folder / name);
-  }
-  for (auto const& [name, ending] : {std::pair{"fields", ".vti"},
-                                     {"lines", ".csv"},
-                                     {"slices", ".vti"},
-                                     {"slices", ".pvd"},
-                                     {"surfaces", ".vtp"},
-                                     {"surfaces", ".pvd"}}) {
-    for (auto const& entry :
-         std::filesystem::recursive_directory_iterator(folder / name, ignored)) {
-      if (entry.path().extension() == ending) files.push_back(entry.path());
-    }
-  }
-  return files;
-}
-
 Results::Results(std::filesystem::path folder, CaseFile const& from, Scales const& scales,
                  Stepper& stepper)
     : folder_(std::move(folder)),
       case_(from),
       scales_(scales),
       stepper_(stepper),
-      history_(folder_ / "history.csv", OutputFile::Mode::growing),
+      history_(folder_ / "history.csv"),
       views_(folder_, from, stepper),
-      forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {
-  write_text(folder_ / "case.toml", from.document.text);
-  history_.write(history_header(stepper, from));
+      forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {}
+
+void Results::keep(Archive& archive) {
+  archive.record("output/scales", scales_.length, scales_.velocity, scales_.area, scales_.drag,
+                 scales_.lift);
+  archive.record("output/forces", forces_);
+  archive.record("output/last_row", last_row_);
+  history_.keep(archive);
+  views_.keep(archive);
+}
+
+bool Results::open_files() {
+  as_root([&] { write_text(folder_ / "case.toml", case_.document.text); });
+  return history_.open(history_header(stepper_, case_));
+}
+
+void Results::start() {
+  open_files();
   write_row();
-  history_.flush();
   views_.write();
+}
+
+void Results::resume() {
+  if (!open_files()) write_row();
+  views_.resume();
+}
+
+void Results::sync() {
+  views_.finish();
+  history_.sync();
 }
 
 void Results::record(double seconds) {
@@ -57,28 +62,31 @@ void Results::record(double seconds) {
   }
   if (clock.steps() % case_.history_every == 0) write_row();
   step_seconds_ += seconds + stopwatch.seconds();
+  ++timed_steps_;
   views_.write();
 }
 
 void Results::write_row() {
-  history_.write(history_row(stepper_, case_, scales_));
-  if (since_flush_.seconds() < 1) return;
-  history_.flush();
-  since_flush_ = {};
+  history_.add(history_row(stepper_, case_, scales_));
+  last_row_ = stepper_.clock().steps();
 }
 
 void Results::write_final_state() {
-  if (stepper_.clock().steps() % case_.history_every != 0) write_row();
+  if (last_row_ != stepper_.clock().steps()) write_row();
   views_.write(true);
 }
 
+void Results::write_wreck() {
+  views_.write_snapshot(case_.fields.empty() ? usual_fields() : case_.fields);
+}
+
 double Results::ns_per_cell_step() const {
-  auto const steps = static_cast<double>(max(stepper_.clock().steps(), 1));
-  return 1e9 * step_seconds_ / steps / static_cast<double>(case_.setup.grid.cells().size());
+  return 1e9 * step_seconds_ / max(timed_steps_, 1) /
+         static_cast<double>(case_.setup.grid.cells().size());
 }
 
 void Results::write_summary(std::string const& status, double wall_seconds) {
-  history_.close();
+  sync();
   nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
     Coefficients const c = forces_[n].last_half();
@@ -97,7 +105,7 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
       {"time", stepper_.clock().time()},
       {"cells", case_.setup.grid.cells().size()},
       {"backend", backend_name()},
-      {"ranks", 1},
+      {"ranks", rank_count()},
       {"precision", case_.setup.double_precision ? "double" : "single"},
       {"wall_seconds", wall_seconds},
       {"ns_per_cell_step", ns_per_cell_step()},
@@ -106,8 +114,10 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
       {"reference",
        {{"length", scales_.length}, {"velocity", scales_.velocity}, {"area", scales_.area}}},
       {"bodies", bodies}};
-  write_text(folder_ / "summary.json",
-             summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  as_root([&] {
+    write_text(folder_ / "summary.json",
+               summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  });
 }
 
 std::string Results::describe() const {
@@ -120,8 +130,7 @@ std::string Results::describe() const {
   });
   text += fmt::format("  results    {}\n", folder_.string());
   if (case_.fields.empty()) return text;
-  return text +
-         fmt::format("  to look    open {} in ParaView\n", (folder_ / "fields.pvd").string());
+  return text + fmt::format("  to look    open {} in ParaView\n", views_.index().string());
 }
 
 }  // namespace nuphar::detail

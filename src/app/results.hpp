@@ -1,29 +1,39 @@
-// The output folder of a run.
+// The files of a run, but for its checkpoint. All ranks make each call together.
 #pragma once
 
 #include "coefficients.hpp"
+#include "history_file.hpp"
 #include "nuphar/flow/stepper.hpp"
-#include "nuphar/grid/runtime.hpp"
-#include "nuphar/io/file.hpp"
 #include "scales.hpp"
 #include "views.hpp"
 
 namespace nuphar::detail {
 
-/// The files in a folder that a run wrote, or would write over.
-std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder);
-
 class Results {
  public:
-  /// Writes the case and the state at the start.
   Results(std::filesystem::path folder, CaseFile const& from, Scales const& scales,
           Stepper& stepper);
+
+  void keep(Archive& archive);
+
+  /// Writes the case and the state at the start.
+  void start();
+  /// Writes the case, and cuts the files back to what `keep` has read.
+  void resume();
+
+  /// Waits until the disk has all that is written so far.
+  void sync();
+
+  Views& views() { return views_; }
 
   /// Notes a step that took so many seconds, and writes what is due.
   void record(double seconds);
 
   /// Writes the last row, snapshot and lines.
   void write_final_state();
+
+  /// Writes a snapshot of a step that failed.
+  void write_wreck();
 
   /// `status` is finished, stopped or failed.
   void write_summary(std::string const& status, double wall_seconds);
@@ -32,6 +42,7 @@ class Results {
   std::string describe() const;
 
  private:
+  bool open_files();
   void write_row();
 
   double ns_per_cell_step() const;
@@ -43,11 +54,12 @@ class Results {
   CaseFile const& case_;
   Scales scales_;
   Stepper& stepper_;
-  OutputFile history_;
-  Stopwatch since_flush_;
+  HistoryFile history_;
+  std::int64_t last_row_ = -1;  ///< Its step.
   Views views_;
   std::vector<ForceSeries> forces_;
   double step_seconds_ = 0;
+  double timed_steps_ = 0;
 };
 
 }  // namespace nuphar::detail

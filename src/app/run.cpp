@@ -3,92 +3,125 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "earlier_state.hpp"
 #include "overview.hpp"
 #include "progress.hpp"
 #include "results.hpp"
 
 namespace nuphar::detail {
-namespace {
-
-/// The files that the run will replace. A case.toml that is the case itself is no result.
-std::vector<std::filesystem::path> replaced_files(std::filesystem::path const& folder,
-                                                  CaseFile const& from, bool overwrite) {
-  auto files = earlier_results(folder);
-  std::filesystem::path const copy = folder / "case.toml";
-  bool const own_case = files == std::vector{copy} && read_text(copy) == from.document.text;
-  if (!files.empty() && !own_case && !overwrite) {
-    throw Error(Error::Kind::bad_input,
-                fmt::format("{} holds results already. Add --overwrite to replace them, or choose "
-                            "another folder with --out.",
-                            folder.string()));
-  }
-  // It may be the input, so it stays until its successor is whole.
-  std::erase(files, copy);
-  return files;
-}
-
-void march(Stepper& stepper, Results& results, RunOptions const& options,
-           std::function<void()> const& after_step) {
-  Clock const& clock = stepper.clock();
-  Progress progress(stepper.setup().time.end, options.steps);
-  while (!clock.finished() && clock.steps() < options.steps) {
-    Stopwatch const stopwatch;
-    stepper.step();
-    results.record(stopwatch.seconds());
-    if (after_step) after_step();
-    if (!options.quiet) progress.show(clock);
-  }
-}
-
-std::filesystem::path folder_for(CaseFile const& from, RunOptions const& options) {
-  return options.out.empty() ? "out/" + from.name : options.out;
-}
-
-}  // namespace
 
 std::unique_ptr<Stepper> start_case(CaseFile const& from, FlowMaker const& make) {
   try {
-    return std::make_unique<Stepper>(from.setup, make);
+    return std::make_unique<Stepper>(with_earlier_state(from), make);
   } catch (KeyError const& error) {
     throw from.placed(error);
   }
 }
 
-void run_case(CaseFile const& from, Stepper& stepper, RunOptions const& options,
-              std::function<void()> const& after_step, Stopwatch const& stopwatch) {
-  auto const folder = folder_for(from, options);
-  auto const replaced = replaced_files(folder, from, options.overwrite);
-  Overview const overview =
-      overview_of(from, stepper.survey(), stepper.diagnostics().outgoing_speed);
-  print_warnings(overview.warnings);
-  if (!options.quiet)
-    fmt::print("{}  device     {}\n", describe(from, overview), device_description());
-  std::fflush(stdout);
-
-  for (auto const& file : replaced) remove(file);
-  Results results(folder, from, overview.scales, stepper);
-  try {
-    march(stepper, results, options, after_step);
-  } catch (Error const& error) {
-    if (error.kind() == Error::Kind::diverged) results.write_summary("failed", stopwatch.seconds());
-    throw;
-  }
-  Clock const& clock = stepper.clock();
-  results.write_final_state();
-  results.write_summary(clock.finished() ? "finished" : "stopped", stopwatch.seconds());
-  if (options.quiet) return;
-  fmt::print("{} at t = {:g}, after {} steps and {:.1f} s\n{}",
-             clock.finished() ? "Finished" : "Stopped", clock.time(), clock.steps(),
-             stopwatch.seconds(), results.describe());
+Run::Run(CaseFile const& from, RunOptions options)
+    : case_(from),
+      options_(std::move(options)),
+      requests_(options_.walltime),
+      record_(record_of(from)),
+      folder_(from, record_, options_) {
+  options_.quiet = options_.quiet || !is_root();
+  if (is_done() && !options_.quiet)
+    fmt::print("The run in {} has finished already.\n", folder_.path().string());
 }
 
-void run(CaseOptions const& which, RunOptions const& options) {
-  Stopwatch const stopwatch;
-  CaseFile const from = load_case(which.name, which.overrides);
-  // A taken folder is refused before the start, which may be slow.
-  replaced_files(folder_for(from, options), from, options.overwrite);
+int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> const& after_step) {
+  Clock const& clock = stepper.clock();
+  Overview const overview =
+      overview_of(case_, stepper.survey(), stepper.diagnostics().outgoing_speed);
+  Results results(folder_.path(), case_, overview.scales, stepper);
+  auto const keep = [&](Archive& archive) {
+    record_.time = clock.time();
+    if (!archive.reads()) record_.keep(archive);
+    stepper.keep(archive);
+    results.keep(archive);
+    state.keep(archive);
+  };
+  bool const resumed = resumes();
+  if (resumed) {
+    keep(*folder_.checkpoint());
+    folder_.checkpoint()->require_read(ProgramState::prefix);
+  }
+  print_warnings(overview.warnings);
+  if (!options_.quiet) {
+    fmt::print("{}  device     {}{}\n", describe(case_, overview), device_description(),
+               rank_count() > 1 ? fmt::format(" on each of {} ranks", rank_count()) : "");
+    if (resumed)
+      fmt::print("  resumed    at t = {:g}, after {} steps\n", clock.time(), clock.steps());
+    std::fflush(stdout);
+  }
+  folder_.clear();
+  folder_.close_checkpoint();
+  resumed ? results.resume() : results.start();
+
+  auto const save = [&] {
+    stepper.verify();
+    results.sync();
+    write_checkpoint(folder_.path() / checkpoint_name, keep);
+  };
+  bool asked_to_stop = false;
+  try {
+    asked_to_stop = march(stepper, results, after_step, save);
+    stepper.verify();
+  } catch (Error const& error) {
+    if (error.kind() != Error::Kind::diverged) throw;
+    results.write_wreck();
+    results.write_summary("failed", stopwatch_.seconds());
+    throw;
+  }
+  // What a stop writes is not in its checkpoint, so a resumed run ends with the files of an
+  // unbroken one.
+  if (!clock.finished() && (case_.checkpoints || asked_to_stop)) save();
+  results.write_final_state();
+  if (clock.finished() && case_.checkpoints) save();
+  results.write_summary(clock.finished() ? "finished" : "stopped", stopwatch_.seconds());
+  if (!options_.quiet) {
+    fmt::print("{} at t = {:g}, after {} steps and {:.1f} s\n{}",
+               clock.finished() ? "Finished" : "Stopped", clock.time(), clock.steps(),
+               stopwatch_.seconds(), results.describe());
+    if (asked_to_stop) fmt::print("  to go on   run it again with --resume\n");
+  }
+  return asked_to_stop ? stopped_early : 0;
+}
+
+bool Run::march(Stepper& stepper, Results& results, std::function<void()> const& after_step,
+                std::function<void()> const& save) {
+  Clock const& clock = stepper.clock();
+  auto const has_steps_left = [&] { return !clock.finished() && clock.steps() < options_.steps; };
+  auto const intervals = [&] {
+    return case_.checkpoint_every > 0 ? clock.intervals(case_.checkpoint_every) : 0;
+  };
+  Progress progress(clock, stepper.setup().time.end, options_.steps);
+  for (std::int64_t saved = intervals(); has_steps_left();) {
+    Stopwatch const stopwatch;
+    stepper.step();
+    results.record(stopwatch.seconds());
+    if (after_step) after_step();
+    if (!options_.quiet) progress.show();
+    std::array votes{requests_.any() ? 1.0 : 0.0, results.views().is_writing() ? 1.0 : 0.0};
+    join_ranks(votes, votes.size());
+    if (votes[1] == 0) results.views().finish();
+    if (!has_steps_left()) break;
+    // A step that looks like a blow-up is followed by one that tells.
+    if (stepper.is_surging()) continue;
+    if (votes[0] > 0) return true;
+    if (std::exchange(saved, intervals()) < intervals()) save();
+  }
+  return false;
+}
+
+int run(CaseOptions const& which, RunOptions const& options) {
+  CaseFile from = load_case(which.name, which.overrides);
+  Run run(from, options);
+  if (run.is_done()) return 0;
+  // The run that it once started from may be gone.
+  if (run.resumes()) from.initial_from.clear();
   Runtime const runtime;
-  run_case(from, *start_case(from), options, {}, stopwatch);
+  return run.go(*start_case(from), {}, {});
 }
 
 }  // namespace nuphar::detail

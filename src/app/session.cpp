@@ -65,6 +65,7 @@ int Session::side(std::string const& name) {
 }
 
 int Session::add_field(std::string const& name, int components) {
+  if (!is_safe_name(name)) refuse(fmt::format("'{}' cannot name a field: {}", name, name_rule));
   if (std::ranges::count(case_->fields, name, &OutputField::name) > 0) {
     refuse(fmt::format("the snapshots have a field '{}' already. Choose another name.", name));
   }
@@ -77,8 +78,9 @@ int Session::add_field(std::string const& name, int components) {
 
 void Session::start(FlowMaker const& make) { stepper_ = start_case(*case_, make); }
 
-void Session::run(RunOptions const& options, std::function<void()> const& after_step) {
-  run_case(*case_, *stepper_, options, after_step);
+int Session::run(RunOptions const& options, std::function<void()> const& after_step) {
+  Run run(*case_, options);
+  return run.is_done() ? 0 : run.go(*stepper_, state_, after_step);
 }
 
 }  // namespace detail

@@ -1,51 +1,90 @@
 #include "views.hpp"
 
+#include <algorithm>
+
 #include "nuphar/body/skin.hpp"
 #include "nuphar/flow/probing.hpp"
+#include "nuphar/grid/ranks.hpp"
 #include "nuphar/io/csv.hpp"
 #include "nuphar/io/file.hpp"
 
 namespace nuphar::detail {
 
 Views::Views(std::filesystem::path folder, CaseFile const& from, Stepper& stepper)
-    : folder_(std::move(folder)), case_(from), stepper_(stepper), snapshots_(folder_ / "fields") {
-  for (Slice const& slice : from.slices)
-    slices_.push_back({Series(folder_ / "slices" / slice.name)});
+    : folder_(std::move(folder)), case_(from), stepper_(stepper) {
+  auto const add = [&](std::string const& name, Series::Format format) {
+    tracks_.push_back({Series(folder_ / name, format)});
+  };
+  add("fields", Series::Format::vti);
+  add("fields", Series::Format::vtkhdf);
+  for (Slice const& slice : from.slices) add("slices/" + slice.name, Series::Format::vti);
   if (!from.surfaces) return;
-  for (Body const& body : from.setup.bodies)
-    surfaces_.emplace_back(folder_ / "surfaces" / body.name);
+  for (Body const& body : from.setup.bodies) add("surfaces/" + body.name, Series::Format::vtp);
+}
+
+bool Views::is_writing() const {
+  return std::ranges::any_of(tracks_, &Series::is_writing, &Track::series);
+}
+
+void Views::finish() {
+  for (Track& track : tracks_) track.series.finish();
+}
+
+void Views::keep(Archive& archive) {
+  // Only a series that has a file for this very step goes on from that. A stop adds one later.
+  double const time = stepper_.clock().time();
+  std::string current = "\n";
+  auto const line = [&](Track const& track) {
+    return track.series.index().lexically_relative(folder_).string() + '\n';
+  };
+  for (Track const& track : tracks_) {
+    if (track.series.last_time() == time) current += line(track);
+  }
+  archive.list("output/current_series", current);
+  for (Track& track : tracks_)
+    track.is_current = current.find('\n' + line(track)) != std::string::npos;
+}
+
+void Views::resume() {
+  double const time = stepper_.clock().time();
+  for (Track& track : tracks_)
+    track.series.resume(track.is_current ? time : std::nextafter(time, -infinity));
+  for (std::size_t n = 0; n < case_.slices.size(); ++n)
+    slice_track(n).intervals = intervals(case_.slices[n]);
+}
+
+std::int64_t Views::intervals(Slice const& slice) const {
+  return slice.every > 0 ? stepper_.clock().intervals(slice.every) : -1;
 }
 
 void Views::write(bool last) {
   Clock const& clock = stepper_.clock();
-  if (clock.snapshot_due() != last) {
-    write_snapshot();
+  if (clock.snapshot_due() || last) {
+    write_snapshot(case_.fields);
     write_surfaces();
   }
-  for (std::size_t n = 0; n < slices_.size(); ++n) {
-    double const every = case_.slices[n].every;
-    double const intervals =
-        every > 0 ? floor((clock.time() + 1e-5 * clock.last_step()) / every) : -1;
-    SliceSeries& own = slices_[n];
-    if (own.step == clock.steps() || (!last && intervals <= own.intervals)) continue;
-    own.series.add(image_of(case_.slices[n]));
-    own.intervals = intervals;
-    own.step = clock.steps();
+  for (std::size_t n = 0; n < case_.slices.size(); ++n) {
+    Track& track = slice_track(n);
+    std::int64_t const before = std::exchange(track.intervals, intervals(case_.slices[n]));
+    if ((last || track.intervals > before) && track.series.last_time() < clock.time())
+      track.series.add(image_of(case_.slices[n]));
   }
   if (!last) return;
   for (Line const& line : case_.lines) write_line(line);
 }
 
-void Views::write_snapshot() {
-  if (case_.fields.empty()) return;
+void Views::write_snapshot(std::vector<OutputField> const& fields) {
   Setup const& setup = case_.setup;
   Image image{setup.grid, setup.dimensions, setup.double_precision, stepper_.clock().time()};
-  for (OutputField const& field : case_.fields) {
+  Series& series = tracks_[case_.vtkhdf ? 1 : 0].series;
+  if (fields.empty() || series.last_time() == image.time) return;
+  for (OutputField const& field : fields) {
     image.arrays.push_back({field.name, field.components, [&](Region<3> const& cells) {
                               return field.sample(stepper_.flow(), cells);
                             }});
   }
-  snapshots_.add(image);
+  stepper_.flow().prepare_samples();
+  series.add(image);
 }
 
 /// A slice interpolates between the layers of cells on its two sides.
@@ -62,8 +101,9 @@ Image Views::image_of(Slice const& slice) const {
     image.arrays.push_back(
         {field.name, field.components, [&, axis, at](Region<3> const& cells) {
            auto const layer = [&](double n) {
+             Region<3> const of_grid{cells.lower, cells.upper, case_.setup.grid.size};
              return field.sample(stepper_.flow(),
-                                 cells.along(axis, static_cast<int>(n), static_cast<int>(n) + 1));
+                                 of_grid.along(axis, static_cast<int>(n), static_cast<int>(n) + 1));
            };
            auto values = layer(floor(at));
            auto const above = layer(std::ceil(at));
@@ -76,7 +116,9 @@ Image Views::image_of(Slice const& slice) const {
 }
 
 void Views::write_surfaces() {
-  for (int n = 0; n < std::ssize(surfaces_); ++n) {
+  for (int n = 0; case_.surfaces && n < std::ssize(case_.setup.bodies); ++n) {
+    Series& series = surface_track(n).series;
+    if (series.last_time() == stepper_.clock().time()) continue;
     Skin const skin = skin_of(stepper_.flow().bodies().arrangement(), n);
     PointArray pressure{"pressure", 1};
     PointArray shear{"shear", 3};
@@ -85,11 +127,11 @@ void Views::write_surfaces() {
       pressure.values.push_back(reading.pressure);
       shear.values.insert(shear.values.end(), reading.shear.values, reading.shear.values + 3);
     }
-    surfaces_[n].add(PolyData{stepper_.clock().time(),
-                              skin.points,
-                              case_.setup.dimensions,
-                              skin.corners,
-                              {pressure, shear}});
+    series.add(PolyData{stepper_.clock().time(),
+                        skin.points,
+                        case_.setup.dimensions,
+                        skin.corners,
+                        {pressure, shear}});
   }
 }
 
@@ -119,7 +161,7 @@ void Views::write_line(Line const& line) const {
     for (auto const& column : columns) row.push_back(column[n]);
     text += csv_line(row);
   }
-  write_text(folder_ / "lines" / (line.name + ".csv"), text);
+  as_root([&] { write_text(folder_ / "lines" / (line.name + ".csv"), text); });
 }
 
 }  // namespace nuphar::detail

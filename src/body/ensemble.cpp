@@ -99,4 +99,11 @@ void Ensemble::advance(double t, std::vector<Load> const& loads) {
   arrangement_.place(poses_, t);
 }
 
+void Ensemble::transcribe(Tape& tape) {
+  tape(time_, poses_);
+  for (Member& member : members_) tape(member.body);
+  tape(arrangement_);
+  if (tape.reads() && moves_) arrangement_.place(poses_, time_);
+}
+
 }  // namespace nuphar::detail

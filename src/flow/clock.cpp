@@ -14,11 +14,25 @@ double Clock::target() const {
   return next > timing_.end - slack * timing_.every ? timing_.end : next;
 }
 
+std::int64_t Clock::intervals(double every) const {
+  return static_cast<std::int64_t>(min((time_ - timing_.start + slack * last_step_) / every, 1e18));
+}
+
+void Clock::transcribe(Tape& tape) {
+  tape(time_, steps_, last_step_, origin_, origin_steps_);
+  if (!tape.reads()) return;
+  snapshot_due_ = false;
+  if (timing_.every > 0) intervals_ = intervals(timing_.every);
+  if (abs(fixed_time() - time_) <= slack * timing_.step) return;
+  origin_ = time_;
+  origin_steps_ = steps_;
+}
+
 void Clock::tick(double longest) {
   double const before = time_;
   ++steps_;
   if (timing_.step > 0) {
-    time_ = timing_.start + static_cast<double>(steps_) * timing_.step;
+    time_ = fixed_time();
     if (time_ > timing_.end - slack * timing_.step) time_ = timing_.end;
   } else {
     // All the steps up to the target share the shortening.
@@ -27,8 +41,7 @@ void Clock::tick(double longest) {
   }
   last_step_ = time_ - before;
   if (timing_.every == 0) return;
-  auto const passed =
-      static_cast<std::int64_t>((time_ - timing_.start + slack * last_step_) / timing_.every);
+  auto const passed = intervals(timing_.every);
   snapshot_due_ = passed > intervals_ || time_ == target();
   if (snapshot_due_) intervals_ = max(passed, intervals_ + 1);
 }

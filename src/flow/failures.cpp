@@ -2,25 +2,37 @@
 
 #include <fmt/format.h>
 
-#include "nuphar/core/error.hpp"
-
 namespace nuphar::detail {
 
-void blow_up(std::string const& sign) {
-  throw Error(Error::Kind::diverged,
-              fmt::format("the solution blew up: {}. Lower time.cfl or time.step, and check that "
-                          "all formulas stay finite.",
-                          sign));
+namespace {
+
+std::string blown_up(std::string const& sign) {
+  return fmt::format(
+      "the solution blew up: {}. Lower time.cfl or time.step, and check that all formulas stay "
+      "finite.",
+      sign);
+}
+
+}  // namespace
+
+std::string near(Vec3 const& place, int dimensions) {
+  return fmt::format("near ({:g})", fmt::join(place.values, place.values + dimensions, ", "));
+}
+
+void blow_up(std::string const& sign) { throw Unplaced(blown_up(sign)); }
+
+void blow_up(std::string const& sign, Vec3 const& place, int dimensions) {
+  throw Error(Error::Kind::diverged, near(place, dimensions) + ", " + blown_up(sign));
 }
 
 void require_convergence(SolveReport const& report) {
   if (report.converged) return;
   if (!std::isfinite(report.residual)) blow_up("it is no longer finite");
-  throw Error(Error::Kind::diverged,
-              fmt::format("the pressure solve failed: after {} cycles the divergence is still "
-                          "{:.2g} of the largest speed. Check that bodies do not squeeze fluid "
-                          "that has no way out, or raise numerics.tolerance.",
-                          report.cycles, report.residual / report.scale));
+  throw Unplaced(
+      fmt::format("the pressure solve failed: after {} cycles the divergence is still "
+                  "{:.2g} of the largest speed. Check that bodies do not squeeze fluid "
+                  "that has no way out, or raise numerics.tolerance.",
+                  report.cycles, report.residual / report.scale));
 }
 
 void require_balance(Vec<double, 2> const& inflow) {

@@ -25,7 +25,7 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
     double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());
     values += span(scale) * sums * (setup.double_precision ? 1 : 2);
   }
-  if (is_crowded(scale.grid, band_tiles)) values += span(scale) * D;
+  if (is_crowded(scale.grid.cells(), band_tiles)) values += span(scale) * D;
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
     values += span(scale) * (3 + D);
@@ -55,7 +55,7 @@ std::string memory_shortage(Setup const& setup, double needed, double available)
   if (needed <= available) return "";
   return fmt::format(
       "this grid needs {:.3g} GB of memory, and {:.3g} GB are free. Make the cells at least {:.3g} "
-      "times as wide{}, or run on a larger machine.",
+      "times as wide{}, or run on a larger machine or on more of them.",
       needed / 1e9, available / 1e9, 1.05 * std::pow(needed / available, 1.0 / setup.dimensions),
       setup.double_precision ? ", use single precision" : "");
 }

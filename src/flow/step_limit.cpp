@@ -15,14 +15,15 @@ double viscous_factor(Setup const& setup) {
 
 }  // namespace
 
-double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& now, double cfl) {
+double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& now, double cfl,
+                  double source) {
   double const h = setup.grid.spacing;
   double diffusion = viscous_factor(setup) * (setup.viscosity + 2 * now.eddy_viscosity);
   for (Tracer const& scalar : setup.scalars)
     diffusion = max(diffusion, 1.5 * setup.dimensions * scalar.diffusivity);
   double const speed =
       max(now.outgoing_speed, max(survey.side_speed, survey.body_speed)) + diffusion / h;
-  double const acceleration = survey.acceleration + survey.fall + now.buoyancy;
+  double const acceleration = survey.acceleration + source + survey.fall + now.buoyancy;
   // The root of dt (speed + acceleration dt) = cfl h, and some 25 steps for a spring's period.
   return min(2 * cfl * h / (speed + std::sqrt(square(speed) + 4 * acceleration * cfl * h)),
              cfl * 0.25 / survey.spring_frequency);

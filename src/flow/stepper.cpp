@@ -9,14 +9,20 @@
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
+#include "nuphar/grid/partition.hpp"
 #include "nuphar/grid/runtime.hpp"
 
 namespace nuphar::detail {
 namespace {
 
+constexpr int steps_between_checks = 8;
+
 void require_memory(Setup const& setup, std::int64_t band_tiles) {
-  std::string const shortage = memory_shortage(setup, memory_needed(setup, band_tiles),
-                                               static_cast<double>(available_memory()));
+  // The ranks agree, by the one that has the least.
+  double scarcity = -static_cast<double>(available_memory());
+  join_ranks({&scarcity, 1}, 0);
+  std::string const shortage =
+      memory_shortage(setup, memory_needed(setup, band_tiles), -scarcity * rank_count());
   if (!shortage.empty()) throw KeyError("domain.cells", shortage, Error::Kind::resources);
 }
 
@@ -44,7 +50,8 @@ Stepper::Stepper(Setup setup, FlowMaker const& make)
       clock_(setup_.time),
       bytes_before_(allocated_bytes()),
       flow_(start(make)) {
-  survey_.acceleration += diagnostics().source;
+  source_ = diagnostics().source;
+  setup_.earlier_state = {};
 }
 
 std::unique_ptr<AnyFlow> Stepper::start(FlowMaker const& make) const {
@@ -61,8 +68,8 @@ std::unique_ptr<AnyFlow> Stepper::start(FlowMaker const& make) const {
 double Stepper::next_step(Diagnostics const& now) const {
   Timing const& time = setup_.time;
   if (time.step > 0) return time.step;
-  return std::min(
-      {step_limit(setup_, survey_, now, time.cfl), longest_, time.max_step, time.end - time.start});
+  return std::min({step_limit(setup_, survey_, now, time.cfl, source_), longest_, time.max_step,
+                   time.end - time.start});
 }
 
 void Stepper::step() {
@@ -71,7 +78,7 @@ void Stepper::step() {
   // What the survey missed shows in the flow before the step has grown far.
   longest_ = 2 * limit;
   clock_.tick(limit);
-  try {
+  attempt([&] {
     if (!(clock_.last_step() > 1e-14 * std::abs(clock_.time()))) blow_up("the step has vanished");
     flow_->advance(clock_.time());
     double const reached = diagnostics().outgoing_speed;
@@ -82,14 +89,35 @@ void Stepper::step() {
     if (std::exchange(surging_, surges) && surges) {
       blow_up(fmt::format("the fluid gains speed fast, and crosses {:.3g} cells in a step", cells));
     }
+    if (clock_.steps() % steps_between_checks == 0) flow_->check_scalars();
+  });
+}
+
+void Stepper::verify() {
+  attempt([&] { flow_->check_scalars(); });
+}
+
+void Stepper::attempt(std::function<void()> const& work) {
+  auto const when = [&] {
+    return fmt::format("in step {}, at time {:g}, ", clock_.steps(), clock_.time());
+  };
+  try {
+    work();
+  } catch (Unplaced const& error) {
+    throw Error(error.kind(),
+                when() + near(flow_->wildest_place(), setup_.dimensions) + ", " + error.what());
   } catch (Error const& error) {
-    throw Error(error.kind(), fmt::format("in step {}, at time {:g}, {}", clock_.steps(),
-                                          clock_.time(), error.what()));
+    throw Error(error.kind(), when() + error.what());
   }
 }
 
+void Stepper::keep(Archive& archive) {
+  archive.record("clock", clock_, longest_, surging_, source_);
+  flow_->keep(archive);
+}
+
 double Stepper::bytes_per_cell() const {
-  return static_cast<double>(allocated_bytes() - bytes_before_) /
+  return sum_over_ranks(static_cast<double>(allocated_bytes() - bytes_before_)) /
          static_cast<double>(setup_.grid.cells().size());
 }
 

@@ -6,21 +6,36 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
+#include <thread>
 #include <utility>
 
 #include "nuphar/grid/buffer.hpp"
 #include "nuphar/grid/loops.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 namespace nuphar {
 
 Runtime::Runtime() : owner_(!Kokkos::is_initialized()) {
   if (!owner_) return;
 #ifdef KOKKOS_ENABLE_CUDA
-  if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
     throw Error(Error::Kind::resources,
                 "this build runs on an NVIDIA GPU, and finds none. Check that nvidia-smi lists "
                 "one, or use the CPU build (scripts/build cpu).");
+  }
+  if (ranks() > 1)
+    setenv("KOKKOS_DEVICE_ID", std::to_string(detail::local_rank() % count).c_str(), 0);
+#endif
+#ifdef _OPENMP
+  if (ranks() > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
+    int const cores = static_cast<int>(std::thread::hardware_concurrency());
+    omp_set_num_threads(clamp(cores / detail::local_rank_count(), 1, omp_get_max_threads()));
   }
 #endif
   // Kokkos would otherwise advise on thread binding at every start.
@@ -38,7 +53,7 @@ namespace {
 Profile* recording = nullptr;
 
 /// What the kernel and the control group of this process would still grant it.
-[[maybe_unused]] std::int64_t available_host_memory() {
+std::int64_t available_host_memory() {
   std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
   std::ifstream meminfo("/proc/meminfo");
   for (std::string word; meminfo >> word;) {
@@ -55,7 +70,7 @@ Profile* recording = nullptr;
   for (auto const& path : limits) {
     if (std::int64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
   }
-  return bytes;
+  return bytes / local_rank_count();
 }
 
 }  // namespace
@@ -79,7 +94,17 @@ std::int64_t available_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
   check_cuda("memory query", cudaMemGetInfo(&free, &total));
-  return static_cast<std::int64_t>(free);
+  int gpus = 1;
+  cudaGetDeviceCount(&gpus);
+  // A launcher that shows each rank one GPU may well have given each its own.
+  return static_cast<std::int64_t>(free) / (gpus == 1 ? 1 : divide_up(local_rank_count(), gpus));
+}
+
+std::int64_t idle_host_memory() { return available_host_memory() / 2; }
+
+void copy_bytes(void* to, void const* from, std::size_t count) {
+  fence();
+  check_cuda("copy", cudaMemcpy(to, from, count, cudaMemcpyDefault));
 }
 
 #else
@@ -91,6 +116,10 @@ std::string device_description() {
 }
 
 std::int64_t available_memory() { return available_host_memory(); }
+
+std::int64_t idle_host_memory() { return 0; }
+
+void copy_bytes(void* to, void const* from, std::size_t count) { std::memcpy(to, from, count); }
 
 #endif
 
@@ -109,13 +138,15 @@ double copy_bandwidth() {
   double best = infinity;
   for (int repeat = 0; repeat < 5; ++repeat) {
     fence();
+    wait_for_ranks();
     Stopwatch const stopwatch;
     for_each(
         "copy", cells, KOKKOS_LAMBDA(Index<2> I) { to(cells.rank(I)) = from(cells.rank(I)); });
     fence();
+    wait_for_ranks();
     best = std::min(best, stopwatch.seconds());
   }
-  return 2.0 * sizeof(double) * static_cast<double>(cells.size()) / best;
+  return 2.0 * sizeof(double) * sum_over_ranks(static_cast<double>(cells.size())) / best;
 }
 
 Fault* fault_record() {

@@ -93,7 +93,7 @@ OutputFile::OutputFile(std::filesystem::path path, Mode mode)
   std::error_code error;
   if (path_.has_parent_path()) create_directories(path_.parent_path(), error);
   errno = error.value();
-  if (!error) file_ = std::fopen(written_.c_str(), "wb");
+  if (!error) file_ = std::fopen(written_.c_str(), mode == Mode::continued ? "abe" : "wbe");
   require(file_ != nullptr);
 }
 
@@ -106,7 +106,17 @@ void OutputFile::write(void const* bytes, std::size_t count) {
   require(std::fwrite(bytes, 1, count, file_) == count);
 }
 
+void OutputFile::skip_to(std::uint64_t place) {
+  require(fseeko(file_, static_cast<off_t>(place), SEEK_SET) == 0);
+}
+
 void OutputFile::flush() { require(std::fflush(file_) == 0); }
+
+void OutputFile::sync() {
+  flush();
+  // Some file systems, and all pipes and devices, have nothing to sync.
+  require(fsync(fileno(file_)) == 0 || errno == EINVAL);
+}
 
 void OutputFile::close() {
   require(std::fclose(std::exchange(file_, nullptr)) == 0);
@@ -114,11 +124,14 @@ void OutputFile::close() {
 }
 
 void OutputFile::require(bool succeeded) const {
-  if (succeeded) return;
-  throw Error(Error::Kind::resources,
-              fmt::format("cannot write {}: {}. Check the folder's space and permissions, or "
-                          "choose another with --out.",
-                          path_.string(), std::strerror(errno)));
+  if (!succeeded) throw unwritable(path_, std::strerror(errno));
+}
+
+Error unwritable(std::filesystem::path const& path, std::string const& reason) {
+  return {Error::Kind::resources,
+          fmt::format("cannot write {}: {}. Check the folder's space and permissions, or choose "
+                      "another with --out.",
+                      path.string(), reason)};
 }
 
 void write_text(std::filesystem::path const& path, std::string_view text) {

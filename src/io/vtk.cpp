@@ -9,8 +9,6 @@
 namespace nuphar::detail {
 namespace {
 
-constexpr std::int64_t slab_cells = 1 << 13;
-
 std::string escaped(std::string const& text) {
   std::string xml;
   for (char const c : text) {
@@ -38,7 +36,7 @@ std::string array_tag(char const* type, std::string const& name, int components,
 constexpr char const* closing = "\n</AppendedData>\n</VTKFile>\n";
 
 std::uint64_t bytes_of(Image const& image, CellArray const& array) {
-  return image.grid.cells().size() * array.components * (image.double_precision ? 8 : 4);
+  return image.grid.cells().size() * array.components * static_cast<int>(image.word());
 }
 
 }  // namespace
@@ -73,28 +71,22 @@ _)",
                      grid.spacing, image.time, arrays);
 }
 
-void write_vti(std::filesystem::path const& path, Image const& image) {
-  OutputFile file(path);
-  file.write(vti_header(image));
-  Region<3> const cells = image.grid.cells();
-  int const axis = image.dimensions - 1;
-  int const layers = cells.extent(axis);
-  auto const depth = static_cast<int>(divide_up(slab_cells, cells.size() / layers));
+std::vector<std::uint64_t> lay_out_vti(std::filesystem::path const& path, Image const& image) {
+  OutputFile file(path, OutputFile::Mode::growing);
+  std::string const header = vti_header(image);
+  file.write(header);
+  std::vector<std::uint64_t> offsets;
+  std::uint64_t end = header.size();
   for (CellArray const& array : image.arrays) {
     std::uint64_t const bytes = bytes_of(image, array);
     file.write(&bytes, sizeof bytes);
-    for (int first = 0; first < layers; first += depth) {
-      auto const values = array.values(cells.along(axis, first, min(first + depth, layers)));
-      if (image.double_precision) {
-        file.write(values.data(), values.size() * sizeof(double));
-      } else {
-        std::vector<float> const narrow(values.begin(), values.end());
-        file.write(narrow.data(), narrow.size() * sizeof(float));
-      }
-    }
+    offsets.push_back(end + sizeof bytes);
+    end = offsets.back() + bytes;
+    file.skip_to(end);
   }
   file.write(closing);
   file.close();
+  return offsets;
 }
 
 void write_vtp(std::filesystem::path const& path, PolyData const& data) {
@@ -134,26 +126,11 @@ _)",
                        bytes + closing);
 }
 
-void Series::add(Image const& image) {
-  write_vti(name_.parent_path() / next_file("vti"), image);
-  list("vti", image.time);
-}
-
-void Series::add(PolyData const& data) {
-  write_vtp(name_.parent_path() / next_file("vtp"), data);
-  list("vtp", data.time);
-}
-
-std::filesystem::path Series::next_file(char const* ending) const {
-  return name_.filename() / fmt::format("{:06}.{}", count_, ending);
-}
-
-void Series::list(char const* ending, double time) {
-  entries_ +=
-      fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time, escaped(next_file(ending)));
-  ++count_;
-  write_text(name_.string() + ".pvd",
-             opening("Collection") + "<Collection>\n" + entries_ + "</Collection>\n</VTKFile>\n");
+std::string pvd_index(std::vector<TimedFile> const& files) {
+  std::string text = opening("Collection") + "<Collection>\n";
+  for (auto const& [time, file] : files)
+    text += fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time, escaped(file));
+  return text + "</Collection>\n</VTKFile>\n";
 }
 
 }  // namespace nuphar::detail

@@ -52,6 +52,17 @@ class AllModels final : public Models<T, D> {
     for (auto& scalar : scalars_) scalar.diagnose(band, mixing(), diagnostics);
   }
 
+  void check_scalars() const override {
+    for (auto const& scalar : scalars_) scalar.require_finite();
+  }
+
+  void keep(Archive& archive, Band<T, D> const& band) override {
+    if (!scalars_.empty()) archive.record("flow/settled_speed", last_speed_);
+    for (auto& scalar : scalars_) scalar.keep(archive);
+    if (statistics_) statistics_->keep(archive);
+    if (turbulence_ && archive.reads()) turbulence_->update(context_.u, band);
+  }
+
   Field<T, D> field(Item item, int component, FlowView<T, D> const& flow,
                     Region<D> const& cells) const override {
     if (item.quantity == Quantity::scalar) return scalars_[item.scalar].values();

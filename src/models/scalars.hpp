@@ -3,6 +3,7 @@
 
 #include "ledger.hpp"
 #include "nuphar/expr/program_store.hpp"
+#include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/models.hpp"
 #include "nuphar/grid/patches.hpp"
@@ -55,7 +56,9 @@ class ScalarField {
   Field<T, D> const& values() const { return c_; }
 
   void start(Band<T, D> const& band) {
-    evaluate(store_.add(tracer_.initial), c_, time_);
+    auto const& earlier = context_.setup.earlier_state;
+    if (!earlier || !earlier(entry("values"), raw_field(c_)))
+      evaluate(store_.add(tracer_.initial), c_, time_);
     if (tracer_.source.uses_place()) evaluate(source_, source_field_, time_);
     Grid<D> const grid = grid_;
     auto const c = c_;
@@ -114,6 +117,7 @@ class ScalarField {
       }
       take_in_band({stage, insulation(band), then}, end, T(parts) / T(parts + 1));
       if (k == parts && needs_balance()) {
+        exchange_ghosts(grid_, c_, 1);
         balance(insulation(band), c_, gains(band), uncovered);
         covered_ = covered(insulation(band), c_);
       }
@@ -176,6 +180,18 @@ class ScalarField {
       result.fluxes.push_back(sums[entry.first][0] * pow(grid.spacing, D) / last_step_);
   }
 
+  void require_finite() const {
+    auto const c = c_;
+    auto const size = KOKKOS_LAMBDA(Index<D> I) { return abs(c(I)); };
+    if (reduce_max("largest scalar", grid_.cells(), size) < infinity) return;
+    blow_up(tracer_.name + " is no longer finite", place_of_largest(grid_, size), D);
+  }
+
+  void keep(Archive& archive) {
+    archive.field(entry("values"), raw_field(c_));
+    archive.record(entry("state"), time_, covered_);
+  }
+
   // The rest would be private, but nvcc takes no kernels there.
 
   void evaluate(Program const& program, Field<T, D> const& out, double t) const {
@@ -211,6 +227,8 @@ class ScalarField {
   }
 
  private:
+  std::string entry(char const* name) const { return "scalars/" + tracer_.name + '/' + name; }
+
   Insulation<T, D> insulation(Band<T, D> const& band) const {
     return {grid_, band, bodies_.data()};
   }
@@ -227,7 +245,7 @@ class ScalarField {
     reserve(gains_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
     Kokkos::deep_copy(gains_, Gain<T>{});
     if (!moved || tracer_.on_bodies.empty()) return;
-    sums_.arrange(static_cast<int>(context_.setup.bodies.size()),
+    sums_.arrange(grid_, static_cast<int>(context_.setup.bodies.size()),
                   [&](int n) { return context_.bodies.arrangement().cells_near(n); });
   }
 

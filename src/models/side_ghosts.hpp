@@ -6,13 +6,13 @@
 namespace nuphar::detail {
 
 /// Sets both layers of ghosts beyond each side to rule(side, x, value), for the place on the side
-/// and the value in the cell next to it. Then fills the periodic ones.
+/// and the value in the cell next to it. Then fills those that are copies.
 template <class T, int D, class Rule>
 void fill_side_ghosts(Grid<D> const& grid, Field<T, D> const& field, Rule const& rule) {
   for (int axis = 0; axis < D; ++axis) {
     if (grid.periodic[axis]) continue;
     for_each(
-        "side ghosts", grid.cells().grown(1).along(axis, 0, 2), KOKKOS_LAMBDA(Index<D> I) {
+        "side ghosts", places_on_sides(grid, axis, 1), KOKKOS_LAMBDA(Index<D> I) {
           int const high = I[axis];
           Index<D> const cell = with(I, axis, high * (grid.size[axis] - 1));
           auto const x = on_side(grid, grid.centre(grid.cells().nearest(I)), axis, high);

@@ -47,6 +47,14 @@ class Statistics {
     }
   }
 
+  void keep(Archive& archive) {
+    if (!archive.takes("statistics/weights", duration_ > 0)) return;
+    archive.record("statistics/weights", duration_, pending_);
+    archive.field("statistics/flow", raw_field(sums_));
+    for (std::size_t n = 0; n < scalar_sums_.size(); ++n)
+      archive.field("statistics/scalar_" + std::to_string(n), raw_field(scalar_sums_[n]));
+  }
+
   /// Before the start, the means are the present state.
   void write(Item item, int k, FlowView<T, D> const& flow, Region<D> const& cells,
              Field<T, D> const& out) const {

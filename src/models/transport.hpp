@@ -113,9 +113,7 @@ struct Insulation {
       int const j = n / 2;
       int const i = I[j] + 2 * (n % 2) - 1;
       if (!all && share(I + n % 2 * delta(j), j) == 0) continue;
-      visit(with(
-          I, j,
-          grid.periodic[j] ? (i + grid.size[j]) % grid.size[j] : clamp(i, 0, grid.size[j] - 1)));
+      visit(with(I, j, grid.periodic[j] ? i : clamp(i, 0, grid.size[j] - 1)));
     }
   }
 };

@@ -46,9 +46,7 @@ TEST_F(BadInput, Keys) {
 }
 
 TEST_F(BadInput, WhatIsNotBuilt) {
-  expect_refusals({{"[time]", "[[isosurface]]\n[time]", 17, "not available"},
-                   {"[time]", "[output]\nformat = 'vtkhdf'\n[time]", 18, "not available"},
-                   {"[time]", "[output]\ncheckpoint_every = 1\n[time]", 18, "not available"}});
+  expect_refusals({{"[time]", "[[isosurface]]\n[time]", 17, "not available"}});
 }
 
 TEST_F(BadInput, Values) {
@@ -146,8 +144,7 @@ TEST_F(BadInput, CommandLines) {
       {"run cylinder --set body.rod.radius=1", "'cylinder'"},
       {"check cylinder --set fluid.density=-1", "--set fluid.density=-1"},
       {"check cylinder --set fluids.density=1", "--set fluids.density=1"},
-      {"run cylinder --resume", "not available"},
-      {"run cylinder --walltime 1:00:00", "not available"},
+      {"run cylinder --resume --overwrite", "excludes"},
       {"run cylinder --fast", "--fast"},
       {"run cylinder --steps -1", "--steps"},
       {"bench tgv", "NAME:P"},

@@ -31,6 +31,8 @@ TEST_F(Example, Divergence) {
   EXPECT_EQ(r.at("max_2d"), 2);
 }
 
+TEST_F(Example, Waves) { EXPECT_LT(results("waves").at("error"), 0.002); }
+
 TEST_F(Example, Heart) {
   auto const r = results("heart", "500");
   EXPECT_NEAR(r.at("mean_lv_pressure") / 33.878, 1, 0.002);

@@ -59,7 +59,7 @@ TEST(Loops, MaximumKeepsNan) {
 
 template <int D>
 void expect_tiles_to_split(Grid<D> const& grid) {
-  TileSet<D> set(grid);
+  TileSet<D> set(grid.corners());
   auto const wanted = KOKKOS_LAMBDA(Index<D> tile) { return (tile[0] + 2 * tile[D - 1]) % 3 == 0; };
   set.select(wanted);
   Field<int, D> const marks("marks", grid);

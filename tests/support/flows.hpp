@@ -31,7 +31,7 @@ class Trial : public Stepper {
       : Stepper(setup_of(text, settings)) {}
 
   double time() const { return clock().time(); }
-  Pose const& pose(int body = 0) const { return diagnostics().poses.at(body); }
+  Pose const& pose(int body = 0) { return flow().bodies().poses().at(body); }
   Load const& load(int body = 0) const { return diagnostics().loads.at(body); }
   Reading at(Vec3 const& x) { return flow().sample({x})[0]; }
   std::vector<double> field(Item item) { return flow().sample(item, setup().grid.cells()); }

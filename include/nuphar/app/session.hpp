@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nuphar/app/job_control.hpp"
 #include "nuphar/case.hpp"
 #include "nuphar/flow/stepper.hpp"
 
@@ -24,11 +25,13 @@ class Session {
 
   void start(FlowMaker const& make);
   Stepper& stepper() const { return *stepper_; }
-  void run(RunOptions const& options, std::function<void()> const& after_step);
+  ProgramState& state() { return state_; }
+  int run(RunOptions const& options, std::function<void()> const& after_step);
 
  private:
   std::unique_ptr<CaseFile> case_;
   std::unique_ptr<Stepper> stepper_;
+  ProgramState state_;
 };
 
 }  // namespace nuphar::detail

@@ -25,6 +25,11 @@ class Arrangement {
 
   HostScene scene() const;
 
+  /// What `place` cannot always find again.
+  void transcribe(auto& tape) {
+    for (Piece& piece : pieces_) tape(piece.anchor);
+  }
+
   /// Around the solid of a body, or one periodic image of that.
   Box const& box(int body) const { return boxes_[body]; }
 

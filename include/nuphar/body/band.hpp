@@ -125,7 +125,7 @@ struct BandNeeds {
 template <class T, int D>
 class BandStore {
  public:
-  explicit BandStore(Grid<D> const& grid) : grid_(grid), tiles_(grid) {}
+  explicit BandStore(Grid<D> const& grid) : grid_(grid), reach_(reach_of(grid)), tiles_(reach_) {}
 
   Band<T, D> view() const {
     Tiles<D> const tiles = tiles_.tiles();
@@ -167,10 +167,10 @@ class BandStore {
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
-        "measure bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+        "measure bodies", Inside<D>{reach_, band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             // The two copies of a periodic face must agree to the bit.
-            Vec3 const x = resized<3>(grid.face(first_copy(grid, I, j), j));
+            Vec3 const x = resized<3>(grid.face(first_copy(grid, I), j));
             Wall const plain = scene.nearest(x, wall_depth * grid.spacing);
             if (plain.piece < 0) {
               band.open.band(I, j) = 1;
@@ -238,7 +238,17 @@ class BandStore {
   }
 
  private:
+  /// The faces of this rank's cells, and of the ghosts next to them that are copies of cells.
+  static Region<D> reach_of(Grid<D> const& grid) {
+    Region<D> const own = share_of(grid.cells());
+    if (own.size() == 0) return {};
+    auto const wraps = converted<int>(grid.periodic);
+    return overlap<D>({own.lower - filled<D>(1), own.upper + filled<D>(2)},
+                      {-wraps, grid.corners().upper + wraps});
+  }
+
   Grid<D> grid_;
+  Region<D> reach_;
   TileSet<D> tiles_;
   Buffer<T> open_;
   Buffer<T> friction_;

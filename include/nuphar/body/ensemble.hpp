@@ -5,6 +5,7 @@
 
 #include "nuphar/body/load.hpp"
 #include "nuphar/body/touches.hpp"
+#include "nuphar/core/tape.hpp"
 
 namespace nuphar::detail {
 
@@ -33,6 +34,8 @@ class Ensemble {
 
   /// `loads` are those of the last step.
   void advance(double t, std::vector<Load> const& loads);
+
+  void transcribe(Tape& tape);
 
  private:
   struct Member {

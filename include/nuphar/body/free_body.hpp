@@ -49,6 +49,11 @@ class FreeBody {
   /// Takes the whole step.
   void move();
 
+  /// All that lasts from one step to the next.
+  void transcribe(auto& tape) {
+    tape(time_, pose_, rates_, added_mass_, excess_, swings_, last_change_);
+  }
+
  private:
   Pose planned_pose(double share) const;
   Mat6 basis(Vec3 const& angles) const;

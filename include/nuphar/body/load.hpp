@@ -11,6 +11,8 @@ struct LoadOf {
   Vec<G, 3> moment{};
   Vec<G, 3> pressure_force{};
   Vec<G, 3> pressure_moment{};
+
+  void transcribe(auto& tape) { tape(force, moment, pressure_force, pressure_moment); }
 };
 
 using Load = LoadOf<double>;

@@ -40,6 +40,10 @@ struct PoseOf {
   NUPHAR_INLINE Vector acceleration_at(Vector const& arm) const {
     return acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm));
   }
+
+  void transcribe(auto& tape) {
+    tape(position, angles, axes, velocity, spin, acceleration, spin_rate);
+  }
 };
 
 using Pose = PoseOf<double>;

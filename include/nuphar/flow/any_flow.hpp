@@ -6,6 +6,7 @@
 #include "nuphar/body/ensemble.hpp"
 #include "nuphar/flow/quantity.hpp"
 #include "nuphar/flow/survey.hpp"
+#include "nuphar/grid/archive.hpp"
 
 namespace nuphar::detail {
 
@@ -23,7 +24,11 @@ struct Diagnostics {
   double buoyancy = 0;
   std::vector<double> fluxes;  ///< For each scalar, from its sides and then from its bodies.
   std::vector<Load> loads;
-  std::vector<Pose> poses;
+
+  void transcribe(Tape& tape) {
+    tape(kinetic_energy, dissipation, mean_velocity, max_divergence, rms_divergence, outgoing_speed,
+         pressure_cycles, eddy_viscosity, buoyancy, fluxes, loads);
+  }
 };
 
 /// The state at a point.
@@ -41,8 +46,12 @@ class AnyFlow {
 
   virtual Diagnostics const& diagnostics() const = 0;
 
-  /// A quantity at the centres of some cells, with its components and then x running fastest.
+  /// A quantity at the centres of some cells, with its components and then x running fastest. The
+  /// ranks ask together for a region of the grid. For cells of its own a rank may ask alone, once
+  /// all have called `prepare_samples` since the last step.
   virtual std::vector<double> sample(Item item, Region<3> const& cells) = 0;
+
+  virtual void prepare_samples() = 0;
 
   /// The same for a field that a program has added.
   virtual std::vector<double> sample_custom(int field, Region<3> const& cells) = 0;
@@ -55,6 +64,14 @@ class AnyFlow {
                                           std::vector<Vec3> const& points) = 0;
 
   virtual Ensemble const& bodies() const = 0;
+
+  /// Where the last step left the fluid fastest, or not finite.
+  virtual Vec3 wildest_place() const = 0;
+
+  /// Throws if a scalar is not finite, which a step does not notice by itself.
+  virtual void check_scalars() const = 0;
+
+  virtual void keep(Archive& archive) = 0;
 };
 
 /// What a flow starts from. The setup must outlive the flow.

@@ -28,7 +28,7 @@ struct SidePair {
   Vec<Vec<Program, 3>, 2> velocities;
   Custom custom;  ///< A program's closures, by side, which replace those.
 
-  Region<D> places(int margin = 0) const { return grid.cells().grown(margin).along(axis, 0, 2); }
+  Region<D> places(int margin = 0) const { return places_on_sides(grid, axis, margin); }
 
   NUPHAR_INLINE Border<D> border(Index<D> const& I) const {
     int const high = I[axis];
@@ -171,6 +171,7 @@ class Boundaries {
                             return Vec<double, 2>{border.in.cells * speed, abs(speed)};
                           });
     }
+    join_ranks(total.values, 2);
     return total;
   }
 

@@ -45,6 +45,29 @@ double largest_outgoing_speed(Grid<D> const& grid, FaceField<T, D> const& u) {
       "outgoing speed", grid.cells(), KOKKOS_LAMBDA(Index<D> I) { return outgoing_speed(u, I); });
 }
 
+/// The centre of the first cell in which size(I) is not finite, or else is largest.
+template <int D, class Size>
+Vec3 place_of_largest(Grid<D> const& grid, Size const& size) {
+  // One double holds both the leading bits of the size and the rank of the cell.
+  double const cells = 0x1p40;
+  double const best = reduce_max(
+      "largest place", grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
+        double const own = abs(double{value_of(size(I))});
+        double const grade = own < infinity ? floor(clamp(40 * log(own), -4000, 4000)) : 4001;
+        return (grade + 1) * cells - 1 - static_cast<double>(grid.cells().rank(I));
+      });
+  return resized<3>(grid.centre(
+      grid.cells().cell(static_cast<std::int64_t>((floor(best / cells) + 1) * cells - 1 - best))));
+}
+
+template <class T, int D>
+Vec3 fastest_place(Grid<D> const& grid, FaceField<T, D> const& u, FaceField<T, D> const& v) {
+  return place_of_largest(
+      grid, KOKKOS_LAMBDA(Index<D> I) {
+        return sum<D>([&](auto j) { return abs(value_of(u(I, j))) + abs(value_of(v(I, j))); });
+      });
+}
+
 template <class U, int D>
 Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, double viscosity) {
   using T = Real<U>;

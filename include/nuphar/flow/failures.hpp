@@ -3,12 +3,22 @@
 
 #include <string>
 
+#include "nuphar/core/error.hpp"
 #include "nuphar/core/vec.hpp"
 #include "nuphar/poisson/report.hpp"
 
 namespace nuphar::detail {
 
+/// A failure whose message is still to get its place.
+struct Unplaced : Error {
+  explicit Unplaced(std::string const& message) : Error(Kind::diverged, message) {}
+};
+
 [[noreturn]] void blow_up(std::string const& sign);
+[[noreturn]] void blow_up(std::string const& sign, Vec3 const& place, int dimensions);
+
+/// As in "near (1, 0.5)".
+std::string near(Vec3 const& place, int dimensions);
 
 void require_convergence(SolveReport const& report);
 

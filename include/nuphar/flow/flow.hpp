@@ -77,6 +77,27 @@ class Flow final : public FlowOf<T, D> {
   }
 
   Ensemble const& bodies() const override { return bodies_; }
+  Vec3 wildest_place() const override { return fastest_place(grid_, u_, predicted_); }
+
+  void check_scalars() const override {
+    if (models_) models_->check_scalars();
+  }
+
+  void keep(Archive& archive) override {
+    archive.field("flow/velocity", raw_field(u_));
+    archive.field("flow/first_pressure", raw_field(p1_));
+    archive.field("flow/pressure", raw_field(p2_));
+    archive.record("flow/diagnostics", diagnostics_);
+    archive.record("flow/bodies", time_, placed_since_, bodies_, loads_);
+    projection_.keep(archive);
+    if (archive.reads()) {
+      level_.reset();
+      if (bodies_.moves()) place_bodies(placed_since_);
+    }
+    if (models_) models_->keep(archive, walls_.band());
+  }
+
+  void prepare_samples() override { view(); }
 
   std::vector<double> sample(Item item, Region<3> const& cells) override {
     if (item.quantity == Quantity::distance) return sample_distance(scene(), cells);
@@ -95,7 +116,9 @@ class Flow final : public FlowOf<T, D> {
 
   std::vector<double> interpolate(Item item, int component,
                                   std::vector<Vec3> const& points) override {
-    return sample_points(view(), models_->field(item, component, view(), grid_.cells()), points);
+    auto const field = models_->field(item, component, view(), grid_.cells());
+    if (item.quantity != Quantity::scalar) exchange_ghosts(grid_, field, 1);
+    return sample_points(view(), field, points);
   }
 
   std::vector<double> sample_custom(int field, Region<3> const& cells) override {
@@ -152,6 +175,7 @@ class Flow final : public FlowOf<T, D> {
 
   /// Measures the bodies where they are now, with their accelerations since the time `since`.
   void place_bodies(double since, bool rigid = false) {
+    placed_since_ = since;
     if (int const count = static_cast<int>(setup_.bodies.size()); count > 0) {
       scene_.update();
       poses_.set(bodies_.poses(), {{time_, since}});
@@ -239,7 +263,7 @@ class Flow final : public FlowOf<T, D> {
     if (bodies_.moves()) discount_solid(grid_, u_, walls_.band(), diagnostics_);
     if (bodies_.swells()) discount_swell(grid_, u_, walls_.band().swell, diagnostics_);
     loads_ = walls_.loads(p1_, p2_, projection_.level(p1_, p2_), setup_.density);
-    diagnostics_.poses = bodies_.poses();
+
     for (auto const& l : loads_) {
       diagnostics_.loads.push_back({values_of(l.force), values_of(l.moment),
                                     values_of(l.pressure_force), values_of(l.pressure_moment)});
@@ -251,6 +275,7 @@ class Flow final : public FlowOf<T, D> {
   Grid<D> grid_;
   T viscosity_;
   double time_;
+  double placed_since_ = 0;
   FaceField<T, D> u_;
   FaceField<T, D> predicted_;
   Field<T, D> p1_;

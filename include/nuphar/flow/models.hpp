@@ -37,6 +37,9 @@ class Models {
   /// Also before the first step.
   virtual void after_step(Band<T, D> const& band, Diagnostics& diagnostics) = 0;
 
+  virtual void check_scalars() const = 0;
+  virtual void keep(Archive& archive, Band<T, D> const& band) = 0;
+
   /// One component of a quantity. It holds in the given cells, until the next call.
   virtual Field<T, D> field(Item item, int component, FlowView<T, D> const& flow,
                             Region<D> const& cells) const = 0;

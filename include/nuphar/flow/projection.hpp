@@ -111,13 +111,15 @@ class Projection {
   BoxWeights<R, D> const& box() const { return box_; }
 
   Vec<Field<R, D>, 2> scratch() { return solver_.scratch(); }
+  void keep(Archive& archive) { solver_.keep(archive); }
 
   void set_openness(Openness<T, D> const& open) {
     open_ = open;
-    if (!is_dual<T> && !all_weights_ && is_crowded(grid_, open.band.tiles.size)) {
-      all_weights_.emplace("weights", grid_);
+    crowded_ = !is_dual<T> && is_crowded(share_of(grid_.cells()), open.band.tiles.size);
+    if (crowded_) {
+      if (!all_weights_) all_weights_.emplace("weights", grid_);
+      store_weights(grid_, medium(open_).weights, *all_weights_);
     }
-    if (all_weights_) store_weights(grid_, medium(open_).weights, *all_weights_);
     solver_.set_weights(medium(Values<Openness<T, D>>{open_}));
   }
 
@@ -126,7 +128,7 @@ class Projection {
   /// of velocity.
   SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, R tau, double tolerance,
                       std::optional<double> speed, Swell<T, D> const& swell = {}) {
-    exchange_ghosts(grid_, u, 1);
+    exchange(grid_, u, {0, 1, false});
     Tolerance const relative{tolerance, 0};
     Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
     auto const real = medium(Values<Openness<T, D>>{open_});
@@ -169,13 +171,14 @@ class Projection {
  private:
   template <class Factor>
   FluidMedium<R, D, Factor> medium(Factor const& factor) const {
-    return {{box_, factor}, open_.band.tiles, all_weights_ ? &*all_weights_ : nullptr};
+    return {{box_, factor}, open_.band.tiles, crowded_ ? &*all_weights_ : nullptr};
   }
 
   Grid<D> grid_;
   BoxWeights<R, D> box_;
   bool closed_;  ///< Whether the domain has no outflow.
   Openness<T, D> open_;
+  bool crowded_ = false;
   std::optional<FaceField<R, D>> all_weights_;
   PoissonSolver<R, D> solver_;
   Field<R, D> change_;

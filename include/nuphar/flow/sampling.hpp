@@ -59,7 +59,8 @@ NUPHAR_INLINE double fluid_value_at(FlowView<T, D> const& flow, Vec3 const& x, b
   Vec<double, 2> fluid{};
   bool all_fluid = true;
   around(grid, x, -1, [&](Index<D> const& J, double w) {
-    auto const I = vec<D>([&](auto j) { return (J[j] + grid.size[j]) % grid.size[j]; });
+    auto const I =
+        vec<D>([&](auto j) { return grid.periodic[j] ? J[j] : min(J[j], grid.size[j] - 1); });
     double const own = value_of(value(I));
     all_fluid = all_fluid && flow.is_fluid(I);
     plain += w * own;
@@ -94,12 +95,18 @@ std::vector<double> sample_distance(Scene<Custom> const& scene, Region<3> const&
 template <class T, int D>
 std::vector<double> sample_cells(FlowView<T, D> const& flow, Swell<T, D> const& swell,
                                  Quantity quantity, Region<3> const& cells) {
-  std::vector<double> numbers;
-  auto const formula = KOKKOS_LAMBDA(Index<D> I) { return quantity_at(flow, swell, quantity, I); };
-  for (Vec3 const& value : to_vector(resized<D>(cells), formula)) {
-    numbers.insert(numbers.end(), value.values, value.values + Item(quantity).components());
-  }
-  return numbers;
+  Region<D> const region = resized<D>(cells);
+  int const count = Item(quantity).components();
+  Scratch<double> const scratch(count * region.size());
+  double* const numbers = scratch.buffer.data();
+  for_each(
+      "sample", share_of(region), KOKKOS_LAMBDA(Index<D> I) {
+        Vec3 const value = quantity_at(flow, swell, quantity, I);
+        each<3>([&](auto k) {
+          if (k < count) numbers[count * region.rank(I) + k] = value[k];
+        });
+      });
+  return collect(scratch.buffer, is_shared(region));
 }
 
 template <class View, class Closure>
@@ -121,20 +128,33 @@ std::vector<double> sample_closure(FlowView<T, D> const& flow, auto const& chain
   }
 }
 
+/// read(x) at each point, from the rank that has its cell.
+template <class Value, int D, class Read>
+std::vector<Value> read_points(Grid<D> const& grid, std::vector<Vec3> const& points,
+                               Read const& read) {
+  Table<Vec3> const places(points);
+  Region<D> const own = share_of(grid.cells());
+  Scratch<Value> const scratch(places.size());
+  Value* const values = scratch.buffer.data();
+  for_each(
+      "sample points", places.size(), KOKKOS_LAMBDA(int n) {
+        if (own.contains(cell_at(grid, resized<D>(places[n])))) values[n] = read(places[n]);
+      });
+  return collect(scratch.buffer, true);
+}
+
 template <class T, int D>
 std::vector<Reading> sample_points(FlowView<T, D> const& flow, std::vector<Vec3> const& points) {
-  Table<Vec3> const places(points);
-  return to_vector(
-      places.size(), KOKKOS_LAMBDA(int n) { return reading_at(flow, places[n]); });
+  return read_points<Reading>(
+      flow.grid, points, KOKKOS_LAMBDA(Vec3 const& x) { return reading_at(flow, x); });
 }
 
 template <class T, int D>
 std::vector<double> sample_points(FlowView<T, D> const& flow, Field<T, D> const& field,
                                   std::vector<Vec3> const& points) {
-  Table<Vec3> const places(points);
-  return to_vector(
-      places.size(),
-      KOKKOS_LAMBDA(int n) { return fluid_value_at(flow, places[n], false, field); });
+  return read_points<double>(
+      flow.grid, points,
+      KOKKOS_LAMBDA(Vec3 const& x) { return fluid_value_at(flow, x, false, field); });
 }
 
 }  // namespace nuphar::detail

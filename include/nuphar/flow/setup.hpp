@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "nuphar/body/free_body.hpp"
+#include "nuphar/grid/raw_field.hpp"
 
 namespace nuphar::detail {
 
@@ -71,6 +72,9 @@ struct Setup {
   Vec3 gravity{};
   std::vector<Side> sides;  ///< Two for each axis, the low one first.
   Formula3 initial_velocity;
+  /// If set, it fills a field with the entry of that name from an earlier run, and tells whether
+  /// there is one.
+  std::function<bool(std::string const&, RawField const&)> earlier_state;
   double noise = 0;
   int seed = 0;
   std::vector<Body> bodies;

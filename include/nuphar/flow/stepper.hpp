@@ -17,15 +17,23 @@ class Stepper {
   /// Takes the next step. Throws an Error of the kind `diverged` if that fails.
   void step();
 
+  /// Throws likewise if the state is not fit to be kept.
+  void verify();
+
+  void keep(Archive& archive);
+
+  bool is_surging() const { return surging_; }
   Setup const& setup() const { return setup_; }
   Survey const& survey() const { return survey_; }
   Clock const& clock() const { return clock_; }
   Diagnostics const& diagnostics() const { return flow_->diagnostics(); }
   AnyFlow& flow() { return *flow_; }
 
+  /// Over all ranks.
   double bytes_per_cell() const;
 
  private:
+  void attempt(std::function<void()> const& work);
   double next_step(Diagnostics const& now) const;
   std::unique_ptr<AnyFlow> start(FlowMaker const& make) const;
 
@@ -33,6 +41,7 @@ class Stepper {
   Survey survey_;
   Clock clock_;
   std::int64_t bytes_before_;
+  double source_ = 0;          ///< The largest acceleration from a program's sources at the start.
   double longest_ = infinity;  ///< A cap on the next step, from the last.
   bool surging_ = false;       ///< Whether the last step looked like a blow-up.
   std::unique_ptr<AnyFlow> flow_;

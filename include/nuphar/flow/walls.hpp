@@ -52,7 +52,7 @@ class Walls {
     band_.measure(scene, poses, needs);
     band_.fit(friction_);
     band_.fit(drag_);
-    sums_.arrange(bodies, [&](int n) { return arrangement.cells_near(n); });
+    sums_.arrange(grid_, bodies, [&](int n) { return arrangement.cells_near(n); });
   }
 
   void forget_drag() const { Kokkos::deep_copy(drag_, T(0)); }

@@ -29,6 +29,8 @@ class Bounds {
   Bounds() = default;
   explicit Bounds(Region<D> const& valid) : valid_(valid) {}
 
+  Region<D> const& valid() const { return valid_; }
+
   /// I, or in place of a faulty one, a valid index.
   NUPHAR_INLINE Index<D> checked(Index<D> const& I) const {
 #if NUPHAR_CHECK_BOUNDS

@@ -43,6 +43,17 @@ struct Scratch {
   Scratch& operator=(Scratch const&) = delete;
 };
 
+/// The one State, which is made at the first call and may hold buffers.
+template <class State>
+State& while_kokkos_runs() {
+  static State* const state = [] {
+    auto* const created = new State;
+    Kokkos::push_finalize_hook([created] { delete created; });
+    return created;
+  }();
+  return *state;
+}
+
 /// A count of items, which an int must be able to number.
 inline int checked_count(std::int64_t count) {
   if (count >= 0 && count <= 2'000'000'000) return static_cast<int>(count);
@@ -83,6 +94,14 @@ template <class T>
 std::vector<T> download(Buffer<T> const& buffer, std::int64_t count) {
   std::vector<T> values(count);
   Kokkos::deep_copy(host_view(values.data(), values.size()), head(buffer, values.size()));
+  return values;
+}
+
+/// All values of a buffer. If it is `shared`, each was written on one rank and is zero on the rest.
+template <class T>
+std::vector<T> collect(Buffer<T> const& buffer, bool shared) {
+  auto values = download(buffer, static_cast<std::int64_t>(buffer.size()));
+  if (shared) merge_over_ranks(std::as_writable_bytes(std::span(values)));
   return values;
 }
 

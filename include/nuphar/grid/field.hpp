@@ -1,10 +1,11 @@
 // Values on a grid, with two layers of ghosts. A field is a handle: copies share the values, and
-// kernels capture it by value. A new field is all zeros.
+// kernels capture it by value. A new field is all zeros. Each rank holds only its own part.
 #pragma once
 
 #include "nuphar/grid/bounds.hpp"
 #include "nuphar/grid/buffer.hpp"
-#include "nuphar/grid/layout.hpp"
+#include "nuphar/grid/partition.hpp"
+#include "nuphar/grid/raw_field.hpp"
 
 namespace nuphar {
 namespace detail {
@@ -16,8 +17,12 @@ class Storage {
   Storage() = default;
 
   Storage(std::string const& label, Grid<D> const& grid)
-      : layout_(checked(label, grid.cells())),
-        bounds_(grid.cells().grown(ghosts)),
+      : Storage(label,
+                Region<D>{share_of(grid.cells()).lower, share_of(grid.cells()).upper, grid.size}) {}
+
+  Storage(std::string const& label, Region<D> const& part)
+      : layout_(checked(label, part)),
+        bounds_(part.grown(ghosts)),
         values_(allocate<T>(label, C * layout_.span)),
         origin_(values_.data() + layout_.origin) {}
 
@@ -30,6 +35,16 @@ class Storage {
   }
 
   void fill(T const& value) const { Kokkos::deep_copy(values_, value); }
+
+  friend RawField raw_field(Storage const& s) {
+    return {reinterpret_cast<std::byte*>(s.origin_),
+            std::int64_t{sizeof(T)} *
+                resized<4>(resized<3>(converted<std::int64_t>(s.layout_.stride)), s.layout_.span),
+            C,
+            word_of<T>(),
+            D,
+            resized<3>(s.bounds_.valid().grid_size, 1)};
+  }
 
  private:
   static Region<D> checked(std::string const& label, Region<D> const& cells) {
@@ -53,6 +68,7 @@ class Field {
  public:
   Field() = default;
   Field(std::string const& label, Grid<D> const& grid) : storage_(label, grid) {}
+  explicit Field(detail::Storage<T, D, 1> storage) : storage_(std::move(storage)) {}
 
   template <int M = D>
   NUPHAR_INLINE T& operator()(Index<M> const& I) const {
@@ -63,6 +79,8 @@ class Field {
 
   /// Sets every value, ghosts included.
   void fill(T const& value) const { storage_.fill(value); }
+
+  friend detail::RawField raw_field(Field const& field) { return raw_field(field.storage_); }
 
  private:
   detail::Storage<T, D, 1> storage_;

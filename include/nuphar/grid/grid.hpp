@@ -14,6 +14,8 @@ struct Region {
 
   Index<D> lower;
   Index<D> upper;
+  /// Of the grid that it comes from, if any. Ranks share a loop over it as they share that grid.
+  Index<D> grid_size{};
 
   NUPHAR_INLINE int extent(int j) const { return max(upper[j] - lower[j], 0); }
 
@@ -49,12 +51,12 @@ struct Region {
 
   /// This region with `cells` more on every side.
   NUPHAR_INLINE Region grown(int cells) const {
-    return {lower - filled<D>(cells), upper + filled<D>(cells)};
+    return {lower - filled<D>(cells), upper + filled<D>(cells), grid_size};
   }
 
   /// This region with its range along axis j replaced by [begin, end).
   NUPHAR_INLINE Region along(int j, int begin, int end) const {
-    return {detail::with(lower, j, begin), detail::with(upper, j, end)};
+    return {detail::with(lower, j, begin), detail::with(upper, j, end), grid_size};
   }
 };
 
@@ -66,10 +68,10 @@ struct Grid {
   Vec<double, D> origin{};  ///< The lowest corner of cell 0.
   Vec<bool, D> periodic{};  ///< The axes that wrap around.
 
-  NUPHAR_INLINE Region<D> cells() const { return {{}, size}; }
+  NUPHAR_INLINE Region<D> cells() const { return {{}, size, size}; }
 
   /// The cells and one more layer above them, which hold every face and corner of the grid.
-  NUPHAR_INLINE Region<D> corners() const { return {{}, size + filled<D>(1)}; }
+  NUPHAR_INLINE Region<D> corners() const { return {{}, size + filled<D>(1), size}; }
 
   /// Whether face (I, j) lies in the domain or on its border.
   NUPHAR_INLINE bool has_face(Index<D> const& I, int j) const {
@@ -95,10 +97,20 @@ struct Grid {
 
 namespace detail {
 
-/// Face (I, j), or if that is the second copy of a periodic face, the first.
+/// The cells that are in both regions.
 template <int D>
-NUPHAR_INLINE Index<D> first_copy(Grid<D> const& grid, Index<D> const& I, int j) {
-  return grid.periodic[j] && I[j] == grid.size[j] ? with(I, j, 0) : I;
+NUPHAR_INLINE Region<D> overlap(Region<D> const& a, Region<D> const& b) {
+  return {vec<D>([&](auto j) { return max(a.lower[j], b.lower[j]); }),
+          vec<D>([&](auto j) { return min(a.upper[j], b.upper[j]); })};
+}
+
+/// I, or if that lies up to a period beyond a periodic side, what it is a copy of.
+template <int D>
+NUPHAR_INLINE Index<D> first_copy(Grid<D> const& grid, Index<D> const& I) {
+  return vec<D>([&](auto j) {
+    return grid.periodic[j] ? I[j] + (int{I[j] < 0} - int{I[j] >= grid.size[j]}) * grid.size[j]
+                            : I[j];
+  });
 }
 
 /// The cell that holds x, or is nearest to it.
@@ -109,7 +121,8 @@ NUPHAR_INLINE Index<D> cell_at(Grid<D> const& grid, Vec<double, D> const& x) {
 
 template <int M, int D>
 NUPHAR_INLINE Region<M> resized(Region<D> const& region) {
-  return {resized<M>(region.lower), resized<M>(region.upper, 1)};
+  return {resized<M>(region.lower), resized<M>(region.upper, 1),
+          resized<M>(region.grid_size, min(region.grid_size[0], 1))};
 }
 
 /// The same grid with M axes. A 2D grid becomes one layer of cells, centred on z = 0.

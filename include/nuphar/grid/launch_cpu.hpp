@@ -62,10 +62,12 @@ std::int64_t chunks(Outside<D> const& cells) {
 template <int D>
 void runs(Outside<D> const& cells, std::int64_t chunk, auto const& visit) {
   runs(cells.region, chunk, [&](Index<D> const& I, int length) {
-    for (int begin = 0, end = 0; begin < length; begin = end + tile_edge) {
-      end = cells.tiles.size == 0 ? length : begin;
-      while (end < length && cells.tiles.slot(with(I, 0, end)) < 0) end += tile_edge;
-      visit(with(I, 0, begin), min(end, length) - begin);
+    int const last = I[0] + length;
+    auto const next_tile = [](int x) { return (x | (tile_edge - 1)) + 1; };
+    for (int begin = I[0], end = 0; begin < last; begin = next_tile(end)) {
+      end = cells.tiles.size == 0 ? last : begin;
+      while (end < last && cells.tiles.slot(with(I, 0, end)) < 0) end = next_tile(end);
+      visit(with(I, 0, begin), min(end, last) - begin);
     }
   });
 }
@@ -82,7 +84,8 @@ template <int D>
 void runs(Inside<D> const& cells, std::int64_t chunk, auto const& visit) {
   std::int64_t const end = min((chunk + 1) * tiles_per_chunk<D>, cells.tiles.size);
   for (std::int64_t slot = chunk * tiles_per_chunk<D>; slot < end; ++slot) {
-    Region<D> const tile = cells_of(cells.tiles.list[slot], cells.region.upper);
+    Region<D> const tile =
+        overlap(cells_of(cells.tiles.list[slot], cells.region.upper), cells.region);
     if (tile.size() > 0) runs(tile, 0, visit);
   }
 }

@@ -203,14 +203,7 @@ struct CudaState {
   Buffer<double> partial;
   Kokkos::View<double*, Kokkos::CudaHostPinnedSpace> result{"tally", most_values};
 
-  static CudaState& get() {
-    static CudaState* const state = [] {
-      auto* const created = new CudaState;
-      Kokkos::push_finalize_hook([created] { delete created; });
-      return created;
-    }();
-    return *state;
-  }
+  static CudaState& get() { return while_kokkos_runs<CudaState>(); }
 };
 
 inline void check_cuda(char const* label, cudaError_t status) {

@@ -1,5 +1,6 @@
 // Parallel loops over cells or a count. A body is a KOKKOS_LAMBDA of an Index, or of an int. It may
 // not write what another's body reads. The label names the loop in profiles and in errors.
+// Ranks share the cells of a grid, and each runs all of any other loop.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -8,6 +9,7 @@
 #include "nuphar/core/number.hpp"
 #include "nuphar/grid/bounds.hpp"
 #include "nuphar/grid/buffer.hpp"
+#include "nuphar/grid/partition.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include "nuphar/grid/launch_cuda.hpp"
@@ -90,20 +92,32 @@ using Result = std::remove_cvref_t<
     std::invoke_result_t<decltype(as_body<Cells>(std::declval<Formula>())),
                          decltype(Region<decltype(as_cells(Cells{}))::dimensions>::lower)>>;
 
+/// The region that a set of cells lies in.
+auto& region_of(auto& cells) {
+  if constexpr (requires { cells.region; }) {
+    return cells.region;
+  } else {
+    return cells;
+  }
+}
+
 template <class Cells, class Read, class Write>
-void loop(char const* label, Cells const& cells, Read const& read, Write const& write) {
+void loop(char const* label, Cells cells, Read const& read, Write const& write) {
   KernelScope const scope(label);
-  launch(label, cells, read, write);
+  region_of(cells) = cover_of(region_of(cells));
+  if (region_of(cells).size() > 0) launch(label, cells, read, write);
   if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label);
 }
 
 /// Reduces write(I, read(I)) by the rule of Tally<N, S>. Only `write` may change fields.
 template <int N, int S, class Cells, class Read, class Write = Pass>
-Vec<double, N> tally(char const* label, Cells const& cells, Read const& read,
-                     Write const& write = {}) {
+Vec<double, N> tally(char const* label, Cells cells, Read const& read, Write const& write = {}) {
   KernelScope const scope(label);
-  auto const totals = launch_tally<Tally<N, S>>(label, cells, read, write);
+  bool const shared = is_shared(region_of(cells));
+  region_of(cells) = share_of(region_of(cells));
+  auto totals = launch_tally<Tally<N, S>>(label, cells, read, write);
   if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label);
+  if (shared) join_ranks(totals.values, S);
   return totals;
 }
 
@@ -142,15 +156,16 @@ double reduce_max(char const* label, Cells const& cells, Formula const& formula)
   return detail::tally<1, 0>(label, detail::as_cells(cells), detail::as_body<Cells>(formula))[0];
 }
 
-/// Brings formula(I), or a Field, to the host for each cell, with x running fastest.
+/// Brings formula(I), or a Field, to the host of every rank for each cell, with x running fastest.
 template <class Cells, class Formula>
 auto to_vector(Cells const& cells, Formula const& formula) {
   using T = detail::Result<Cells, Formula>;
   auto const region = detail::as_cells(cells);
   detail::Scratch<T> const values(region.size());
-  assign("to_vector", region, detail::Gather<T, region.dimensions>{region, values.buffer.data()},
+  assign("to_vector", detail::share_of(region),
+         detail::Gather<T, region.dimensions>{region, values.buffer.data()},
          detail::as_body<Cells>(formula));
-  return detail::download(values.buffer, region.size());
+  return detail::collect(values.buffer, detail::is_shared(region));
 }
 
 namespace detail {

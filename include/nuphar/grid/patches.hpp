@@ -15,10 +15,7 @@ struct Patch {
   Region<D> cells;
   int first;
 
-  NUPHAR_INLINE Region<D> tiles() const {
-    return {vec<D>([&](auto j) { return cells.lower[j] >> tile_shift; }),
-            tiles_below(cells.upper).upper};
-  }
+  NUPHAR_INLINE Region<D> tiles() const { return tiles_over(cells); }
 };
 
 template <int D, class Formula, class Value>
@@ -50,13 +47,15 @@ struct PatchSum {
 template <class Value, int D>
 class PatchSums {
  public:
-  /// Sum n will run over the regions that regions(n) gives.
-  void arrange(int count, auto const& regions) {
+  /// Sum n will run over the regions of a grid that regions(n) gives.
+  void arrange(Grid<D> const& grid, int count, auto const& regions) {
+    Region<D> const own = share_of(grid.corners());
     count_ = count;
     patches_.clear();
     for (int n = 0; n < count; ++n) {
       for (auto const& cells : regions(n)) {
-        Patch<D> patch{n, resized<D>(cells), 0};
+        Patch<D> patch{n, overlap(resized<D>(cells), own), 0};
+        if (patch.cells.size() == 0) continue;
         for (; patch.first < patch.tiles().size(); patch.first += Patch<D>::most_tiles)
           patches_.push_back(patch);
       }
@@ -77,6 +76,8 @@ class PatchSums {
     auto const partial = download(partial_, std::ssize(patches_));
     std::vector<Value> totals(count_);
     for (std::size_t n = 0; n < partial.size(); ++n) totals[patches_[n].owner] += partial[n];
+    join_ranks({reinterpret_cast<double*>(totals.data()), totals.size() * size},
+               totals.size() * size);
     return totals;
   }
 

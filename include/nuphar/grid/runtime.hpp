@@ -6,9 +6,12 @@
 #include <map>
 #include <string>
 
+#include "nuphar/grid/ranks.hpp"
+
 namespace nuphar {
 
-/// Starts Kokkos, unless it runs already, and stops it at the end. It must outlive every field.
+/// Starts Kokkos, and under mpirun MPI, unless they run already, and stops them at the end. It must
+/// outlive every field.
 class Runtime {
  public:
   Runtime();
@@ -16,7 +19,12 @@ class Runtime {
   Runtime(Runtime const&) = delete;
   Runtime& operator=(Runtime const&) = delete;
 
+  /// The number of this process, from 0, and how many there are.
+  static int rank() { return detail::this_rank(); }
+  static int ranks() { return detail::rank_count(); }
+
  private:
+  detail::Ranks ranks_;
   bool owner_;
 };
 
@@ -29,8 +37,15 @@ std::string kokkos_version();
 /// The GPU's name or the number of threads. Needs a Runtime.
 std::string device_description();
 
-/// Bytes that fields can still take. Needs a Runtime.
+/// Bytes that this rank's fields can still take, if the ranks beside it take as many. Needs a
+/// Runtime.
 std::int64_t available_memory();
+
+/// The host's memory that this rank can spare while its kernels work elsewhere: none on a CPU.
+std::int64_t idle_host_memory();
+
+/// Copies between any two kinds of memory, once all kernels are done.
+void copy_bytes(void* to, void const* from, std::size_t count);
 
 /// A running count of the bytes allocated for kernels. Owners take differences of it.
 std::int64_t& allocated_bytes();

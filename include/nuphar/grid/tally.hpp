@@ -9,6 +9,7 @@ namespace nuphar::detail {
 template <int N, int S>
 struct Tally {
   static constexpr int size = N;
+  static constexpr int sums = S;
   using Values = Vec<double, N>;
 
   NUPHAR_INLINE static Values identity() {

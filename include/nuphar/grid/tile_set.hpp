@@ -6,13 +6,16 @@
 
 namespace nuphar::detail {
 
-/// Owns a set of tiles over a grid's cells, faces and corners. It starts empty.
+/// Owns a set of tiles over a region. It starts empty.
 template <int D>
 class TileSet {
  public:
-  explicit TileSet(Grid<D> const& grid) : all_(tiles_below(grid.corners().upper)) {}
+  explicit TileSet(Region<D> const& cells) : all_(tiles_over(cells)) {}
 
-  Tiles<D> tiles() const { return {all_.upper, slots_.data(), list_.data(), size_}; }
+  Tiles<D> tiles() const {
+    return {all_.upper - all_.lower, slots_.data(), list_.data(), size_,
+            static_cast<int>(-all_.rank({}))};
+  }
 
   /// Makes it the set of the tiles for which wanted(tile) holds.
   template <class Wanted>

@@ -18,6 +18,13 @@ NUPHAR_INLINE Region<D> tiles_below(Index<D> const& upper) {
   return {{}, vec<D>([&](auto j) { return divide_up(upper[j], tile_edge); })};
 }
 
+/// The tiles that cover a region.
+template <int D>
+NUPHAR_INLINE Region<D> tiles_over(Region<D> const& cells) {
+  return {vec<D>([&](auto j) { return cells.lower[j] >> tile_shift; }),
+          tiles_below(cells.upper).upper};
+}
+
 /// The cells of a tile that lie below `upper`.
 template <int D>
 NUPHAR_INLINE Region<D> cells_of(Index<D> const& tile, Index<D> const& upper) {
@@ -25,10 +32,10 @@ NUPHAR_INLINE Region<D> cells_of(Index<D> const& tile, Index<D> const& upper) {
           vec<D>([&](auto j) { return min((tile[j] + 1) * tile_edge, upper[j]); })};
 }
 
-/// Whether so many tiles are enough of a grid for plain loops over all of it to be the faster.
+/// Whether so many tiles are enough of a region for plain loops over all of it to be the faster.
 template <int D>
-bool is_crowded(Grid<D> const& grid, std::int64_t tiles) {
-  return 6 * tiles * tile_cells<D> > grid.cells().size();
+bool is_crowded(Region<D> const& cells, std::int64_t tiles) {
+  return 6 * tiles * tile_cells<D> > cells.size();
 }
 
 /// A set of tiles, numbered by their slots. It owns nothing.
@@ -38,12 +45,13 @@ struct Tiles {
   int const* slots = nullptr;      ///< For each tile its slot, or -1.
   Index<D> const* list = nullptr;  ///< For each slot its tile.
   int size = 0;
+  int first = 0;  ///< The place that the lowest tile would have, if they began at index 0.
 
   /// The slot of the tile that holds cell I, or -1.
   NUPHAR_INLINE int slot(Index<D> const& I) const {
     int n = 0;
     for (int j = D - 1; j >= 0; --j) n = n * counts[j] + (I[j] >> tile_shift);
-    return slots[n];
+    return slots[n - first];
   }
 
   /// The cell of rank n within a tile, counted from the tile's lowest.
@@ -57,7 +65,7 @@ struct Tiles {
   }
 };
 
-/// The cells of a region that are in the tiles. The region starts at index 0.
+/// The cells of a region that are in the tiles.
 template <int D>
 struct Inside {
   static constexpr int dimensions = D;
@@ -65,7 +73,8 @@ struct Inside {
   Tiles<D> tiles;
 };
 
-/// The cells of a region that are not in the tiles. The region starts at index 0.
+/// The cells of a region that are not in the tiles. Along the last axis, the region starts at a
+/// multiple of 4.
 template <int D>
 struct Outside {
   static constexpr int dimensions = D;

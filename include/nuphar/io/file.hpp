@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "nuphar/core/error.hpp"
+
 namespace nuphar::detail {
 
 /// A text file as UTF-8 with plain line ends, from UTF-8, UTF-16 or Windows-1252 with any.
@@ -26,11 +28,14 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
+Error unwritable(std::filesystem::path const& path, std::string const& reason);
+
 class OutputFile {
  public:
   enum class Mode {
-    whole,    ///< It takes the place of any old file on `close`, so no reader sees a part of it.
-    growing,  ///< It can be read while it is written.
+    whole,      ///< It takes the place of any old file on `close`, so no reader sees a part of it.
+    growing,    ///< It can be read while it is written.
+    continued,  ///< The same, after what it holds already.
   };
 
   /// Makes the folders on the way to it.
@@ -41,7 +46,11 @@ class OutputFile {
 
   void write(void const* bytes, std::size_t count);
   void write(std::string_view text) { write(text.data(), text.size()); }
+  /// Leaves a gap for others to fill.
+  void skip_to(std::uint64_t place);
   void flush();
+  /// Waits until the disk has it all.
+  void sync();
   void close();
 
  private:

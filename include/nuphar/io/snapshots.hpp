@@ -1,7 +1,8 @@
 #pragma once
 
+#include "nuphar/grid/archive.hpp"
 #include "nuphar/grid/loops.hpp"
-#include "nuphar/io/vtk.hpp"
+#include "nuphar/io/series.hpp"
 
 namespace nuphar {
 
@@ -17,6 +18,13 @@ class Snapshots {
     detail::Image image{detail::resized<3>(grid_), D, false, time};
     add(image, named...);
     series_.add(image);
+    series_.finish();
+  }
+
+  friend void keep_in(detail::Archive& archive, std::string const& name, Snapshots& snapshots) {
+    double last = snapshots.series_.last_time();
+    archive.record(name, last);
+    if (archive.reads()) snapshots.series_.resume(last);
   }
 
  private:

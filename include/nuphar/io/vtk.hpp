@@ -1,5 +1,4 @@
-// VTK's XML formats: .vti for values on a grid, .vtp for those on a surface, and .pvd for a series
-// in time.
+// VTK's formats: .vti and .vtkhdf for values on a grid, and .vtp for those on a surface.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "nuphar/grid/grid.hpp"
+#include "nuphar/grid/raw_field.hpp"
 
 namespace nuphar::detail {
 
@@ -24,7 +23,10 @@ struct Image {
   bool double_precision = false;
   double time = 0;
   std::vector<CellArray> arrays;
-  int flat_axis = -1;  ///< Along which a slice has one cell, of no thickness.
+  int flat_axis = -1;  ///< Along which a slice has one cell, of no thickness. All ranks then ask
+                       ///< for all its values together, and otherwise each for its own.
+
+  Word word() const { return double_precision ? Word::twice : Word::single; }
 };
 
 struct PointArray {
@@ -45,26 +47,18 @@ struct PolyData {
 /// All that comes before an image's values.
 std::string vti_header(Image const& image);
 
-/// Asks for the values a slab at a time, so a whole array is never in memory.
-void write_vti(std::filesystem::path const& path, Image const& image);
+/// These write all but the values, and give the place of each array's in the file.
+std::vector<std::uint64_t> lay_out_vti(std::filesystem::path const& path, Image const& image);
+std::vector<std::uint64_t> lay_out_vtkhdf(std::filesystem::path const& path, Image const& image);
 
 void write_vtp(std::filesystem::path const& path, PolyData const& data);
 
-/// The files NAME/000000.vti and so on, with their index NAME.pvd, which is valid at all times.
-class Series {
- public:
-  explicit Series(std::filesystem::path name) : name_(std::move(name)) {}
-
-  void add(Image const& image);
-  void add(PolyData const& data);
-
- private:
-  std::filesystem::path next_file(char const* ending) const;
-  void list(char const* ending, double time);
-
-  std::filesystem::path name_;
-  std::string entries_;
-  int count_ = 0;
+struct TimedFile {
+  double time;
+  std::string file;
 };
+
+/// The text of a .pvd.
+std::string pvd_index(std::vector<TimedFile> const& files);
 
 }  // namespace nuphar::detail

@@ -4,8 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "nuphar/grid/ghosts.hpp"
-#include "nuphar/poisson/scale.hpp"
+#include "nuphar/poisson/level.hpp"
 #include "nuphar/poisson/weights.hpp"
 
 namespace nuphar::detail {
@@ -16,28 +15,16 @@ NUPHAR_INLINE void each_corner(auto const& visit) {
   each<(1 << D)>([&](auto bits) { visit(vec<D>([&](auto j) { return (bits >> j) & 1; })); });
 }
 
-template <class T, int D>
-struct Level {
-  Scale<D> scale;
-  Field<T, D> r;      ///< The right-hand side. Its ghosts stay zero.
-  Field<T, D> z;      ///< The solution.
-  Field<T, D> spare;  ///< Where a sweep writes the next z.
-  FaceField<T, D> w;  ///< The weights, on all levels but the finest.
-
-  explicit Level(Scale<D> const& s)
-      : scale(s), r("residual", s.grid), z("correction", s.grid), spare("correction", s.grid) {
-    if (s.width > 1) w = FaceField<T, D>("coarse weights", s.grid);
-  }
-};
-
 /// A coarse face conducts as the fine faces in it do together, over its longer gap.
 template <class T, int D, class Weights>
 void coarsen(Scale<D> const& fine, Weights const& w, Level<T, D> const& level) {
   Scale<D> const coarse = level.scale;
+  Region<D> const cells = level.cells;
   auto const out = level.w;
   for_each(
-      "coarsen weights", coarse.grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
+      "coarsen weights", level.corners(), KOKKOS_LAMBDA(Index<D> I) {
         each<D>([&](auto j) {
+          if (!cells.contains(with(I, j, cells.lower[j]))) return;
           int const face = min(2 * I[j], fine.grid.size[j]);
           T total = 0;
           each_corner<D>([&](Index<D> const& K) {
@@ -56,7 +43,7 @@ template <class T, int D>
 void restrict_residual(Level<T, D> const& fine, Level<T, D> const& coarse) {
   auto const r = fine.r;
   assign(
-      "restrict", coarse.scale.grid.cells(), coarse.r, KOKKOS_LAMBDA(Index<D> I) {
+      "restrict", coarse.cells, coarse.r, KOKKOS_LAMBDA(Index<D> I) {
         T total = 0;
         each_corner<D>([&](Index<D> const& K) { total += r(2 * I + K); });
         return total;
@@ -73,7 +60,7 @@ void prolong(Level<T, D> const& coarse, Level<T, D> const& fine) {
   auto const z = coarse.z;
   auto const out = fine.z;
   for_each(
-      "prolong", scale.grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
+      "prolong", coarse.cells, KOKKOS_LAMBDA(Index<D> I) {
         T const centre = z(I);
         auto const change = vec<D>([&](auto j) {
           T const low = w(I, j);
@@ -112,9 +99,9 @@ template <class T, int D>
 class Multigrid {
  public:
   explicit Multigrid(Grid<D> const& grid) {
-    levels_.emplace_back(Scale<D>(grid));
+    levels_.emplace_back(Scale<D>(grid), partition_of(grid));
     while (levels_.back().scale.grid.cells().size() > 1) {
-      levels_.emplace_back(levels_.back().scale.coarser());
+      levels_.push_back(levels_.back().next());
     }
     // Chebyshev's factors for the eigenvalues, from 1/D to 2, that the next level cannot see.
     for (int k = 0; k < sweeps; ++k) {
@@ -130,7 +117,10 @@ class Multigrid {
   void set_weights(Weights const& w) {
     if (levels_.size() > 1) coarsen(levels_[0].scale, w, levels_[1]);
     for (std::size_t l = 2; l < levels_.size(); ++l) {
-      coarsen(levels_[l - 1].scale, levels_[l - 1].w, levels_[l]);
+      auto const& before = levels_[l - 1];
+      auto const& level = levels_[l];
+      level.deal ? level.deal->w(raw_field(before.w), raw_field(level.w))
+                 : coarsen(before.scale, before.w, level);
     }
   }
 
@@ -138,11 +128,19 @@ class Multigrid {
   /// restricts r all the way down to one cell, and smooths only on the way up.
   template <class Medium>
   void cycle(Medium const& medium) {
-    for (std::size_t l = 1; l < levels_.size(); ++l) restrict_residual(levels_[l - 1], levels_[l]);
+    for (std::size_t l = 1; l < levels_.size(); ++l) {
+      auto const& before = levels_[l - 1];
+      auto const& level = levels_[l];
+      level.deal ? level.deal->r(raw_field(before.r), raw_field(level.r))
+                 : restrict_residual(before, level);
+    }
     levels_.back().z.fill(T(0));
     for (std::size_t l = levels_.size() - 1; l > 0; --l) {
-      smooth(levels_[l], detail::Medium<FaceField<T, D>>{levels_[l].w});
-      prolong(levels_[l], levels_[l - 1]);
+      auto const& before = levels_[l - 1];
+      auto& level = levels_[l];
+      bool const was_dealt_out = l + 1 < levels_.size() && levels_[l + 1].deal;
+      if (!was_dealt_out) smooth(level, detail::Medium<FaceField<T, D>>{level.w});
+      level.deal ? level.deal->z(raw_field(level.z), raw_field(before.z)) : prolong(level, before);
     }
     smooth(finest(), medium);
   }
@@ -152,14 +150,14 @@ class Multigrid {
 
   template <class Medium>
   void smooth(Level<T, D>& level, Medium const& medium) const {
-    Grid<D> const& grid = level.scale.grid;
-    exchange_ghosts(grid, level.z, 1);
     for (T const omega : omega_) {
-      medium.each_part(grid.cells(),
-                       [&](auto const& cells, auto const& w) { relax(level, cells, w, omega); });
+      level.halo.during(raw_field(level.z), [&](Region<3> const& box) {
+        medium.each_part(resized<D>(box),
+                         [&](auto const& cells, auto const& w) { relax(level, cells, w, omega); });
+      });
       std::swap(level.z, level.spare);
-      exchange_ghosts(grid, level.z, 1);
     }
+    level.halo(raw_field(level.z));
   }
 
   std::vector<Level<T, D>> levels_;

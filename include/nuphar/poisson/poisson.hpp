@@ -31,8 +31,8 @@ class Poisson {
     double const worst = reduce_max(
         "coefficient", grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
           return max<D>([&](auto j) {
-            if (!grid.has_face(I, j)) return 0;
-            T const value = stored(I, j) = T(k(detail::first_copy(grid, I, j), j));
+            if (!grid.has_face(I, j) || detail::first_copy(grid, I) != I) return 0;
+            T const value = stored(I, j) = T(k(I, j));
             return value > 0 && value < detail::infinity ? 0 : 1;
           });
         });
@@ -40,6 +40,7 @@ class Poisson {
       throw Error(Error::Kind::bad_input,
                   "Poisson's coefficient must be positive and finite on every face.");
     }
+    exchange_ghosts(grid, stored, 1);
     solver_.set_weights(medium_);
   }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "nuphar/grid/archive.hpp"
 #include "nuphar/poisson/multigrid.hpp"
 #include "nuphar/poisson/report.hpp"
 
@@ -146,26 +147,36 @@ class PoissonSolver {
       ++report.cycles;
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
-      if (!conjugate_ && report.cycles > 1 && report.residual > stall * before) {
-        conjugate_ = true;
-        direction_ = Field<T, D>("search direction", grid_);
-      }
+      if (!conjugate_ && report.cycles > 1 && report.residual > stall * before) start_conjugate();
     }
     exchange_ghosts(grid_, p, 1);
     report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;
   }
 
+  void keep(Archive& archive) {
+    bool conjugate = conjugate_;
+    archive.record("flow/solver", conjugate);
+    if (conjugate && !conjugate_) start_conjugate();
+    conjugate_ = conjugate;
+  }
+
  private:
   static constexpr int most_cycles = 500;
   static constexpr double stall = 0.5;
 
+  void start_conjugate() {
+    conjugate_ = true;
+    direction_ = Field<T, D>("search direction", grid_);
+  }
+
   template <class Rule>
   auto over(auto const& medium, auto const& tally_part) const {
     auto total = Rule::identity();
-    medium.each_part(grid_.cells(), [&](auto const& cells, auto const& w) {
+    medium.each_part(share_of(grid_.cells()), [&](auto const& cells, auto const& w) {
       total = Rule::join(total, tally_part(cells, w));
     });
+    join_ranks(total.values, Rule::sums);
     return total;
   }
 

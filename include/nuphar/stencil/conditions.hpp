@@ -47,7 +47,7 @@ void fill_ghosts(Grid<D> const& grid, Field<T, D> const& p, Conditions<D> const&
     if (grid.periodic[axis]) continue;
     int const n = grid.size[axis];
     for_each(
-        "boundary conditions", grid.cells().grown(detail::ghosts).along(axis, 0, 2),
+        "boundary conditions", detail::places_on_sides(grid, axis, detail::ghosts),
         KOKKOS_LAMBDA(Index<D> I) {
           int const side = I[axis];
           auto const value = given(detail::on_side(grid, grid.centre(I), axis, side), axis, side);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "nuphar/core/macros.hpp"
+
+namespace nuphar::detail {
+
+/// Term n of the SplitMix64 sequence that starts from `seed`. No two seeds give the same.
+NUPHAR_INLINE std::uint64_t split_mix(std::uint64_t seed, std::uint64_t n) {
+  std::uint64_t z = seed + (n + 1) * 0x9E3779B97F4A7C15;
+  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+  z = (z ^ z >> 27) * 0x94D049BB133111EB;
+  return z ^ z >> 31;
+}
+
+}  // namespace nuphar::detail

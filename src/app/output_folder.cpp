@@ -1,0 +1,112 @@
+#include "output_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "nuphar/grid/ranks.hpp"
+#include "nuphar/io/file.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// The files in a folder that a run wrote, but for the case. Those that a resumed run trusts come
+/// first.
+std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code ignored;
+  for (char const* name :
+       {"summary.json", checkpoint_name, "history.csv", "fields.pvd", "fields.vtkhdf.series"}) {
+    if (exists(folder / name, ignored)) files.push_back(folder / name);
+  }
+  for (auto const& [name, endings] :
+       std::map<std::string, Names>{{"fields", {".vti", ".vtkhdf", ".part"}},
+                                    {"lines", {".csv"}},
+                                    {"slices", {".vti", ".pvd", ".part"}},
+                                    {"surfaces", {".vtp", ".pvd"}}}) {
+    for (auto const& entry :
+         std::filesystem::recursive_directory_iterator(folder / name, ignored)) {
+      if (endings.contains(entry.path().extension())) files.push_back(entry.path());
+    }
+  }
+  return files;
+}
+
+/// A text file as the root reads it, or nothing if there is none.
+std::string text_or_nothing(std::filesystem::path const& path) {
+  std::string text;
+  as_root([&] {
+    if (std::error_code ignored; exists(path, ignored)) text = read_text(path);
+  });
+  return from_root(text);
+}
+
+std::optional<double> finishing_time(std::filesystem::path const& folder) {
+  auto const summary =
+      nlohmann::json::parse(text_or_nothing(folder / "summary.json"), nullptr, false);
+  if (!summary.is_object() || summary.value("status", "") != "finished") return {};
+  return summary.value("time", 0.0);
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(CaseFile const& from, CaseRecord const& record,
+                           RunOptions const& options)
+    : case_(from),
+      path_(options.out.empty() ? "out/" + from.name : options.out),
+      lock_(path_),
+      may_replace_(options.overwrite || options.resume) {
+  require_vacancy();
+  if (options.resume) plan_resume(record);
+}
+
+void OutputFolder::require_vacancy() const {
+  if (may_replace_) return;
+  as_root([&] {
+    // A case.toml that is the case itself is no result.
+    std::error_code ignored;
+    bool const other_case = exists(path_ / "case.toml", ignored) &&
+                            read_text(path_ / "case.toml") != case_.document.text;
+    if (other_case || !earlier_results(path_).empty()) refuse_taken(path_);
+  });
+}
+
+void OutputFolder::plan_resume(CaseRecord const& record) {
+  auto const finished = finishing_time(path_);
+  CaseRecord earlier;
+  if (root_finds(path_ / checkpoint_name)) {
+    checkpoint_ = std::make_unique<Checkpoint>(path_ / checkpoint_name);
+    earlier.keep(*checkpoint_);
+  } else if (finished) {
+    earlier = record_of(parse_case(text_or_nothing(path_ / "case.toml"), path_ / "case.toml"));
+    // A program may have set these.
+    earlier.bodies = record.bodies;
+    earlier.double_precision = record.double_precision;
+  } else {
+    return;
+  }
+  if (finished && *finished > case_.setup.time.end) earlier.time = *finished;
+  require_fit(case_, record, earlier);
+  done_ = finished == case_.setup.time.end;
+  if (done_ || checkpoint_) return;
+  throw Error(
+      Error::Kind::bad_input,
+      fmt::format("the run in {} finished at time {}, and left no checkpoint to go on from. Add "
+                  "--overwrite in place of --resume, or choose another folder with --out.",
+                  path_.string(), *finished));
+}
+
+void OutputFolder::clear() {
+  lock_.claim();
+  require_vacancy();
+  as_root([&] {
+    for (auto const& file :
+         checkpoint_ ? std::vector{path_ / "summary.json"} : earlier_results(path_)) {
+      std::error_code error;
+      remove(file, error);
+      if (error) throw unwritable(file, error.message());
+    }
+  });
+}
+
+}  // namespace nuphar::detail

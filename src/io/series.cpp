@@ -1,0 +1,122 @@
+#include "nuphar/io/series.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "background.hpp"
+#include "nuphar/grid/partition.hpp"
+#include "nuphar/grid/runtime.hpp"
+#include "nuphar/io/file.hpp"
+#include "shared_file.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// Only snapshots take this format, so the names need no escapes.
+std::string json_index(std::vector<TimedFile> const& files) {
+  std::vector<std::string> lines;
+  lines.reserve(files.size());
+  for (auto const& [time, file] : files)
+    lines.push_back(fmt::format(R"({{"name": "{}", "time": {}}})", file, time));
+  return fmt::format("{{\"file-series-version\": \"1.0\", \"files\": [\n{}\n]}}\n",
+                     fmt::join(lines, ",\n"));
+}
+
+/// The number after each `key` in a text.
+std::vector<double> numbers_after(std::string const& text, std::string const& key) {
+  std::vector<double> numbers;
+  for (auto at = text.find(key); at != std::string::npos; at = text.find(key, at + 1))
+    std::from_chars(&text[at + key.size()], text.data() + text.size(), numbers.emplace_back());
+  return numbers;
+}
+
+}  // namespace
+
+struct Series::Pending {
+  SharedFile file;
+  Background writer{static_cast<std::size_t>(max(idle_host_memory(), 1 << 24))};
+};
+
+Series::Series(std::filesystem::path name, Format format)
+    : name_(std::move(name)), format_(format) {}
+Series::~Series() = default;
+Series::Series(Series&&) noexcept = default;
+
+void Series::add(Image const& image) {
+  finish();
+  pending_.reset(new Pending{{name_.parent_path() / file(times_.size()), [&](auto const& path) {
+                                return (format_ == Format::vti ? lay_out_vti : lay_out_vtkhdf)(
+                                    path, image);
+                              }}});
+  times_.push_back(image.time);
+  SharedFile& out = pending_->file;
+  Region<3> const whole = image.grid.cells();
+  bool const is_slice = image.flat_axis >= 0;
+  for (std::size_t n = 0; n < image.arrays.size(); ++n) {
+    each_slab(is_slice ? whole : share_of(whole), [&](Region<3> const& box) {
+      auto values = as_words(image.arrays[n].values(box), image.word());
+      if (is_slice && !is_root()) return;
+      std::size_t const bytes = values.size();
+      pending_->writer.add(
+          bytes, [&out, n, whole, box, own = std::move(values)] { out.put(n, whole, box, own); });
+    });
+  }
+  pending_->writer.add(0, [&out] { out.close(); });
+}
+
+bool Series::is_writing() const { return pending_ && pending_->writer.is_busy(); }
+
+void Series::finish() {
+  if (!pending_) return;
+  pending_->writer.wait();
+  pending_->file.commit();
+  pending_.reset();
+  as_root([&] { write_index(); });
+}
+
+void Series::add(PolyData const& data) {
+  times_.push_back(data.time);
+  as_root([&] {
+    write_vtp(name_.parent_path() / file(times_.size() - 1), data);
+    write_index();
+  });
+}
+
+void Series::resume(double time) {
+  as_root([&] {
+    std::error_code ignored;
+    if (!exists(index(), ignored)) return;
+    times_ =
+        numbers_after(read_text(index()), format_ == Format::vtkhdf ? "\"time\": " : "timestep=\"");
+    std::size_t const listed = times_.size();
+    std::erase_if(times_, [&](double own) { return own > time; });
+    write_index();
+    // One more may have been on its way.
+    for (std::size_t n = times_.size(); n <= listed; ++n) {
+      remove(name_.parent_path() / file(n), ignored);
+      remove(name_.parent_path() / file(n) += ".part", ignored);
+    }
+  });
+  times_ = from_root(times_);
+}
+
+std::filesystem::path Series::index() const {
+  return name_.string() + (format_ == Format::vtkhdf ? ".vtkhdf.series" : ".pvd");
+}
+
+std::filesystem::path Series::file(std::size_t n) const {
+  return name_.filename() /
+         fmt::format("{:06}.{}", n, std::array{"vti", "vtkhdf", "vtp"}[static_cast<int>(format_)]);
+}
+
+void Series::write_index() const {
+  std::vector<TimedFile> files;
+  for (std::size_t n = 0; n < times_.size(); ++n) files.push_back({times_[n], file(n)});
+  OutputFile out(index());
+  out.write(format_ == Format::vtkhdf ? json_index(files) : pvd_index(files));
+  if (format_ != Format::vtp) out.sync();
+  out.close();
+}
+
+}  // namespace nuphar::detail

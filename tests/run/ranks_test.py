@@ -1,0 +1,123 @@
+"""The number of ranks changes no answer."""
+
+import unittest
+
+import h5py
+import numpy as np
+from runs import PROGRAM, TIGHT, Runs, launcher, needs_mpi
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader
+
+SPHERE = """
+domain = { min = [0, 0, 0], max = [90, 50, 34], spacing = 1 }
+fluid.viscosity = 0.1
+boundary = { xmin = { type = "inflow", velocity = [1, 0, 0] }, xmax = "outflow", z = "periodic" }
+body = [{ name = "ball", shape = "sphere", radius = 9, position = [44.3, 24.1, 16.2] }]
+initial.noise = 0.01
+time.end = 0.7
+output.every = 0.4
+"""
+
+LINEAR = """
+domain = { min = [-1, 2, 0.5], max = [0.75, 3.25, 1.25], cells = [7, 5, 3] }
+fluid.viscosity = 0.01
+boundary.x = { type = "inflow", velocity = FIELD }
+boundary.y = { type = "inflow", velocity = FIELD }
+boundary.z = { type = "inflow", velocity = FIELD }
+initial.velocity = FIELD
+time.end = 0.01
+probe = [{ name = "on", at = [0, 2.3, 1] }, { name = "by", at = [-0.01, 2.01, 0.5] }]
+output.every = 1
+""".replace("FIELD", '["1 + x + 2*y", "4*z - 3*y", "2*z + 8*x"]')
+
+
+def read_vti(path):
+    reader = vtkXMLImageDataReader()
+    reader.SetFileName(str(path))
+    reader.Update()
+    data = reader.GetOutput().GetCellData()
+    arrays = map(data.GetArray, range(data.GetNumberOfArrays()))
+    return {array.GetName(): vtk_to_numpy(array) for array in arrays}
+
+
+@needs_mpi
+class Ranks(Runs):
+    def assert_same_images(self, a, b):
+        paths = sorted((self.folder / a).rglob("*.vti"))
+        self.assertTrue(paths)
+        for path in paths:
+            other = read_vti(self.folder / b / path.relative_to(self.folder / a))
+            for name, values in read_vti(path).items():
+                np.testing.assert_allclose(other[name], values, atol=1e-8, err_msg=f"{path} {name}")
+
+    def test_a_sphere_across_borders(self):
+        self.case(SPHERE)
+        self.go("1", *TIGHT)
+        for ranks in 2, 3, 4, 7:
+            self.go(str(ranks), *TIGHT, ranks=ranks)
+            self.assertEqual(self.summary(str(ranks))["ranks"], ranks)
+            self.assert_close("1", str(ranks))
+            self.assert_same_images("1", str(ranks))
+            cycles = [self.history(out)["pressure_cycles"] for out in ("1", str(ranks))]
+            np.testing.assert_array_equal(*cycles)
+
+    def test_free_bodies_scalars_turbulence_and_all_outputs(self):
+        for ranks in 1, 6:
+            self.go(str(ranks), *TIGHT, "--set=time.end=2.5", ranks=ranks)
+        self.assert_close("1", "6")
+        self.assert_same_images("1", "6")
+        self.assertEqual(self.files("1").keys(), self.files("6").keys())
+        lines = [
+            np.loadtxt(self.folder / n / "lines/across.csv", delimiter=",", skiprows=1)
+            for n in "16"
+        ]
+        np.testing.assert_allclose(*lines, atol=1e-8)
+
+    def test_writing_fields_changes_no_bit(self):
+        self.go("with", "--set=time.end=2.5", ranks=2)
+        self.go("without", "--set=time.end=2.5", "--set=output.fields=[]", ranks=2)
+        self.assertEqual(self.files("with")["history.csv"], self.files("without")["history.csv"])
+        np.testing.assert_equal(self.state("with"), self.state("without"))
+
+    def test_samples_are_exact_at_a_border_and_with_idle_ranks(self):
+        self.case(LINEAR)
+        self.go("out", *TIGHT, ranks=3)
+        start = self.history("out")[0]
+        z, y, x = np.mgrid[0.625:1.2:0.25, 2.125:3.2:0.25, -0.875:0.7:0.25].reshape(3, -1)
+
+        def exact(x, y, z):
+            return np.stack([1 + x + 2 * y, 4 * z - 3 * y, 2 * z + 8 * x], axis=-1)
+
+        velocity = read_vti(self.folder / "out/fields/000000.vti")["velocity"]
+        np.testing.assert_allclose(velocity, exact(x, y, z), atol=1e-12)
+        for name, place in ("on", (0, 2.3, 1)), ("by", (-0.01, 2.01, 0.5)):
+            np.testing.assert_allclose([start[name + c] for c in "uvw"], exact(*place), atol=1e-12)
+
+    def test_vtkhdf_holds_what_vti_does(self):
+        self.case(SPHERE)
+        self.go("vti", "--steps=0", ranks=2)
+        self.go("hdf", "--steps=0", "--set=output.format=vtkhdf", ranks=2)
+        self.assertIn(b'"fields/000000.vtkhdf"', self.files("hdf")["fields.vtkhdf.series"])
+        with h5py.File(self.folder / "hdf/fields/000000.vtkhdf") as file:
+            self.assertEqual(list(file["VTKHDF"].attrs["WholeExtent"]), [0, 90, 0, 50, 0, 34])
+            self.assertEqual(file["VTKHDF"].attrs["Type"], b"ImageData")
+            for name, values in read_vti(self.folder / "vti/fields/000000.vti").items():
+                stored = file["VTKHDF/CellData"][name]
+                self.assertEqual(stored.shape[:3], (34, 50, 90))
+                np.testing.assert_array_equal(stored[()].reshape(values.shape), values)
+
+    def test_programs_run_as_they_are(self):
+        for name in "heat", "poisson":
+            outputs = [
+                self.finish(self.start([*launcher(ranks), PROGRAM.with_name(name)]))
+                for ranks in (1, 2)
+            ]
+            self.assertEqual(*(set(text.splitlines()) for text in outputs))
+
+    def test_bad_input_is_reported_once(self):
+        text = self.go("out", "--set=fluid.viscosity=-1", ranks=3, status=2)
+        self.assertEqual(text.count("error:"), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
