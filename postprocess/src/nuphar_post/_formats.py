@@ -1,0 +1,115 @@
+"""Reads VTK's file formats. Of a grid, only the cells asked for come into memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+
+import h5py  # type: ignore[import-untyped]
+import numpy as np
+from vtkmodules.vtkCommonCore import vtkObject
+from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkPolyData
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
+
+from ._problems import reading
+from ._types import Array
+
+Window = tuple[range, ...]
+
+
+class GridFile(Protocol):
+    path: Path
+    time: float
+    names: tuple[str, ...]
+    origin: Array
+    spacing: float
+    # Along x, y and z; 0 where the file is flat.
+    cells: tuple[int, ...]
+
+    def read(self, name: str, window: Window) -> Array:
+        """The cells in a range along each of x, y and z, indexed [z, y, x, component]."""
+
+
+@contextmanager
+def _vtk_reader(kind: Any, path: Path) -> Iterator[Any]:
+    """A reader that has the file's header, and raises in place of printing VTK's complaints."""
+    shown = vtkObject.GetGlobalWarningDisplay()
+    vtkObject.GlobalWarningDisplayOff()
+    try:
+        with reading(path):
+            with path.open("rb") as file:
+                # VTK does not notice a cut within the last layer of values.
+                file.seek(max(path.stat().st_size - 32, 0))
+                _require(b"</VTKFile>" in file.read())
+            reader = kind()
+            reader.SetFileName(str(path))
+            reader.UpdateInformation()
+            yield reader
+    finally:
+        vtkObject.SetGlobalWarningDisplay(shown)
+
+
+def _require(sound: object) -> None:
+    if not sound:
+        raise ValueError("it is cut off or damaged")
+
+
+class Vti:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _vtk_reader(vtkXMLImageDataReader, path) as reader:
+            count = reader.GetNumberOfCellArrays()
+            self.names = tuple(reader.GetCellArrayName(n) for n in range(count))
+            _require(self.names)
+            header = reader.GetOutputInformation(0)
+            self.time = float(header.Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS())[0])
+            self.cells = tuple(header.Get(vtkStreamingDemandDrivenPipeline.WHOLE_EXTENT())[1::2])
+            self.origin: Array = np.array(header.Get(vtkDataObject.ORIGIN()))
+            self.spacing = float(header.Get(vtkDataObject.SPACING())[0])
+
+    def read(self, name: str, window: Window) -> Array:
+        x, y, z = window
+        if z.step > 1 and len(z) > 1:
+            # VTK cannot skip cells, so a thinned grid is read a layer at a time.
+            return np.concatenate([self.read(name, (x, y, range(k, k + 1))) for k in z])
+        with _vtk_reader(vtkXMLImageDataReader, self.path) as reader:
+            reader.GetCellDataArraySelection().DisableAllArrays()
+            reader.SetCellArrayStatus(name, 1)
+            ends = zip(window, self.cells, strict=True)
+            reader.UpdateExtent([end for r, n in ends for end in (r[0], min(r[-1] + 1, n))])
+            values = reader.GetOutput().GetCellData().GetArray(name)
+            _require(values is not None)
+            block = np.asarray(memoryview(values)).reshape(
+                len(z), y[-1] - y[0] + 1, x[-1] - x[0] + 1, -1
+            )
+            return np.ascontiguousarray(block[:, :: y.step, :: x.step])
+
+
+class VtkHdf:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with reading(path), h5py.File(path, locking=False) as file:
+            root = file["VTKHDF"]
+            self.names = tuple(root["CellData"])
+            self.time = float(root["FieldData/TimeValue"][0])
+            self.cells = tuple(root["CellData"][self.names[0]].shape[2::-1])
+            self.origin: Array = np.array(root.attrs["Origin"])
+            self.spacing = float(root.attrs["Spacing"][0])
+
+    def read(self, name: str, window: Window) -> Array:
+        with reading(self.path), h5py.File(self.path, locking=False) as file:
+            part = tuple(slice(r[0], r[-1] + 1, r.step) for r in reversed(window))
+            block: Array = file["VTKHDF/CellData"][name][part]
+            return block.reshape(*block.shape[:3], -1)
+
+
+def open_grid(path: Path) -> GridFile:
+    return VtkHdf(path) if path.suffix == ".vtkhdf" else Vti(path)
+
+
+def read_surface(path: Path) -> vtkPolyData:
+    with _vtk_reader(vtkXMLPolyDataReader, path) as reader:
+        _require(reader.Update() is not False and not reader.GetErrorCode())
+        surface: vtkPolyData = reader.GetOutput()
+        return surface

@@ -1,0 +1,99 @@
+"""An output folder."""
+
+import json
+import os
+import tomllib
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ._formats import open_grid
+from ._problems import OutputError, reading, tolerated, warn
+from ._series import listed, series_in
+from ._snapshot import Snapshot
+from ._table import read_table
+from ._types import Table
+
+
+class Run:
+    """The output folder of `nuphar run`. Each part is read once, when it is first asked for.
+
+    Damaged rows and files are left out, with a warning to the logger "nuphar_post".
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        parts = ("history.csv", "summary.json", "fields", "lines", "slices", "isosurfaces")
+        if not any(os.path.exists(self.folder / part) for part in parts):
+            fault = "holds no results" if os.path.isdir(self.folder) else "is not a folder"
+            raise OutputError(
+                f"{self.folder} {fault}. Give the output folder of `nuphar run`, "
+                "such as out/cylinder."
+            )
+
+    @cached_property
+    def history(self) -> Table:
+        """The columns of history.csv."""
+        return read_table(self.folder / "history.csv", "time")
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The content of summary.json, or nothing where the run has not yet written one."""
+        path = self.folder / "summary.json"
+        return _document(path, json.loads) if path.exists() else {}
+
+    @cached_property
+    def snapshots(self) -> list[Snapshot]:
+        """The whole grid, in the order of time."""
+        return _snapshots(self.folder / "fields")
+
+    @cached_property
+    def slices(self) -> dict[str, list[Snapshot]]:
+        """The series of each [[slice]], by its name."""
+        return {name: _snapshots(path) for name, path in series_in(self.folder / "slices").items()}
+
+    @cached_property
+    def lines(self) -> dict[str, Table]:
+        """The columns of each [[line]], by its name."""
+        lines = {}
+        for path in sorted(self.folder.glob("lines/*.csv")):
+            with tolerated():
+                lines[path.stem] = read_table(path, "x")
+        return lines
+
+    @cached_property
+    def statistics(self) -> Snapshot:
+        """The time means and Reynolds stresses of the last snapshot."""
+        for last in self.snapshots[-1:]:
+            if names := [n for n in last.names if n.startswith("mean_") or n == "reynolds_stress"]:
+                return Snapshot(last._file, names=names)
+        raise OutputError(
+            f"{self.folder} has no statistics. Add [statistics] to the case, and a field such as "
+            "mean_velocity to output.fields."
+        )
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    @cached_property
+    def _case(self) -> dict[str, Any]:
+        return _document(self.folder / "case.toml", tomllib.loads)
+
+
+def _document(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
+    with tolerated(), reading(path):
+        return dict(parse(path.read_text("utf-8-sig", "replace")))
+    return {}
+
+
+def _snapshots(folder: Path) -> list[Snapshot]:
+    snapshots, faults = [], []
+    for path, _ in listed(folder):
+        try:
+            snapshots.append(Snapshot(open_grid(path)))
+        except OutputError as error:
+            faults.append(error)
+    if faults:
+        warn(f"{faults[0]} Snapshots left out: {len(faults)}.")
+    return sorted(snapshots, key=lambda snapshot: snapshot.time)

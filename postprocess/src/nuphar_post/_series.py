@@ -1,0 +1,30 @@
+"""Reads the indexes that list a series of files with their times."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ._problems import reading, tolerated, warn
+
+
+def listed(folder: Path) -> list[tuple[Path, float | None]]:
+    """The files of a series and their times. With no sound index, the files alone."""
+    pvd, series = (Path(f"{folder}{ending}") for ending in (".pvd", ".vtkhdf.series"))
+    files = sorted(path for path in folder.glob("*") if path.suffix in (".vti", ".vtkhdf", ".vtp"))
+    with tolerated():
+        if series.exists():
+            with reading(series):
+                entries = json.loads(series.read_bytes())["files"]
+                return [(folder.parent / e["name"], float(e["time"])) for e in entries]
+        if pvd.exists():
+            with reading(pvd):
+                entries = [tag.attrib for tag in ElementTree.parse(pvd).iter("DataSet")]
+                return [(folder.parent / e["file"], float(e["timestep"])) for e in entries]
+        if files:
+            warn(f"{folder} has no index beside it, so all files in it are taken.")
+    return [(path, None) for path in files]
+
+
+def series_in(folder: Path) -> dict[str, Path]:
+    """The series by name in a folder of several, such as slices/."""
+    return {path.name: path for path in sorted(folder.glob("*")) if path.is_dir()}
