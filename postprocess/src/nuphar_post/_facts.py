@@ -1,0 +1,48 @@
+"""What a run's summary and case say of it. Either may be missing or old."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from ._problems import OutputError
+from ._run import Run
+
+
+def lookup(document: Any, *keys: str) -> Any:
+    """A nested value, or None."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def number(document: Any, *keys: str) -> float | None:
+    value = lookup(document, *keys)
+    return value if isinstance(value, int | float) and math.isfinite(value) else None
+
+
+def title(run: Run) -> str:
+    return str(run.summary.get("title") or run._case.get("title") or run.folder.resolve().name)
+
+
+def status(run: Run) -> str:
+    """The summary's status, unless the history has gone on since it was written."""
+    with suppress(OutputError, KeyError):
+        if run.history["step"][-1] > (number(run.summary, "steps") or 0):
+            return "unfinished"
+    return str(run.summary.get("status", "unfinished"))
+
+
+def time_scale(run: Run) -> float | None:
+    """The reference length over the reference velocity."""
+    length, velocity = (number(run.summary, "reference", key) for key in ("length", "velocity"))
+    return length / velocity if length and velocity else None
+
+
+def force_scale(run: Run) -> float | None:
+    """The force at which a coefficient is 1."""
+    density, velocity, area = (
+        number(run.summary, "reference", key) for key in ("density", "velocity", "area")
+    )
+    if density is None and (fluid := lookup(run._case, "fluid")):
+        density = 1 if lookup(fluid, "density") is None else number(fluid, "density")
+    return density * velocity**2 * area / 2 if density and velocity and area else None

@@ -1,0 +1,75 @@
+"""From a snapshot's arrays to the one number a cell that a picture shows."""
+
+from collections.abc import Container
+from contextlib import suppress
+
+import numpy as np
+
+from . import _columns
+from ._problems import OutputError, warn
+from ._run import Run
+from ._snapshot import Snapshot
+from ._types import AXES, Array
+
+COMPONENTS = {3: AXES, 6: ("xx", "yy", "zz", "xy", "yz", "xz")}
+
+
+def magnitude(vectors: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("...j,...j", vectors, vectors)))
+
+
+def split(field: str, names: Container[str]) -> tuple[str, str]:
+    """Into a name and a component. A scalar's own name may have a dot."""
+    name, dot, part = field.rpartition(".")
+    return (name, part) if dot and field not in names else (field, "")
+
+
+def scalar(snapshot: Snapshot, field: str) -> tuple[str, Array]:
+    """A label and the values, for a field's name or for NAME.COMPONENT."""
+    name, part = split(field, snapshot)
+    values = snapshot[name]
+    parts = COMPONENTS.get(values.shape[-1], ()) if values.ndim > len(snapshot.coordinates) else ()
+    if name == "vorticity" and not part:
+        part = next((axis for axis in AXES[::-1] if axis not in snapshot.coordinates), "")
+    if part in parts:
+        return f"{name}.{part}", values[..., parts.index(part)]
+    if part:
+        known = ", ".join([name, *(f"{name}.{part}" for part in parts)])
+        raise OutputError(f"there is no field '{field}'. Choose from {known}.")
+    if len(parts) == 6:
+        return "turbulent kinetic energy", values[..., :3].sum(-1) / 2
+    return (f"|{name}|", magnitude(values)) if parts else (name, values)
+
+
+def wall_distance(run: Run, snapshot: Snapshot) -> Array | None:
+    """A field that is negative in solids and passes through zero at their walls."""
+    with suppress(OutputError):
+        if not _columns.all_bodies(run):
+            return None
+    if "distance" in snapshot:
+        return snapshot["distance"]
+    if "pressure" in snapshot:
+        # The solver writes exactly zero in solids, but also in a fluid that has yet to move.
+        solid = snapshot["pressure"] == 0
+        return None if solid.all() else np.where(solid, np.float32(-1), np.float32(1))
+    warn(f'{run.folder}: to have the bodies drawn, add "distance" to the fields of the case.')
+    return None
+
+
+def vortex_strength(snapshot: Snapshot) -> tuple[str, Array]:
+    """The name and the values of a criterion that is positive in vortices."""
+    if "q_criterion" in snapshot:
+        return "Q", snapshot["q_criterion"]
+    if "lambda2" in snapshot:
+        return "−λ₂", -snapshot["lambda2"]
+    velocity = snapshot["velocity"]
+    steps = [float(at[1] - at[0]) for at in snapshot.coordinates.values()]
+
+    def slope(i: int, j: int) -> Array:
+        return np.asarray(np.gradient(velocity[..., i], steps[j], axis=j))
+
+    q = np.zeros_like(velocity[..., 0])
+    for i in range(3):
+        q -= slope(i, i) ** 2 / 2
+        q -= slope(i, i - 1) * slope(i - 1, i)
+    return "Q", q

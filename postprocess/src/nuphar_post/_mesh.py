@@ -1,0 +1,81 @@
+"""Triangulated surfaces, cut from a field or read from a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from vtkmodules.util import numpy_support
+from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPolyData
+from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D, vtkPolyDataNormals
+
+from ._formats import read_surface
+from ._snapshot import Snapshot
+from ._types import Array
+
+# VTK leaves these two without types.
+_to_vtk: Any = numpy_support.numpy_to_vtk
+_from_vtk: Any = numpy_support.vtk_to_numpy
+
+
+@dataclass(frozen=True)
+class Mesh:
+    points: Array
+    normals: Array
+    # What colours each point, or NaN for the grey of a body.
+    values: Array
+    triangles: Array
+
+
+NOTHING = Mesh(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), np.zeros((0, 3), int))
+
+
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    starts = np.cumsum([0, *(len(mesh.points) for mesh in meshes[:-1])])
+    return Mesh(
+        np.concatenate([mesh.points for mesh in meshes]),
+        np.concatenate([mesh.normals for mesh in meshes]),
+        np.concatenate([mesh.values for mesh in meshes]),
+        np.concatenate([mesh.triangles + n for mesh, n in zip(meshes, starts, strict=True)]),
+    )
+
+
+def _mesh(surface: vtkPolyData, value: float) -> Mesh:
+    if surface.GetNumberOfPolys() == 0:
+        return NOTHING
+    points = _from_vtk(surface.GetPoints().GetData())
+    colours = surface.GetPointData().GetArray("colours")
+    return Mesh(
+        points,
+        _from_vtk(surface.GetPointData().GetNormals()),
+        np.full(len(points), value, np.float32) if colours is None else _from_vtk(colours),
+        _from_vtk(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3),
+    )
+
+
+def contour(snapshot: Snapshot, field: Array, level: float, colours: Array | float) -> Mesh:
+    """Where a field has a value. The normals point to lower values."""
+    image = vtkImageData()
+    image.SetDimensions(*field.shape)
+    image.SetOrigin(*(at[0] for at in snapshot.coordinates.values()))
+    image.SetSpacing(*(at[1] - at[0] for at in snapshot.coordinates.values()))
+    image.GetPointData().SetScalars(_to_vtk(field.ravel("F")))
+    if isinstance(colours, np.ndarray):
+        array = _to_vtk(colours.ravel("F"))
+        array.SetName("colours")
+        image.GetPointData().AddArray(array)
+    cutter = vtkFlyingEdges3D()
+    cutter.SetInputData(image)
+    cutter.SetValue(0, level)
+    cutter.InterpolateAttributesOn()
+    cutter.Update()
+    return _mesh(cutter.GetOutput(), 0 if isinstance(colours, np.ndarray) else colours)
+
+
+def read_mesh(path: Path, value: float) -> Mesh:
+    smoother = vtkPolyDataNormals()
+    smoother.SetInputData(read_surface(path))
+    smoother.SetFeatureAngle(60)
+    smoother.Update()
+    return _mesh(smoother.GetOutput(), value)

@@ -1,0 +1,116 @@
+"""Pictures of surfaces in space."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+
+from ._figures import SOLID, Frame, add_colour_bar, colour_scale, figure_for, plain, spread
+from ._mesh import Mesh
+from ._problems import OutputError
+from ._raster import rasterize, shade
+from ._types import AXES, Array
+
+PIXELS = 1400
+
+
+def ahead(tall: bool) -> Array:
+    """The line of sight, from above and upstream. Up is z in a tall domain, and else y."""
+    return np.array([0.5, 0.8, -0.35] if tall else [0.5, -0.4, -0.8])
+
+
+class Camera:
+    """A parallel view of a box, as (column, row, depth) in pixels."""
+
+    def __init__(self, box: Array, tall: bool) -> None:
+        self.box = box
+        right = np.cross(ahead(tall), (0, 0, 1) if tall else (0, 1, 0))
+        axes = np.array([right, np.cross(right, ahead(tall)), ahead(tall)])
+        self.axes = (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T
+        corners = np.array(list(product(*box.T))) @ self.axes
+        self.scale = PIXELS / np.ptp(corners[:, :2], axis=0).max()
+        self.corner = corners.min(0)
+        self.width, self.height = (int(n) + 1 for n in self.scale * np.ptp(corners[:, :2], axis=0))
+
+    def project(self, points: Array) -> Array:
+        return np.asarray((points @ self.axes - self.corner) * self.scale)
+
+
+def _render(mesh: Mesh, camera: Camera, scale: ScalarMappable) -> Array:
+    points = camera.project(mesh.points)
+
+    def image_of(triangles: Array) -> Array:
+        seen = rasterize(points, triangles, camera.width, camera.height)
+        values = seen.blend(mesh.values)
+        colours = np.where(np.isnan(values)[:, None], SOLID, scale.to_rgba(values)[:, :3])
+        return shade(
+            seen, seen.blend(mesh.normals) @ camera.axes, seen.blend(points[:, 2]), colours
+        )
+
+    image = image_of(mesh.triangles)
+    bodies = image_of(mesh.triangles[np.isnan(mesh.values)[mesh.triangles[:, 0]]])
+    # Bodies show through the vortices that wrap them, unless that would veil much of the flow.
+    covered = bodies[..., 3] > 0
+    if np.count_nonzero(covered) < 0.4 * np.count_nonzero(image[..., 3]):
+        image[covered] = 0.4 * image[covered] + 0.6 * bodies[covered]
+    return image
+
+
+def _draw_box(axes: Axes, camera: Camera) -> None:
+    """Its edges, and the name and range of each axis along the lowest or leftmost of them."""
+    centre = camera.project(camera.box.mean(0))[:2]
+    for j, name in enumerate(AXES):
+        starts = {
+            tuple(np.where(np.arange(3) == j, camera.box[0], c)) for c in product(*camera.box.T)
+        }
+        along = np.eye(3)[j] * np.ptp(camera.box[:, j])
+        edges = [camera.project(np.array([start, start + along]))[:, :2] for start in starts]
+        for edge in edges:
+            axes.plot(*edge.T, color="0.7", lw=0.6, zorder=-1)
+        dx, dy = edges[0][1] - edges[0][0]
+        outward = np.array([dy, -dx]) / np.hypot(dx, dy)
+        outward *= -np.sign(outward[1] if abs(dx) > 1 else outward[0])
+        middle = max((edge.mean(0) for edge in edges), key=lambda at: (at - centre) @ outward)
+        text = f"{name} from {camera.box[0, j]:z.3g} to {camera.box[1, j]:z.3g}"
+        turn = np.degrees(np.arctan2(dy, dx)) if dx > -1 else np.degrees(np.arctan2(-dy, -dx))
+        x, y = middle + 30 * outward
+        axes.text(x, y, text, ha="center", va="center", rotation=turn, size=9)
+
+
+def scene_frames(
+    titles: Sequence[str],
+    mesh_of: Callable[[int], Mesh],
+    label: str = "",
+    limits: tuple[float, float] | None = None,
+    tall: bool = False,
+) -> list[Frame]:
+    """A frame for each title, all with one camera and one colour scale, which `label` names."""
+    mesh_of = lru_cache(1)(mesh_of)
+    extremes, samples = [], []
+    for n in spread(len(titles), 6):
+        if len((mesh := mesh_of(n)).points):
+            extremes += [mesh.points.min(0), mesh.points.max(0)]
+            samples.append(mesh.values[:: len(mesh.values) // 50_000 + 1].copy())
+    if not extremes:
+        raise OutputError(f"there is no surface to draw for {titles[-1]}.")
+    # The frames between the sampled ones may reach a little farther.
+    margin = (0.03 if len(titles) > 1 else 1e-6) * np.ptp(extremes, axis=0).max()
+    camera = Camera(np.array([np.min(extremes, 0) - margin, np.max(extremes, 0) + margin]), tall)
+    scale = colour_scale(samples, limits)
+
+    def draw(n: int) -> Figure:
+        figure, axes = figure_for(camera.height / camera.width)
+        axes.imshow(_render(mesh_of(n), camera, scale), origin="lower")
+        _draw_box(axes, camera)
+        axes.set(xlim=(-50, camera.width + 50), ylim=(-50, camera.height + 10))
+        axes.set_axis_off()
+        axes.set_title(plain(titles[n]), loc="left")
+        if label:
+            add_colour_bar(axes, scale, label)
+        return figure
+
+    return [partial(draw, n) for n in range(len(titles))]

@@ -1,0 +1,90 @@
+"""Vortices and isosurfaces around the bodies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ._fields import magnitude, vortex_strength, wall_distance
+from ._figures import Choices, Frame, spread
+from ._mesh import NOTHING, Mesh, contour, joined, read_mesh
+from ._planes import is_tall
+from ._problems import tolerated, warn
+from ._run import Run
+from ._scene import ahead, scene_frames
+from ._series import listed, series_in
+from ._snapshot import Snapshot
+from ._types import Array
+
+MOST_CELLS = 256**3
+
+
+def _usual_level(strength: Array) -> float:
+    """High enough to leave gaps in turbulence, and to drop the noise around a small wake."""
+    values = strength[np.isfinite(strength)]
+    return float(max(np.abs(values).mean(), np.quantile(values, 0.93))) if values.size else 0
+
+
+def _walls(run: Run, snapshot: Snapshot, distance: Array) -> Mesh:
+    walls = contour(snapshot, -distance, 0, np.nan)
+    if any(body.get("invert") for body in run._case.get("body", [])):
+        # A pipe or a tank would hide its flow, so the walls on the camera's side are left out.
+        near = walls.normals @ ahead(is_tall(snapshot)) > 0
+        return replace(walls, triangles=walls.triangles[~near[walls.triangles].all(1)])
+    return walls
+
+
+def vortex_frames(run: Run, snapshots: Sequence[Snapshot], choices: Choices) -> list[Frame]:
+    """Coloured by the speed."""
+    last = snapshots[-1]
+    snapshots = [snapshot._thinned(MOST_CELLS) for snapshot in snapshots]
+    if (step := snapshots[-1]._window[0].step) > 1:
+        warn(f"{run.folder}: the vortices are drawn from one cell in {step} along each axis.")
+    strength_of = lru_cache(1)(lambda n: vortex_strength(snapshots[n]))
+    levels = (_usual_level(strength_of(n)[1]) for n in spread(len(snapshots), 5))
+    level = choices.level or float(f"{np.median(list(levels)):.2g}")
+    name = strength_of(len(snapshots) - 1)[0]
+
+    def mesh_of(n: int) -> Mesh:
+        snapshot, strength = snapshots[n], strength_of(n)[1]
+        speed = magnitude(snapshot["velocity"]) if "velocity" in snapshot else 0.5
+        distance = wall_distance(run, snapshot)
+        if distance is None:
+            return contour(snapshot, strength, level, speed)
+        # Shear on the walls would count as a vortex, and wrap the bodies.
+        vortices = contour(snapshot, np.where(distance > 0, strength, 0), level, speed)
+        return joined([vortices, _walls(run, snapshot, distance)])
+
+    titles = [f"vortices at {name} = {level:g}, t = {s.time:.5g}" for s in snapshots]
+    label = "|velocity|" if "velocity" in last else ""
+    return scene_frames(titles, mesh_of, label, choices.limits, is_tall(last))
+
+
+def isosurfaces(run: Run) -> dict[str, list[tuple[Path, float]]]:
+    return _timed(run.folder / "isosurfaces")
+
+
+def _timed(folder: Path) -> dict[str, list[tuple[Path, float]]]:
+    return {
+        name: files
+        for name, series in series_in(folder).items()
+        if (files := [(path, time) for path, time in listed(series) if time is not None])
+    }
+
+
+def isosurface_frames(run: Run, name: str, files: Sequence[tuple[Path, float]]) -> list[Frame]:
+    """With the bodies from output.surfaces, as they were at the nearest time."""
+    bodies = _timed(run.folder / "surfaces")
+
+    def mesh_of(n: int) -> Mesh:
+        path, time = files[n]
+        meshes = [NOTHING]
+        with tolerated():
+            meshes.append(read_mesh(path, 0.5))
+            for series in bodies.values():
+                meshes.append(read_mesh(min(series, key=lambda f: abs(f[1] - time))[0], np.nan))
+        return joined(meshes)
+
+    return scene_frames([f"{name}, t = {time:.5g}" for _, time in files], mesh_of)
