@@ -1,0 +1,115 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import imageio_ffmpeg
+import numpy as np
+from numpy.testing import assert_allclose
+from nuphar_post import Run
+from nuphar_post._curves import curve_pictures
+from nuphar_post._fields import vortex_strength, wall_distance
+from nuphar_post._figures import Choices
+from nuphar_post._planes import plane_frames
+from nuphar_post._raster import rasterize
+from PIL import Image
+from pytest import approx
+
+
+def colours(path):
+    """The shares of pixels that are colourful, and that are a body's grey."""
+    pixels = np.asarray(Image.open(path).convert("RGB"), int)
+    spread, light = np.ptp(pixels, axis=2), pixels.mean(2)
+    return np.mean(spread > 30), np.mean((spread < 30) & (light > 90) & (light < 220))
+
+
+def test_plot_of_a_plane_flow(street, post, tmp_path):
+    printed = post("plot", street, "--out", tmp_path)
+    fields = {"field-pressure", "field-vorticity", "field-mean_velocity"}
+    assert printed.names == fields | {
+        "forces",
+        "moments",
+        "spectra",
+        "energy",
+        "probes",
+        "line-across",
+    }
+    assert printed.err == ""
+    assert all(colours(path)[0] > 0.002 for path in tmp_path.iterdir())
+
+
+def test_vortices_need_no_display(ball, copy):
+    folder = copy(ball)
+    bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    command = [sys.executable, "-m", "nuphar_post", "plot", folder]
+    assert subprocess.run(command, env=bare, capture_output=True).returncode == 0
+    vortices, body = colours(folder / "plots" / "vortices.png")
+    assert vortices > 0.05 and body > 0.02
+    assert (folder / "plots" / "slice-side-dye.png").exists()
+
+
+def test_the_nearest_triangle_is_seen_with_no_gaps():
+    points = np.array([[9.5, 4.5, 0], [29.5, 4.5, 20], [29.5, 14.5, 20], [9.5, 14.5, 0]])
+    backdrop = np.array([[-99, -99, 10], [200, -99, 10], [0, 200, 10]])
+    points = np.vstack([points, backdrop])
+    seen = rasterize(points, np.array([[0, 1, 2], [4, 5, 6], [0, 2, 3]]), 40, 20)
+    expected = np.full((20, 40), 10.0)
+    expected[5:15, 10:20] = np.arange(10) + 0.5
+    assert_allclose(seen.blend(points[:, 2]).reshape(20, 40), expected, atol=1e-9)
+
+
+def test_q_from_the_velocity_is_the_solvers(solve):
+    fields = 'output.fields=["velocity", "q_criterion"]'
+    swirl = 'initial.velocity=["1 + sin(2*y)", "sin(2*z + x)", "sin(2*x)"]'
+    snapshot = Run(solve("ball", fields, swirl, "body=[]", "time.end=0.01")).snapshots[0]
+    inner = (slice(3, -3),) * 3
+    expected = snapshot["q_criterion"][inner]
+    snapshot._names = ("velocity",)
+    assert_allclose(vortex_strength(snapshot)[1][inner], expected, atol=0.05 * expected.max())
+
+
+def test_bodies_are_found_without_the_distance(street):
+    run = Run(street)
+    x, y = np.meshgrid(*run.snapshots[-1].coordinates.values(), indexing="ij")
+    assert np.array_equal(wall_distance(run, run.snapshots[-1]) < 0, np.hypot(x, y) < 1)
+
+
+def test_frames_share_one_scale_and_have_labels(street):
+    run = Run(street)
+    frames = plane_frames(run, run.snapshots, "vorticity", Choices())
+    first, last = (frames[n]().axes for n in (0, -1))
+    low, high = first[0].images[0].get_clim()
+    assert last[0].images[0].get_clim() == (low, high) == (-high, high)
+    assert last[0].images[0].get_extent() == approx([-4, 14, -4, 4])
+    assert [last[0].get_xlabel(), last[1].get_ylabel()] == ["x", "vorticity.z"]
+
+
+def test_runs_are_overlaid(solve, post):
+    folders = [solve("decay", f"fluid.viscosity={nu}") for nu in (0.1, 0.2)]
+    assert post("plot", *folders).names == {"compare-energy"}
+    figure = curve_pictures([Run(folder) for folder in folders], Choices())["energy"]()
+    assert [text.get_text() for text in figure.legends[0].texts] == [f.name for f in folders]
+    ends = [line.get_ydata()[-1] for line in figure.axes[0].lines]
+    assert ends == approx(np.exp([-0.4, -0.8]) / 4, rel=0.01)
+
+
+def test_mp4(street, copy, post):
+    folder = copy(street)
+    assert "frame 5 of 5" in post("movie", folder).err
+    _, *frames = imageio_ffmpeg.read_frames(str(folder / "movie.mp4"))
+    assert len(set(frames)) == len(frames) == 5
+
+
+def test_gif_of_a_slice_where_there_are_no_snapshots(solve, post):
+    folder = solve("ball", "output.fields=[]")
+    post("movie", folder, "--gif")
+    with Image.open(folder / "movie.gif") as gif:
+        assert gif.n_frames == 2
+
+
+def test_movie_of_an_isosurface(ball, copy, post):
+    folder = copy(ball)
+    # The walls stand in for an isosurface: the files are of one kind.
+    shutil.move(folder / "surfaces", folder / "isosurfaces")
+    post("movie", folder, "--isosurface", "ball", "--out", folder / "ball.gif")
+    assert colours(folder / "ball.gif")[0] > 0.1

@@ -1,0 +1,152 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import nuphar_post
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from nuphar_post import OutputError, Run
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOHDF import vtkHDFReader
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader
+
+
+def read_with(kind, path):
+    reader = kind()
+    reader.SetFileName(str(path))
+    reader.Update()
+    return reader.GetOutput()
+
+
+def convert_to_vtkhdf(folder):
+    entries = []
+    for path in sorted(folder.glob("fields/*.vti")):
+        image = read_with(vtkXMLImageDataReader, path)
+        cells = [max(n - 1, 1) for n in image.GetDimensions()]
+        time = vtk_to_numpy(image.GetFieldData().GetArray("TimeValue"))
+        with h5py.File(target := path.with_suffix(".vtkhdf"), "w") as file:
+            root = file.create_group("VTKHDF")
+            root.attrs.update(
+                Version=(1, 0),
+                Type=np.bytes_("ImageData"),
+                WholeExtent=[end for n in cells for end in (0, n)],
+                Origin=image.GetOrigin(),
+                Spacing=image.GetSpacing(),
+                Direction=np.eye(3).ravel(),
+            )
+            root["FieldData/TimeValue"] = time
+            for name in image.GetCellData().keys():  # noqa: SIM118
+                values = vtk_to_numpy(image.GetCellData().GetArray(name))
+                root[f"CellData/{name}"] = values.reshape(*cells[::-1], *values.shape[1:])
+        assert read_with(vtkHDFReader, target).GetNumberOfCells() == image.GetNumberOfCells()
+        entries.append({"name": f"fields/{target.name}", "time": time[0]})
+        path.unlink()
+    (folder / "fields.pvd").unlink()
+    index = {"file-series-version": "1.0", "files": entries}
+    (folder / "fields.vtkhdf.series").write_text(json.dumps(index))
+    return folder
+
+
+def dye(snapshot, **fixed):
+    grids = np.meshgrid(*snapshot.coordinates.values(), indexing="ij")
+    at = dict(zip(snapshot.coordinates, grids, strict=True)) | fixed
+    return at["x"] + 10 * at["y"] + 100 * at["z"]
+
+
+def test_values_lie_at_their_coordinates(ball):
+    first = Run(ball).snapshots[0]
+    fluid = first["distance"] > 0.2
+    assert first["velocity"].shape == (32, 20, 16, 3)
+    assert_allclose(first["dye"][fluid], dye(first)[fluid], atol=1e-4)
+
+
+def test_planes_and_slices_lie_at_their_coordinates(ball):
+    run = Run(ball)
+    plane, side = run.snapshots[0].plane("x", 2.05), run.slices["side"][0]
+    assert list(plane.coordinates) == ["y", "z"]
+    assert_allclose(plane["dye"], dye(plane, x=2.0625), atol=1e-4)
+    assert_allclose(side["dye"], dye(side, y=0.75), atol=1e-4)
+
+
+def test_fields_are_those_that_vtk_reads(street):
+    image = read_with(vtkXMLImageDataReader, sorted(street.glob("fields/*"))[-1])
+    expected = vtk_to_numpy(image.GetCellData().GetArray("vorticity")).reshape(24, 54, 3)
+    snapshots = Run(street).snapshots
+    assert [snapshot.time for snapshot in snapshots] == [0, 15, 30, 45, 60]
+    assert_array_equal(snapshots[-1]["vorticity"], expected.swapaxes(0, 1))
+
+
+@pytest.mark.parametrize("case", ["street", "ball"])
+def test_both_formats_read_alike(case, request, copy):
+    folder = request.getfixturevalue(case)
+    runs = Run(folder), Run(convert_to_vtkhdf(copy(folder)))
+    for vti, hdf in zip(*(run.snapshots for run in runs), strict=True):
+        assert (vti.time, set(vti.names)) == (hdf.time, set(hdf.names))
+        for part in (lambda s: s, lambda s: s.plane("y", 0.3), lambda s: s._thinned(500)):
+            np.testing.assert_equal(part(vti).coordinates, part(hdf).coordinates)
+            for name in vti.names:
+                assert_array_equal(part(vti)[name], part(hdf)[name], strict=True)
+
+
+@pytest.mark.parametrize("convert", [lambda folder: folder, convert_to_vtkhdf])
+def test_damaged_snapshots_are_left_out(convert, street, copy, caplog, capfd):
+    files = sorted(convert(folder := copy(street)).glob("fields/*"))
+    files[0].unlink()
+    files[1].write_text("rubbish")
+    files[4].write_bytes(files[4].read_bytes()[:-200])
+    assert [snapshot.time for snapshot in Run(folder).snapshots] == [30, 45]
+    assert f"{files[0].name} is missing" in caplog.text and "left out: 3" in caplog.text
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("<VTKFile")])
+def test_snapshots_are_found_without_their_index(damage, street, copy, caplog):
+    damage((folder := copy(street)) / "fields.pvd")
+    assert [snapshot.time for snapshot in Run(folder).snapshots] == [0, 15, 30, 45, 60]
+    assert "fields" in caplog.text
+
+
+def test_history_lines_and_statistics_agree(street):
+    run = Run(street)
+    line, means = run.lines["across"], run.statistics
+    assert len(run.history["time"]) == run.summary["steps"] + 1
+    assert run.history["wake.u"][-1] == pytest.approx(np.interp(1, line["y"], line["u"]))
+    assert means.names == ("mean_velocity",)
+    u = means["mean_velocity"][23:25, :, 0].mean(0)
+    assert_allclose(np.interp(line["y"], means.coordinates["y"], u), line["mean_u"], atol=0.03)
+
+
+def test_a_row_cut_inside_its_last_number_is_left_out(street, copy, caplog):
+    path = copy(street) / "history.csv"
+    path.write_bytes(path.read_bytes()[:-4])
+    assert_array_equal(Run(path.parent).history["time"], Run(street).history["time"][:-1])
+    assert "cut off" in caplog.text
+
+
+def test_a_history_saved_on_windows_with_a_bad_row(street, copy, caplog):
+    path = copy(street) / "history.csv"
+    lines = path.read_text().splitlines()
+    lines[3] = lines[3][:20]
+    path.write_text("\n".join(lines) + "\n", "utf-8-sig", newline="\r\n")
+    assert_array_equal(Run(path.parent).history["step"][:4], [0, 1, 3, 4])
+    assert "line 4" in caplog.text
+
+
+def test_what_is_lacking_is_named_with_its_remedy(ball, copy):
+    run = Run(folder := copy(ball))
+    with pytest.raises(OutputError, match=r"no statistics. Add \[statistics\]"):
+        _ = run.statistics
+    with pytest.raises(OutputError, match="no field 'heat'. Choose from velocity"):
+        run.snapshots[0]["heat"]
+    shutil.rmtree(folder / "fields")
+    with pytest.raises(OutputError, match="vti is missing"):
+        run.snapshots[0]["dye"]
+
+
+def test_the_manual_lists_the_whole_api():
+    manual = (Path(__file__).parents[2] / "docs" / "postprocessing.md").read_text()
+    names = [*nuphar_post.__all__, *vars(Run), *vars(nuphar_post.Snapshot)]
+    assert [n for n in names if n[0] != "_" and not re.search(rf"[`.]{n}\b", manual)] == []

@@ -1,0 +1,88 @@
+import base64
+import json
+import shutil
+import subprocess
+from collections import defaultdict
+from html.parser import HTMLParser
+
+import pytest
+
+
+class Page(HTMLParser):
+    """A report's texts by tag, and all values of its attributes."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.texts, self.attributes, self.tags = defaultdict(list), defaultdict(list), set()
+        self.feed(path.read_text("utf-8"))
+        self.warnings = "\n".join(self.texts["li"])
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        for name, value in attributes:
+            self.attributes[name].append(value)
+
+    def handle_data(self, data):
+        if data.strip():
+            self.texts[self.lasttag].append(data)
+
+
+@pytest.fixture
+def report(post, tmp_path):
+    def report(folder):
+        post("report", folder, "--out", tmp_path / "report.html")
+        return Page(tmp_path / "report.html")
+
+    return report
+
+
+def test_a_whole_report(street, solver, copy, report):
+    path = copy(street) / "summary.json"
+    check = subprocess.check_output([solver, "check", street / "case.toml", "--json"])
+    summary = {"warnings": json.loads(check)["warnings"]} | json.loads(path.read_text())
+    path.write_text(json.dumps(summary))
+    page = report(path.parent)
+
+    assert page.texts["h1"] == page.texts["title"] == ["<b>A & B</b>"]
+    assert page.texts["pre"] == [(street / "case.toml").read_text()]
+    assert not page.tags & {"b", "i", "script", "link"}
+    assert "cells across" in page.warnings and "steady" not in page.warnings
+    ((name, body),) = summary["bodies"].items()
+    label, drag, *_ = page.texts["td"]
+    mean, uncertainty = map(float, drag.split("±"))
+    assert label.startswith(name) and abs(mean - body["cd_mean"]) < uncertainty < 0.05
+    assert len(page.attributes["src"]) == 9
+    for source in page.attributes["src"]:
+        assert base64.b64decode(source.removeprefix("data:image/png;base64,"))[1:4] == b"PNG"
+
+
+def test_a_run_that_goes_on(solve, report):
+    folder = solve("decay", "output.fields=[]")
+    stale = solve("decay", "output.fields=[]", "time.end=0.5") / "summary.json"
+    shutil.copy(stale, folder)
+    history = folder / "history.csv"
+    history.write_bytes(history.read_bytes()[:-30])
+    page = report(folder)
+    for words in ("still going", "cut off", "no snapshots", "not yet steady"):
+        assert words in page.warnings
+    assert page.texts["figcaption"] == ["energy"]
+
+
+def test_a_run_that_blew_up(solve, report):
+    page = report(solve("decay", "time.step=0.5", "time.end=1000", "output.fields=[]", status=3))
+    assert "the run failed" in page.warnings and "energy" in page.texts["figcaption"]
+
+
+@pytest.fixture(scope="module")
+def small(solve):
+    return solve("decay", 'output.fields=["pressure"]')
+
+
+@pytest.mark.parametrize("name", ["history.csv", "summary.json", "case.toml"])
+@pytest.mark.parametrize("content", [None, b"\xff[1,"])
+def test_a_lost_file_leaves_the_rest(name, content, small, copy, report):
+    path = copy(small) / name
+    path.write_bytes(content) if content else path.unlink()
+    page = report(path.parent)
+    assert name in page.warnings and "pressure" in page.texts["figcaption"]
+    assert ("energy" in page.texts["figcaption"]) == (name != "history.csv")
