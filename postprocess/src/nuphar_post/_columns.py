@@ -51,7 +51,7 @@ def loads(run: Run, body: str) -> Table:
     if unit is None:
         return forces
     directions = {f"C{axis}": np.eye(3)[j] for j, axis in enumerate(AXES[: len(forces)])}
-    drag, lift = (_facts.lookup(run.summary, "reference", key) for key in ("drag", "lift"))
+    drag, lift = _facts.direction(run, "drag"), _facts.direction(run, "lift")
     if drag and lift:
         directions = {"Cd": np.array(drag), "Cl": np.array(lift)}
         if len(forces) == 3:

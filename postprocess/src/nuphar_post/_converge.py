@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 
 from . import _columns, _facts
 from ._measures import Measure, measures
@@ -114,7 +115,7 @@ def converge(
     as_json: bool,
 ) -> None:
     runs = sorted(runs, key=_cells)
-    for coarse, fine in zip(runs, runs[1:], strict=False):
+    for coarse, fine in pairwise(runs):
         if _cells(coarse) == _cells(fine):
             raise OutputError(
                 f"{coarse.folder} and {fine.folder} have the same cells. Give runs on three grids."

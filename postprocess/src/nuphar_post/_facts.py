@@ -20,6 +20,19 @@ def number(document: Any, *keys: str) -> float | None:
     return value if isinstance(value, int | float) and math.isfinite(value) else None
 
 
+def direction(run: Run, name: str) -> list[float] | None:
+    """The unit vector of "drag" or "lift"."""
+    match lookup(run.summary, "reference", name):
+        case [int() | float(), int() | float(), int() | float()] as vector:
+            return list(vector)
+    return None
+
+
+def has_inverted_body(run: Run) -> bool:
+    bodies = run._case.get("body")
+    return isinstance(bodies, list) and any(lookup(body, "invert") for body in bodies)
+
+
 def title(run: Run) -> str:
     return str(run.summary.get("title") or run._case.get("title") or run.folder.resolve().name)
 

@@ -52,8 +52,14 @@ def wall_distance(run: Run, snapshot: Snapshot) -> Array | None:
         # The solver writes exactly zero in solids, but also in a fluid that has yet to move.
         solid = snapshot["pressure"] == 0
         return None if solid.all() else np.where(solid, np.float32(-1), np.float32(1))
-    warn(f'{run.folder}: to have the bodies drawn, add "distance" to the fields of the case.')
+    series = snapshot._file.path.parent
+    warn(f'{series}: to have the bodies drawn here, add "distance" to the fields in the case.')
     return None
+
+
+def shows_vortices(snapshot: Snapshot) -> bool:
+    sources = ("q_criterion", "lambda2", "velocity")
+    return len(snapshot.coordinates) == 3 and any(name in snapshot for name in sources)
 
 
 def vortex_strength(snapshot: Snapshot) -> tuple[str, Array]:

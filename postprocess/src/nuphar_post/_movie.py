@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import imageio_ffmpeg  # type: ignore[import-untyped]
 import numpy as np
 
+from ._fields import shows_vortices
 from ._figures import Choices, Frame
 from ._planes import plane_frames
 from ._plot import no_snapshots
@@ -51,7 +52,7 @@ def movie_frames(run: Run, choices: Choices, plane: str | None, surface: str | N
     if not snapshots:
         raise no_snapshots(run)
     last = snapshots[-1]
-    if len(last.coordinates) == 3 and not (choices.fields or choices.plane):
+    if shows_vortices(last) and not (choices.fields or choices.plane):
         return vortex_frames(run, snapshots, choices)
     usual = "vorticity" if "vorticity" in last else last.names[0]
     return plane_frames(run, snapshots, choices.fields[0] if choices.fields else usual, choices)

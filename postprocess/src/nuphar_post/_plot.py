@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ._curves import curve_pictures
-from ._fields import split
+from ._fields import shows_vortices, split
 from ._figures import Choices, Frame
 from ._planes import plane_frames
 from ._problems import OutputError, tolerated
@@ -39,7 +39,7 @@ def _flow_pictures(run: Run, choices: Choices) -> Iterator[tuple[str, Frame]]:
         if not run.snapshots:
             raise no_snapshots(run)
         snapshot = run.snapshots[nearest([s.time for s in run.snapshots])]
-        if len(snapshot.coordinates) == 3 and not choices.fields:
+        if shows_vortices(snapshot) and not choices.fields:
             with tolerated():
                 yield "vortices", vortex_frames(run, [snapshot], choices)[0]
         yield from planes("field", snapshot)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ._facts import has_inverted_body
 from ._fields import magnitude, vortex_strength, wall_distance
 from ._figures import Choices, Frame, spread
 from ._mesh import NOTHING, Mesh, contour, joined, read_mesh
@@ -29,7 +30,7 @@ def _usual_level(strength: Array) -> float:
 
 def _walls(run: Run, snapshot: Snapshot, distance: Array) -> Mesh:
     walls = contour(snapshot, -distance, 0, np.nan)
-    if any(body.get("invert") for body in run._case.get("body", [])):
+    if has_inverted_body(run):
         # A pipe or a tank would hide its flow, so the walls on the camera's side are left out.
         near = walls.normals @ ahead(is_tall(snapshot)) > 0
         return replace(walls, triangles=walls.triangles[~near[walls.triangles].all(1)])
@@ -53,7 +54,7 @@ def vortex_frames(run: Run, snapshots: Sequence[Snapshot], choices: Choices) -> 
         distance = wall_distance(run, snapshot)
         if distance is None:
             return contour(snapshot, strength, level, speed)
-        # Shear on the walls would count as a vortex, and wrap the bodies.
+        # A body that turns would count as a vortex.
         vortices = contour(snapshot, np.where(distance > 0, strength, 0), level, speed)
         return joined([vortices, _walls(run, snapshot, distance)])
 
