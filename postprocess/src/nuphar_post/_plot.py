@@ -77,5 +77,5 @@ def plot(runs: Sequence[Run], choices: Choices, folder: Path) -> None:
         raise OutputError(f"{runs[0].folder} has nothing that can be drawn.")
     folder.mkdir(parents=True, exist_ok=True)
     for name, png in drawn.items():
-        (path := folder / f"{name}.png").write_bytes(png)
-        print(path)
+        (folder / f"{name}.png").write_bytes(png)
+    print("\n".join(str(folder / f"{name}.png") for name in drawn))
