@@ -7,6 +7,7 @@
 #include "bundled.hpp"
 #include "case_body.hpp"
 #include "case_domain.hpp"
+#include "case_limits.hpp"
 #include "case_models.hpp"
 #include "case_output.hpp"
 #include "nuphar/io/file.hpp"
@@ -87,6 +88,8 @@ CaseFile parse_case(std::string const& text, std::string const& source,
                     std::vector<std::string> const& overrides) {
   CaseFile result;
   result.name = std::filesystem::path(source).stem().string();
+  // The name goes into the path of the output folder.
+  if (result.name == "." || result.name == "..") result.name = "case";
 
   result.document = parse_document(text, source, overrides);
   Parameters parameters(result.document.root.child("parameters"));
@@ -95,6 +98,7 @@ CaseFile parse_case(std::string const& text, std::string const& source,
       {"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time", "numerics",
        "reference", "output", "line", "scalar", "turbulence", "statistics", "probe", "slice"},
       {"isosurface"});
+  require_limits(root);
   auto const title = root.find("title");
   result.title = title ? title->text() : result.name;
 

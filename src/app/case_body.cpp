@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "case_limits.hpp"
 #include "case_shape.hpp"
 #include "nuphar/io/words.hpp"
 
@@ -131,6 +132,7 @@ void read_body(Entry const& table, CaseInputs& inputs, Names& names, Setup& setu
     NumberTable const rows = inputs.table(*file);
     copies = file->blame([&] { return copies_in(rows, dimensions); });
   }
+  body_limit.require(setup.bodies.size() + copies.size(), file.value_or(table).node());
   auto const [least, most] = std::ranges::minmax(copies, {}, &Copy::scale);
 
   Body body;

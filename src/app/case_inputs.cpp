@@ -1,5 +1,7 @@
 #include "case_inputs.hpp"
 
+#include <algorithm>
+
 #include "bundled.hpp"
 #include "nuphar/io/file.hpp"
 #include "nuphar/io/mesh_file.hpp"
@@ -17,6 +19,13 @@ std::string const* bundled(std::string const& name) {
 
 std::filesystem::path CaseInputs::locate(Entry const& file) {
   std::filesystem::path const given = file.text();
+  // In double quotes, a backslash may have become a tab or the like.
+  auto const from_backslash = [](unsigned char c) { return c == '\\' || c < ' '; };
+  std::error_code ignored;
+  if (std::ranges::any_of(file.text(), from_backslash) && !exists(folder_ / given, ignored)) {
+    throw Error(Error::Kind::bad_input,
+                "there is no such file. In a path, write / in place of each backslash.");
+  }
   if (given.is_relative()) full_paths_[file.node().path] = absolute(folder_ / given).string();
   return folder_ / given;
 }

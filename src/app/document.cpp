@@ -1,17 +1,29 @@
 #include "document.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
+#include <span>
 #include <sstream>
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/io/words.hpp"
+#include "toml_screen.hpp"
+
+// toml++ 3.3 asserts, or with NDEBUG assumes, things about a text that it has yet to check.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
+#define TOML_MAX_NESTED_VALUES nuphar::detail::most_toml_depth
+#include <toml++/toml.h>
 
 namespace nuphar::detail {
 namespace {
+
+constexpr std::size_t most_mebibytes = 8;
+constexpr std::size_t longest_key = 256;
 
 /// The places of the nodes that overrides made.
 using Origins = std::map<toml::node const*, std::string>;
@@ -28,12 +40,24 @@ std::string trimmed(std::string const& text) {
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
+/// A text that is no TOML value stands for itself, so that a word needs no quotes.
+toml::table as_value(std::string const& text) {
+  try {
+    if (!screen_toml(text)) return toml::parse("v = " + text);
+  } catch (toml::parse_error const&) {
+  }
+  return toml::table{{"v", text}};
+}
+
 class Override {
  public:
   explicit Override(std::string const& text) : place_("--set " + text) {
     auto const equals = text.find('=');
     if (equals == std::string::npos) fail("expected KEY=VALUE, as in parameters.Re=200.");
+    if (!characters_of(text)) fail("this is not UTF-8. Set the terminal or the script to that.");
     key_ = trimmed(text.substr(0, equals));
+    if (std::ranges::count(key_, '.') >= most_toml_depth)
+      fail(fmt::format("the key has more parts than the limit of {}.", most_toml_depth));
     value_ = trimmed(text.substr(equals + 1));
   }
 
@@ -53,11 +77,7 @@ class Override {
     for (auto const& [key, other] : displaces) {
       if (key == key_) table->erase(other);
     }
-    try {
-      table->insert_or_assign(rest, std::move(*toml::parse("v = " + value_).get("v")));
-    } catch (toml::parse_error const&) {
-      table->insert_or_assign(rest, value_);
-    }
+    table->insert_or_assign(rest, std::move(*as_value(value_).get("v")));
     origins[table->get(rest)] = place_;
   }
 
@@ -103,6 +123,11 @@ void convert(toml::node const& from, Node& node, std::string const& source, Orig
     child.place = set ? origin->second : node.place;
     if (!set && !overridden)
       child.place = fmt::format("{}, line {}", source, value.source().begin.line);
+    if (key.size() > longest_key) {
+      refuse_file(
+          child.place, 0,
+          fmt::format("a key is longer than the limit of {} bytes. Shorten it.", longest_key));
+    }
     convert(value, child, source, origins, set || overridden);
   };
   if (auto const* table = from.as_table()) {
@@ -125,18 +150,33 @@ void convert(toml::node const& from, Node& node, std::string const& source, Orig
   }
 }
 
+[[noreturn]] void refuse_toml(std::string const& text, std::string const& source,
+                              TomlFault const& fault) {
+  std::istringstream lines(text);
+  std::string line;
+  for (auto n = fault.line; n > 0; --n) std::getline(lines, line);
+  refuse_file(source, static_cast<std::int64_t>(fault.line),
+              fmt::format("this is not valid TOML. {}.\n    {}\n{}", fault.cause,
+                          whole_characters(line, 0, 200),
+                          line.find('\\') != std::string::npos
+                              ? "In a path, write / in place of each backslash."
+                              : "Words and formulas go in straight quotes, decimals are written as "
+                                "0.5, and a key or a [table] may appear only once."));
+}
+
 toml::table parse_toml(std::string const& text, std::string const& source) {
+  if (text.size() > most_mebibytes << 20) {
+    refuse_file(
+        source, 0,
+        fmt::format("it is over {} MiB, the limit for a case file. Move an outline's points "
+                    "to a file, and like bodies to a table of copies.",
+                    most_mebibytes));
+  }
+  if (auto const fault = screen_toml(text)) refuse_toml(text, source, *fault);
   try {
     return toml::parse(text);
   } catch (toml::parse_error const& error) {
-    std::istringstream lines(text);
-    std::string line;
-    for (auto n = error.source().begin.line; n > 0; --n) std::getline(lines, line);
-    throw Error(Error::Kind::bad_input,
-                fmt::format("{}, line {}: this is not valid TOML. {}.\n    {:.200}\nWords and "
-                            "formulas go in straight quotes, decimals are written as 0.5, and a "
-                            "key or a [table] may appear only once.",
-                            source, error.source().begin.line, error.description(), line));
+    refuse_toml(text, source, {error.source().begin.line, std::string(error.description())});
   }
 }
 
@@ -149,8 +189,12 @@ std::string formatted(toml::table const& table) {
 }  // namespace
 
 Node const* Node::child(std::string const& name) const {
-  auto const found = std::ranges::find(children, name, &Node::key);
-  return found == children.end() ? nullptr : &*found;
+  // In a list, the search can start at the index.
+  std::size_t first = 0;
+  if (kind == Kind::list) std::from_chars(name.data(), name.data() + name.size(), first);
+  auto const rest = std::span(children).subspan(std::min(first, children.size()));
+  auto const found = std::ranges::find(rest, name, &Node::key);
+  return found == rest.end() ? nullptr : &*found;
 }
 
 Node const& Node::closest(std::string const& route) const {

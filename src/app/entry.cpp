@@ -6,11 +6,14 @@
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/io/words.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-constexpr std::size_t longest_chain = 64;
+constexpr Limit parameter_limit{10'000, "parameters", "Write the numbers in their places."};
+constexpr Limit chain_limit{256, "parameters that each wait for a later one",
+                            "Define each before its use."};
 
 /// An error that has its place already.
 struct PlacedError : Error {
@@ -25,23 +28,39 @@ bool has(Words const& words, std::string const& word) {
 }  // namespace
 
 bool is_safe_name(std::string const& word) {
-  auto const unsafe = [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; };
+  // XML has no place for some of these, and readers of CSV take others for the end of a line.
+  auto const unsafe = [](char32_t c) {
+    return c < ' ' || c == '/' || c == '\\' || (c >= 0x7F && c < 0xA0) || c == 0x2028 ||
+           c == 0x2029 || (c >= 0xD800 && c < 0xE000) || c == 0xFFFE || c == 0xFFFF;
+  };
+  auto const characters = characters_of(word);
   // A spreadsheet would take the last four for the start of a formula.
-  return !word.empty() && word.size() <= 200 && std::ranges::none_of(word, unsafe) &&
-         word.find_first_of(". =+-@") != 0;
+  return characters && !word.empty() && word.size() <= 200 &&
+         std::ranges::none_of(*characters, unsafe) && word.find_first_of(". =+-@") != 0;
+}
+
+void Limit::require(std::size_t count, Node const& place) const {
+  if (std::cmp_less_equal(count, most)) return;
+  throw PlacedError(
+      place, fmt::format("there are {} {}, and the limit is {}. {}", count, what, most, remedy));
 }
 
 Parameters::Parameters(Node const* table) : table_(table) {
-  names_.meaning = [this](std::string const& name) { return meaning(name); };
+  names_.meaning = [this](std::string const& name) {
+    if (auto const found = compiled_.find(name); found != compiled_.end()) return found->second;
+    wanted_.push_back(name);
+    return Formula();
+  };
   if (table == nullptr) return;
   if (table->kind != Node::Kind::table) throw PlacedError(*table, "write this as [parameters].");
+  parameter_limit.require(table->children.size(), *table);
   for (Node const& node : table->children) {
     if (Formula::is_reserved(node.key)) {
       throw PlacedError(node, "formulas have this name built in. Choose another.");
     }
     names_.known.push_back(node.key);
   }
-  for (std::string const& name : names_.known) meaning(name);
+  for (std::string const& name : names_.known) define(name);
 }
 
 Formula Parameters::compile(Node const& node) {
@@ -51,25 +70,26 @@ Formula Parameters::compile(Node const& node) {
   }
   try {
     return Formula::parse(node.text, names_);
-  } catch (PlacedError const&) {
-    throw;
   } catch (Error const& error) {
     throw PlacedError(node, error.what());
   }
 }
 
-Formula Parameters::meaning(std::string const& name) {
-  if (auto const found = compiled_.find(name); found != compiled_.end()) return found->second;
+void Parameters::define(std::string const& name) {
+  if (compiled_.contains(name)) return;
   Node const& node = *table_->child(name);
-  if (has(open_, name) || open_.size() > longest_chain) {
+  if (has(open_, name)) {
     throw PlacedError(node, fmt::format("parameters define each other without end ({} -> {}). Give "
                                         "one of them a number.",
                                         fmt::join(open_, " -> "), name));
   }
   open_.push_back(name);
-  Formula formula = compile(node);
+  chain_limit.require(open_.size(), node);
+  // A dry run finds those that it waits for, so that the depths of their formulas do not add up.
+  compile(node);
+  for (std::string const& other : std::exchange(wanted_, {})) define(other);
   open_.pop_back();
-  return compiled_[name] = formula;
+  compiled_[name] = compile(node);
 }
 
 void Entry::fail(std::string const& message) const { throw PlacedError(*node_, message); }
@@ -189,8 +209,10 @@ Formula Entry::formula(Variables variables) const {
 
 std::vector<Entry> Entry::components(int size) const {
   if (node_->kind != Node::Kind::list || std::ssize(node_->children) != size) {
-    fail(fmt::format("expected a list of {0} values, as in [{1}], since the domain is {0}D.", size,
-                     fmt::join(std::vector(size, 1), ", ")));
+    fail(fmt::format(
+        "expected a list of {0} values, as in [{1}], since the domain is {0}D.{2}", size,
+        fmt::join(std::vector(size, 1), ", "),
+        std::ssize(node_->children) > size ? " Decimals take a point, as in 0.5." : ""));
   }
   return items();
 }

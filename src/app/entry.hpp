@@ -19,10 +19,19 @@ inline Words const axis_names{"x", "y", "z"};
 /// Whether a word is safe as a file's name and as a column's.
 bool is_safe_name(std::string const& word);
 inline constexpr char const* name_rule =
-    "a name has 1 to 200 bytes, no slashes or control characters, and does not start with a space "
-    "or any of . = + - @";
+    "a name has 1 to 200 bytes of UTF-8, no slashes or control characters, and does not start with "
+    "a space or any of . = + - @";
 
-/// The [parameters] of a document, each compiled when it is first used.
+/// The most of something that a case may have.
+struct Limit {
+  int most;
+  char const* what;
+  char const* remedy;
+
+  void require(std::size_t count, Node const& place) const;
+};
+
+/// The [parameters] of a document, compiled in the order in which they need each other.
 class Parameters {
  public:
   explicit Parameters(Node const* table);
@@ -33,12 +42,13 @@ class Parameters {
   Formula compile(Node const& node);
 
  private:
-  Formula meaning(std::string const& name);
+  void define(std::string const& name);
 
   Node const* table_;
   Formula::Names names_;
   std::map<std::string, Formula> compiled_;
-  Words open_;  ///< Those being compiled, each for the one before.
+  Words open_;    ///< Those being compiled, each for the one before.
+  Words wanted_;  ///< Those that a formula used before they were compiled.
 };
 
 /// What a formula may depend on.

@@ -14,7 +14,8 @@ constexpr double weld_gap = 1e-6;
 
 /// Merges vertices through a hash table of small cubes.
 void weld(Mesh& mesh, Box const& box) {
-  double const gap = max(weld_gap * norm(box.extent()), 1e-300);
+  // The norm of a box under 1e-154 rounds to zero, and the count of cubes must still fit an int.
+  double const gap = max(weld_gap * norm(box.extent()), 1e-150);
   auto const cube = [&](Vec3 const& x) { return converted<int>((x - box.low) / (32 * gap)); };
   std::vector<int> heads(std::bit_ceil(mesh.vertices.size()), -1);
   auto const head = [&](Index<3> const& I) -> int& {

@@ -13,6 +13,8 @@ namespace {
 /// Gaps under this share of a polygon's size are the rounding of its coordinates.
 constexpr double rounding = 1e-9;
 
+constexpr std::size_t most_points = 100'000;
+
 /// How far x lies to the left of the line from a to b.
 double left_of(Vec3 const& a, Vec3 const& b, Vec3 const& x) {
   return cross(b - a, x - a)[2] / norm(b - a);
@@ -21,6 +23,15 @@ double left_of(Vec3 const& a, Vec3 const& b, Vec3 const& x) {
 }  // namespace
 
 Polygon::Polygon(std::vector<Vec3> const& points) {
+  if (points.size() > most_points) {
+    throw Error(
+        Error::Kind::bad_input,
+        fmt::format("it has more points than the limit of {}. Thin them out.", most_points));
+  }
+  if (!std::ranges::all_of(points, [](Vec3 const& x) { return norm(x) < 1e37; })) {
+    throw Error(Error::Kind::bad_input,
+                "a point is too far out to be finite. Check the points and the scale.");
+  }
   Box all;
   for (Vec3 const& x : points) all.add(x);
   auto const same = [&](Vec3 const& a, Vec3 const& b) {
@@ -85,7 +96,10 @@ std::optional<Vec3> Polygon::crossing() const {
   PolygonView const self = view();
   double const tiny = rounding * norm(box().extent());
   // Edges may touch, as at a cusp. They cross there if the area beside one is wound wrongly.
+  std::vector<bool> cleared(self.edges);
   auto const wound_wrongly = [&](int n) {
+    if (cleared[n]) return false;
+    cleared[n] = true;
     Vec3 const edge = points_[n + 1] - points_[n];
     Vec3 const aside = 100 * tiny / norm(edge) * Vec3{-edge[1], edge[0], 0};
     return std::ranges::any_of(std::array{0.01, 0.99}, [&](double share) {

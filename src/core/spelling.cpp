@@ -1,7 +1,7 @@
 #include "nuphar/core/spelling.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <locale>
 #include <numeric>
 
 namespace nuphar::detail {
@@ -30,7 +30,7 @@ std::size_t edits(std::string const& a, std::string const& b) {
 }  // namespace
 
 std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : text) c = std::tolower(c, std::locale::classic());
   return text;
 }
 

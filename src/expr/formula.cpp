@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
+#include <locale>
 #include <map>
 #include <span>
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/io/words.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -43,12 +44,24 @@ constexpr Symbol comparisons[]{{"<=", Op::at_most}, {">=", Op::at_least}, {"==",
 constexpr Symbol sums[]{{"+", Op::add}, {"-", Op::subtract}};
 constexpr Symbol products[]{{"*", Op::multiply}, {"/", Op::divide}};
 
+/// What a formula that was pasted from a page may have, and what to type for it.
+constexpr std::pair<char const*, char const*> typeset[]{{"\u00A0", "a plain space"},
+                                                        {"\u202F", "a plain space"},
+                                                        {"\u2009", "a plain space"},
+                                                        {"−", "-"},
+                                                        {"–", "-"},
+                                                        {"×", "*"},
+                                                        {"·", "*"},
+                                                        {"²", "^2"},
+                                                        {"³", "^3"},
+                                                        {"π", "pi"},
+                                                        {"°", "*deg"}};
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Bytes beyond ASCII count as letters, so that a parameter may have a Greek name.
 bool is_letter(char c) {
-  auto const byte = static_cast<unsigned char>(c);
-  return byte > 127 || c == '_' || std::isalpha(byte) != 0;
+  return static_cast<unsigned char>(c) > 127 || c == '_' || std::isalpha(c, std::locale::classic());
 }
 
 std::vector<std::string> with_keys_of(auto const& map, std::vector<std::string> words = {}) {
@@ -73,7 +86,12 @@ class Formula::Parser {
     int depth = 0;
     for (auto const& instruction : result_.code_) {
       depth += 1 - operands(instruction.op);
-      if (depth > stack_depth) fail("the formula is nested too deeply. Put its long terms first");
+      if (depth > stack_depth) {
+        fail(
+            fmt::format("the formula is nested too deeply, with over {} values waiting at once. "
+                        "Put its long terms first",
+                        stack_depth));
+      }
     }
     return result_;
   }
@@ -105,7 +123,10 @@ class Formula::Parser {
   }
 
   void factor() {
-    if (++nesting_ > most_nesting) fail("the formula is nested too deeply. Simplify it");
+    if (++nesting_ > most_nesting) {
+      fail(fmt::format("the formula is nested too deeply, past the limit of {} levels. Simplify it",
+                       most_nesting));
+    }
     if (Symbol const* sign = take(sums)) {
       factor();
       if (sign->op == Op::subtract) emit({Op::negate});
@@ -192,7 +213,7 @@ class Formula::Parser {
   }
 
   char peek() {
-    while (std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
+    while (std::isspace(text_[at_], std::locale::classic())) ++at_;
     return text_[at_];
   }
 
@@ -213,10 +234,16 @@ class Formula::Parser {
   [[noreturn]] void fail(std::string const& message) const {
     constexpr std::size_t context = 60;
     std::size_t const first = at_ > context ? at_ - context : 0;
-    std::string excerpt = text_.substr(first, 2 * context);
-    std::ranges::replace(excerpt, '\n', ' ');
-    throw Error(Error::Kind::bad_input,
-                fmt::format("{}.\n    {}\n    {:>{}}", message, excerpt, '^', at_ - first + 1));
+    std::string shown(whole_characters(text_, first, at_ + context));
+    std::ranges::replace(shown, '\n', ' ');
+    auto const before = characters_of(whole_characters(text_, first, at_)).value_or(U"");
+    std::string hints;
+    for (auto const& [sign, plain] : typeset) {
+      if (shown.find(sign) != std::string::npos)
+        hints += fmt::format(" For '{}', type {}.", sign, plain);
+    }
+    throw Error(Error::Kind::bad_input, fmt::format("{}.{}\n    {}\n    {:>{}}", message, hints,
+                                                    shown, '^', before.size() + 1));
   }
 
   std::string const& text_;

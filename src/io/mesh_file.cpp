@@ -18,6 +18,7 @@ static_assert(std::endian::native == std::endian::little, "binary STL is read as
 
 constexpr std::int64_t header_bytes = 84;
 constexpr std::int64_t facet_bytes = 50;
+constexpr std::size_t most_corners = 10'000;
 constexpr char const* remedy = "Export or copy it again.";
 
 bool is_keyword(std::string_view word, std::string_view keyword) {
@@ -133,6 +134,12 @@ class MeshParser {
   void face(std::vector<int> const& corners) {
     if (corners.size() < 3)
       refuse(words_.line(), "a face has fewer than three corners, as if it were truncated.");
+    if (corners.size() > most_corners) {
+      refuse_file(
+          name_, words_.line(),
+          fmt::format("a face has more corners than the limit of {}. Export it as triangles.",
+                      most_corners));
+    }
     add_face(file_.mesh, corners);
     require_room(std::ssize(file_.mesh.triangles));
   }

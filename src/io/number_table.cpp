@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <locale>
 #include <sstream>
 
 #include "nuphar/body/box.hpp"
@@ -13,6 +14,9 @@ namespace nuphar::detail {
 namespace {
 
 using Cells = std::vector<std::string>;
+
+constexpr std::size_t most_rows = 100'000;
+constexpr std::size_t longest_line = 10'000;
 
 /// The cells, without their blanks and quotes.
 Cells split(std::string const& line, std::string_view separators) {
@@ -69,6 +73,12 @@ class TableParser {
     int title = 0;
     for (std::string line; table_.cut_at == 0 && std::getline(lines, line);) {
       ++number;
+      if (line.size() > longest_line) {
+        refuse_file(table_.name, number,
+                    fmt::format("the line is longer than the limit of {} bytes. Save the file as "
+                                "CSV or plain text, with a line for each point.",
+                                longest_line));
+      }
       std::string const plain = without_comment(line);
       bool const parted = plain.find(separator_) != std::string::npos;
       Cells const cells = parted ? split(plain, {&separator_, 1}) : loose_cells(plain);
@@ -100,8 +110,7 @@ class TableParser {
     }
     int const x = table_.headings.empty() ? 0 : table_.column("x", 0);
     bool const labelled = x == 0 && cells[0].size() > 3 &&
-                          std::isalpha(static_cast<unsigned char>(cells[0][0])) != 0 &&
-                          !has_digit(cells[0]);
+                          std::isalpha(cells[0][0], std::locale::classic()) && !has_digit(cells[0]);
     // Digits of other scripts are no numbers here, and must not pass for a title either.
     bool const foreign = cells.size() > 1 && std::ranges::all_of(cells, [](auto const& cell) {
                            return cell.starts_with("\xEF\xBC");
@@ -127,6 +136,12 @@ class TableParser {
   }
 
   void add_row(Cells cells, int line) {
+    if (table_.rows.size() == most_rows) {
+      refuse_file(
+          table_.name, line,
+          fmt::format("the table has more rows than the limit of {}. Use fewer points or copies.",
+                      most_rows));
+    }
     Cells const& headings = table_.headings;
     std::size_t const columns =
         !headings.empty() ? headings.size()

@@ -121,6 +121,10 @@ TEST_F(MeshFiles, BadOnesAreRefusedWithTheCause) {
   odd.vertices[20][1] = NAN;
   std::string const binary = binary_stl(mesh, "solid");
   std::string const text = ascii_stl(mesh);
+  std::string continued = "v";
+  for (int n = 0; n < 1'000'000; ++n) continued += " \\\n";
+  std::string face = "f";
+  for (int n = 0; n <= 10'000; ++n) face += " 1";
   std::tuple<char const*, std::string, char const*> const cases[]{
       {"a.stl", "", "empty"},
       {"a.stl", binary_stl({}), "no triangles"},
@@ -138,6 +142,9 @@ TEST_F(MeshFiles, BadOnesAreRefusedWithTheCause) {
       {"a.obj", obj(mesh) + "f 1 2 999\n", "'999'"},
       {"a.obj", obj(mesh) + "f 1 2", "truncated"},
       {"a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "area"},
+      {"a.obj", "v 0 0 0\nv 1e-170 0 0\nv 0 1e-170 0\nf 1 2 3\n", "area"},
+      {"a.obj", continued, "truncated"},
+      {"a.obj", obj(mesh) + face, "more corners than the limit"},
       {"a.stl", binary_stl(ball_mesh(1000, 6)), "scale"},
       {"a.stl", binary_stl(ball_mesh(0.001, 6)), "scale"}};
   for (auto const& [name, bytes, cause] : cases) {

@@ -91,21 +91,24 @@ std::string complaint(std::string const& text) {
 TEST(Formula, PointsAtItsFault) {
   std::string tower;
   for (int n = 0; n < 40; ++n) tower += "x^";
-  std::pair<std::string, char const*> const cases[]{{"", "expected a number"},
-                                                    {"1 +* 2", "1 +* 2\n       ^"},
-                                                    {"2x", "operator"},
-                                                    {"(1 + 2", "')'"},
-                                                    {"1)", "no '('"},
-                                                    {"0,5", "0.5"},
-                                                    {"1/re", "nearest is 'Re'"},
-                                                    {"sni(x)", "nearest is 'sin'"},
-                                                    {"sin x", "brackets"},
-                                                    {"atan2(x)", "2 arguments"},
-                                                    {"min(x)", "2 or more"},
-                                                    {"0 < x < 1", "do not chain"},
-                                                    {"1e999", "expected a number"},
-                                                    {std::string(100000, '('), "too deeply"},
-                                                    {tower + "x", "too deeply"}};
+  std::pair<std::string, char const*> const cases[]{
+      {"", "expected a number"},
+      {"1 +* 2", "1 +* 2\n       ^"},
+      {"2x", "operator"},
+      {"ν +* 2", "ν +* 2\n       ^"},
+      {"1 − x²", "For '−', type -. For '²', type ^2."},
+      {"(1 + 2", "')'"},
+      {"1)", "no '('"},
+      {"0,5", "0.5"},
+      {"1/re", "nearest is 'Re'"},
+      {"sni(x)", "nearest is 'sin'"},
+      {"sin x", "brackets"},
+      {"atan2(x)", "2 arguments"},
+      {"min(x)", "2 or more"},
+      {"0 < x < 1", "do not chain"},
+      {"1e999", "expected a number"},
+      {std::string(100000, '('), "too deeply"},
+      {tower + "x", "too deeply"}};
   for (auto const& [text, part] : cases) EXPECT_TRUE(contains(complaint(text), part));
 }
 

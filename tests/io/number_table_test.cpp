@@ -32,8 +32,14 @@ TEST(Tables, GiveTheSameOutlineHoweverTheyAreSaved) {
   }
 }
 
+TEST(Tables, AnOutlineMayRetraceItselfOften) {
+  std::string text;
+  for (int n = 0; n < 1500; ++n) text += "0 0\n1 0\n";
+  EXPECT_EQ(polygon_in(text + "1 1\n").view().edges, 3001);
+}
+
 TEST(Tables, FaultsAreNamed) {
-  std::pair<char const*, char const*> const cases[]{
+  std::pair<std::string, char const*> const cases[]{
       {"", "no rows"},
       {"x,y\n", "no rows"},
       {"1,0\n0.5,O.25\n0,0\n", "line 2: 'O.25'"},
@@ -46,6 +52,9 @@ TEST(Tables, FaultsAreNamed) {
       {"x,y\nn/a,0\n0,1\n1,1\n2,0\n", "line 2: 'n/a'"},
       {"x,y\n1,0\n0,1\n1,1\n#N/A,0\n", "line 5"},
       {"x,y\n1,0\n,1\n1,1\n", "line 3: '' in column 1"},
+      {"0 0\n1 +-1\n1 0\n", "line 2: '+-1'"},
+      {"0 0\n1e160 0\n1 1\n", "too far out"},
+      {"0 0\n" + std::string(10'001, '('), "line 2: the line is longer than the limit"},
       {"0 0\n1 0\n", "three or more"},
       {"0 0\n1 1\n1 0\n0 1\n", "crosses itself near (0.5, 0.5)"}};
   for (auto const& [text, cause] : cases) {

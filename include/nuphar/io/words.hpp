@@ -1,6 +1,7 @@
 // The words and numbers of text files that other programs and people wrote.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,12 @@ std::optional<double> parse_number(std::string_view word);
 /// The start of a word, fit for a message.
 std::string excerpt(std::string_view word);
 
+/// The code points of a text, if it is UTF-8.
+std::optional<std::u32string> characters_of(std::string_view text);
+
+/// The bytes from `begin` up to `end`, with both moved back to the start of a character.
+std::string_view whole_characters(std::string_view text, std::size_t begin, std::size_t end);
+
 /// Reads a text word by word.
 class WordReader {
  public:
@@ -30,6 +37,8 @@ class WordReader {
   std::int64_t line() const { return line_; }
 
  private:
+  std::string_view read(bool across_lines);
+
   std::string_view rest_;
   std::int64_t line_ = 1;
 };
