@@ -3,6 +3,7 @@ project(nuphar VERSION 0.1.0 LANGUAGES CXX)
 
 option(NUPHAR_CUDA "Run on an NVIDIA GPU instead of CPU threads" OFF)
 option(NUPHAR_MPI "Use MPI if there is one" ON)
+option(NUPHAR_VTK "Use VTK, for isosurfaces, if there is one" ON)
 option(NUPHAR_TESTS "Build the tests, which needs GoogleTest" OFF)
 option(NUPHAR_WERROR "Treat compiler warnings as errors" OFF)
 set(NUPHAR_CPU_ARCH native CACHE STRING "The processor to build for, as after -march=")
@@ -25,6 +26,7 @@ set(generated "${PROJECT_BINARY_DIR}/generated")
 
 include(cmake/Kokkos.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Libraries.cmake)
 include(cmake/Flags.cmake)
 
 configure_file(src/version.hpp.in "${generated}/nuphar/version.hpp" @ONLY)
@@ -63,8 +65,12 @@ file(GLOB host_sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/src/grid/(runtime|transfer).cpp$")
 add_library(nuphar_host OBJECT ${host_sources})
 target_link_libraries(nuphar_host PRIVATE nuphar_headers)
-set_source_files_properties(src/grid/ranks.cpp src/io/hdf5.cpp PROPERTIES
-  INCLUDE_DIRECTORIES "${linked_includes}" COMPILE_DEFINITIONS "${linked_definitions}")
+nuphar_cache(nuphar_host)
+set_source_files_properties(src/grid/ranks.cpp src/io/cut_box.cpp src/io/hdf5.cpp src/io/png.cpp
+  PROPERTIES COMPILE_OPTIONS "${linked_options}")
+# These run once, or once a step. A high level of optimisation would double their time to compile.
+file(GLOB app_sources src/app/*.cpp)
+set_source_files_properties(${app_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 add_library(nuphar STATIC $<TARGET_OBJECTS:nuphar_kernels> $<TARGET_OBJECTS:nuphar_host>)
 target_link_libraries(nuphar PUBLIC nuphar_stencils PRIVATE ${linked_libraries})
@@ -74,7 +80,8 @@ add_library(nuphar_main OBJECT src/main.cpp)
 target_link_libraries(nuphar_main PRIVATE nuphar_headers)
 add_executable(nuphar_program $<TARGET_OBJECTS:nuphar_main>)
 target_link_libraries(nuphar_program PRIVATE nuphar)
-set_target_properties(nuphar_program PROPERTIES OUTPUT_NAME nuphar)
+set_target_properties(nuphar_program PROPERTIES OUTPUT_NAME nuphar
+  INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
 include(cmake/Install.cmake)
 

@@ -29,8 +29,16 @@ else()
   if(${has_arch})
     target_compile_options(nuphar_stencils INTERFACE -march=${NUPHAR_CPU_ARCH})
   endif()
-  find_program(NUPHAR_CCACHE ccache)
+endif()
+
+# Kokkos's launcher of nvcc lets ccache have only the targets without kernels. Those come out the same
+# for both back ends, and so are compiled once.
+find_program(NUPHAR_CCACHE ccache)
+function(nuphar_cache)
   if(NUPHAR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER "${NUPHAR_CCACHE}")
+    set_target_properties(${ARGN} PROPERTIES CXX_COMPILER_LAUNCHER "${NUPHAR_CCACHE}")
   endif()
+endfunction()
+if(NUPHAR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT NUPHAR_CUDA)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${NUPHAR_CCACHE}")
 endif()

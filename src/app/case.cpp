@@ -94,10 +94,9 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   result.document = parse_document(text, source, overrides);
   Parameters parameters(result.document.root.child("parameters"));
   Entry const root(result.document.root, parameters);
-  root.allow(
-      {"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time", "numerics",
-       "reference", "output", "line", "scalar", "turbulence", "statistics", "probe", "slice"},
-      {"isosurface"});
+  root.allow({"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time",
+              "numerics", "reference", "output", "line", "scalar", "turbulence", "statistics",
+              "probe", "slice", "isosurface"});
   require_limits(root);
   auto const title = root.find("title");
   result.title = title ? title->text() : result.name;

@@ -31,6 +31,13 @@ struct Slice {
   std::vector<OutputField> fields;
 };
 
+struct Isosurface {
+  std::string name;
+  OutputField field;
+  double value;
+  double every;  ///< Zero for the final state alone.
+};
+
 struct CaseFile {
   std::string name;  ///< The file's, without its ending.
   std::string title;
@@ -47,6 +54,7 @@ struct CaseFile {
   std::vector<Line> lines;
   std::vector<Probe> probes;
   std::vector<Slice> slices;
+  std::vector<Isosurface> isosurfaces;
   std::vector<MeshNote> meshes;
   Document document;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "case_models.hpp"
+#include "nuphar/io/contour.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -116,6 +117,24 @@ Slice read_slice(Entry const& table, CaseFile const& from, Names& names) {
   return slice;
 }
 
+Isosurface read_isosurface(Entry const& table, Setup const& setup, Names& names) {
+  table.allow({"name", "field", "value", "every"});
+  if (!has_vtk()) {
+    table.fail(
+        "isosurfaces need the VTK library, which this build lacks. Install it (Debian and Ubuntu: "
+        "libvtk9-dev), and build again with scripts/build cpu -DNUPHAR_VTK=ON, or cuda for cpu.");
+  }
+  std::string const name = table.at("name", "name = \"vortices\"").name(names);
+  Entry const entry = table.at("field", "field = \"q_criterion\"");
+  OutputField const field = read_field(entry, setup);
+  if (field.name.starts_with("mean_") || field.name == "reynolds_stress")
+    entry.fail("statistics have no isosurfaces. Write them as snapshots, or choose another field.");
+  double const value = table.at("value", "value = 1").number();
+  auto const every = table.find("every");
+  double const interval = every ? every->positive() : setup.time.every;
+  return {name, field, value, interval};
+}
+
 }  // namespace
 
 std::vector<OutputField> usual_fields() {
@@ -125,11 +144,13 @@ std::vector<OutputField> usual_fields() {
 void read_outputs(Entry const& root, CaseFile& result) {
   result.fields = usual_fields();
   if (auto const table = root.find("output")) read_output(*table, result);
-  std::array<Names, 3> names;
+  std::array<Names, 4> names;
   for (Entry const& table : root.tables("line"))
     result.lines.push_back(read_line(table, result.setup, names[0]));
   for (Entry const& table : root.tables("slice"))
     result.slices.push_back(read_slice(table, result, names[1]));
+  for (Entry const& table : root.tables("isosurface"))
+    result.isosurfaces.push_back(read_isosurface(table, result.setup, names[3]));
   for (Entry const& table : root.tables("probe")) {
     Vec3 const place =
         read_point(table.allow({"name", "at"}).at("at", "at = [1, 0]"), result.setup);

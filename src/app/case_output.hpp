@@ -7,7 +7,7 @@ namespace nuphar::detail {
 
 std::vector<OutputField> usual_fields();
 
-/// Reads [output], and the lines, probes and slices. The setup must have its models.
+/// Reads [output], and the lines, probes, slices and isosurfaces. The setup must have its models.
 void read_outputs(Entry const& root, CaseFile& result);
 
 }  // namespace nuphar::detail

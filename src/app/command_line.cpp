@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "nuphar/grid/runtime.hpp"
 #include "nuphar/io/checkpoint.hpp"
+#include "nuphar/io/contour.hpp"
 #include "nuphar/version.hpp"
 
 namespace nuphar::detail {
@@ -73,9 +74,9 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Incompressible flow past moving bodies.", "nuphar");
   app.set_version_flag(
       "--version",
-      fmt::format("nuphar {}\nback end: {}\nKokkos: {}\nMPI: {}\nparallel HDF5: {}\nVTK: no",
+      fmt::format("nuphar {}\nback end: {}\nKokkos: {}\nMPI: {}\nparallel HDF5: {}\nVTK: {}",
                   version, backend_name(), kokkos_version(), has_mpi() ? "yes" : "no",
-                  has_parallel_hdf5() ? "yes" : "no"));
+                  has_parallel_hdf5() ? "yes" : "no", has_vtk() ? "yes" : "no"));
   app.require_subcommand(0, 1);
   CaseOptions which;
   RunOptions run_options;

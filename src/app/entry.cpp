@@ -34,6 +34,8 @@ bool is_safe_name(std::string const& word) {
            c == 0x2029 || (c >= 0xD800 && c < 0xE000) || c == 0xFFFE || c == 0xFFFF;
   };
   auto const characters = characters_of(word);
+  // The index of a series is named after its folder.
+  if (word.ends_with(".pvd") || word.ends_with(".pvd.part")) return false;
   // A spreadsheet would take the last four for the start of a formula.
   return characters && !word.empty() && word.size() <= 200 &&
          std::ranges::none_of(*characters, unsafe) && word.find_first_of(". =+-@") != 0;
@@ -98,12 +100,9 @@ void Entry::require(Node::Kind kind, std::string const& expected) const {
   if (node_->kind != kind) fail("expected " + expected + ".");
 }
 
-Entry const& Entry::allow(Words const& keys, Words const& planned) const {
+Entry const& Entry::allow(Words const& keys) const {
   require(Node::Kind::table, fmt::format("a table, with keys out of {}", fmt::join(keys, ", ")));
   for (Node const& child : node_->children) {
-    if (has(planned, child.key)) {
-      throw PlacedError(child, "this key is not available in this version. Remove it.");
-    }
     if (has(keys, child.key)) continue;
     throw PlacedError(child, fmt::format("unknown key. The nearest is '{}'; all valid here are {}.",
                                          nearest_word(child.key, keys), fmt::join(keys, ", ")));
@@ -147,16 +146,13 @@ std::string const& Entry::text() const {
   return node_->text;
 }
 
-int Entry::choice(Words const& words, Words const& planned) const {
+int Entry::choice(Words const& words) const {
   std::string const all = fmt::format("\"{}\"", fmt::join(words, "\", \""));
   require(Node::Kind::text, "one of " + all);
   std::string const word = lower_case(node_->text);
   auto found = std::ranges::find(words, node_->text);
   if (found == words.end()) found = std::ranges::find(words, word, lower_case);
   if (found != words.end()) return static_cast<int>(found - words.begin());
-  if (has(planned, word)) {
-    fail(fmt::format("\"{}\" is not available in this version. Choose from {}.", word, all));
-  }
   fail(fmt::format("unknown value \"{}\". The nearest is \"{}\"; all valid here are {}.",
                    node_->text, nearest_word(word, words), all));
 }

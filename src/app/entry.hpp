@@ -20,7 +20,7 @@ inline Words const axis_names{"x", "y", "z"};
 bool is_safe_name(std::string const& word);
 inline constexpr char const* name_rule =
     "a name has 1 to 200 bytes of UTF-8, no slashes or control characters, and does not start with "
-    "a space or any of . = + - @";
+    "a space or any of . = + - @, or end with .pvd";
 
 /// The most of something that a case may have.
 struct Limit {
@@ -64,8 +64,8 @@ class Entry {
   Node const& node() const { return *node_; }
   [[noreturn]] void fail(std::string const& message) const;
 
-  /// Requires a table with no keys but these. The `planned` ones get a message of their own.
-  Entry const& allow(Words const& keys, Words const& planned = {}) const;
+  /// Requires a table with no keys but these.
+  Entry const& allow(Words const& keys) const;
   std::optional<Entry> find(std::string const& key) const;
   /// The entry for a key that must be there. The example goes into the message if it is not.
   Entry at(std::string const& key, std::string const& example) const;
@@ -86,7 +86,7 @@ class Entry {
   bool boolean() const;
   std::string const& text() const;
   /// The index of the word that the text is, in any case.
-  int choice(Words const& words, Words const& planned = {}) const;
+  int choice(Words const& words) const;
   /// The text with a suffix, as a safe name that is not yet `taken`.
   std::string name(Names& taken, std::string const& suffix = "") const;
 

@@ -1,5 +1,7 @@
 #include "history.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "nuphar/flow/probing.hpp"
@@ -79,6 +81,14 @@ std::string history_header(Stepper& stepper, CaseFile const& from) {
   each_column(stepper, from, 1, [&](double /*value*/, auto const&... parts) {
     names.push_back((std::string() + ... + parts));
   });
+  std::set<std::string> seen;
+  for (std::string const& name : names) {
+    if (seen.insert(name).second) continue;
+    throw from.placed(KeyError(
+        "scalar",
+        fmt::format("the history would have two columns {}. Rename a scalar, a probe or a body.",
+                    name)));
+  }
   return csv_line(names);
 }
 

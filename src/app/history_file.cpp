@@ -11,7 +11,7 @@ std::int64_t HistoryFile::whole_lines() const {
   return static_cast<std::int64_t>(file.bytes().substr(0, bytes_).rfind('\n') + 1);
 }
 
-bool HistoryFile::open(std::string const& header) {
+bool HistoryFile::open() {
   bool intact = false;
   as_root([&] {
     std::int64_t const found = whole_lines();
@@ -27,7 +27,7 @@ bool HistoryFile::open(std::string const& header) {
     if (error) throw unwritable(path_, error.message());
     file_.emplace(path_, found > 0 ? OutputFile::Mode::continued : OutputFile::Mode::growing);
     bytes_ = found;
-    if (found == 0) add(header);
+    if (found == 0) add(header_);
     since_flush_.reset();
   });
   return on_any_rank(intact);

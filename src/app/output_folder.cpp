@@ -15,15 +15,16 @@ namespace {
 std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder) {
   std::vector<std::filesystem::path> files;
   std::error_code ignored;
-  for (char const* name :
-       {"summary.json", checkpoint_name, "history.csv", "fields.pvd", "fields.vtkhdf.series"}) {
+  for (char const* name : {"summary.json", checkpoint_name, "history.csv", "fields.pvd",
+                           "fields.vtkhdf.series", "preview.png"}) {
     if (exists(folder / name, ignored)) files.push_back(folder / name);
   }
   for (auto const& [name, endings] :
        std::map<std::string, Names>{{"fields", {".vti", ".vtkhdf", ".part"}},
                                     {"lines", {".csv"}},
                                     {"slices", {".vti", ".pvd", ".part"}},
-                                    {"surfaces", {".vtp", ".pvd"}}}) {
+                                    {"surfaces", {".vtp", ".pvd"}},
+                                    {"isosurfaces", {".vtp", ".pvd"}}}) {
     for (auto const& entry :
          std::filesystem::recursive_directory_iterator(folder / name, ignored)) {
       if (endings.contains(entry.path().extension())) files.push_back(entry.path());

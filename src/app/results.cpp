@@ -4,21 +4,22 @@
 
 #include <nlohmann/json.hpp>
 
-#include "case_output.hpp"
 #include "history.hpp"
 
+#include "nuphar/core/spelling.hpp"
 #include "nuphar/version.hpp"
-#include "overview.hpp"
+#include "preview.hpp"
 
 namespace nuphar::detail {
 
-Results::Results(std::filesystem::path folder, CaseFile const& from, Scales const& scales,
+Results::Results(std::filesystem::path folder, CaseFile const& from, Overview const& overview,
                  Stepper& stepper)
     : folder_(std::move(folder)),
       case_(from),
-      scales_(scales),
+      overview_(overview),
+      scales_(overview.scales),
       stepper_(stepper),
-      history_(folder_ / "history.csv"),
+      history_(folder_ / "history.csv", history_header(stepper, from)),
       views_(folder_, from, stepper),
       forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {}
 
@@ -33,7 +34,7 @@ void Results::keep(Archive& archive) {
 
 bool Results::open_files() {
   as_root([&] { write_text(folder_ / "case.toml", case_.document.text); });
-  return history_.open(history_header(stepper_, case_));
+  return history_.open();
 }
 
 void Results::start() {
@@ -76,16 +77,13 @@ void Results::write_final_state() {
   views_.write(true);
 }
 
-void Results::write_wreck() {
-  views_.write_snapshot(case_.fields.empty() ? usual_fields() : case_.fields);
-}
-
 double Results::ns_per_cell_step() const {
   return 1e9 * step_seconds_ / max(timed_steps_, 1) /
          static_cast<double>(case_.setup.grid.cells().size());
 }
 
 void Results::write_summary(std::string const& status, double wall_seconds) {
+  write_preview(folder_ / "preview.png", case_.setup.grid, stepper_.flow());
   sync();
   nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
@@ -96,7 +94,9 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
                                                {"cl_mean", c.mean[1]},
                                                {"cd_rms", c.rms[0]},
                                                {"cl_rms", c.rms[1]},
-                                               {"strouhal", strouhal(c)}});
+                                               {"strouhal", strouhal(c)},
+                                               {"cells_across", overview_.bodies[n].cells_across},
+                                               {"blockage", overview_.bodies[n].blockage}});
   }
   nlohmann::ordered_json const summary{
       {"status", status},
@@ -112,7 +112,14 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
       {"bytes_per_cell", stepper_.bytes_per_cell()},
       {"version", version},
       {"reference",
-       {{"length", scales_.length}, {"velocity", scales_.velocity}, {"area", scales_.area}}},
+       {{"length", scales_.length},
+        {"velocity", scales_.velocity},
+        {"area", scales_.area},
+        {"density", case_.setup.density},
+        {"drag", scales_.drag.values},
+        {"lift", scales_.lift.values}}},
+      {"reynolds", overview_.reynolds},
+      {"warnings", overview_.warnings},
       {"bodies", bodies}};
   as_root([&] {
     write_text(folder_ / "summary.json",
@@ -129,8 +136,9 @@ std::string Results::describe() const {
                        c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
   });
   text += fmt::format("  results    {}\n", folder_.string());
-  if (case_.fields.empty()) return text;
-  return text + fmt::format("  to look    open {} in ParaView\n", views_.index().string());
+  text += fmt::format("  picture    {}\n", (folder_ / "preview.png").string());
+  if (!case_.fields.empty()) text += fmt::format("  ParaView   {}\n", views_.index().string());
+  return text + fmt::format("  a report   nuphar-post report {}\n", for_shell(folder_));
 }
 
 }  // namespace nuphar::detail

@@ -4,14 +4,14 @@
 #include "coefficients.hpp"
 #include "history_file.hpp"
 #include "nuphar/flow/stepper.hpp"
-#include "scales.hpp"
+#include "overview.hpp"
 #include "views.hpp"
 
 namespace nuphar::detail {
 
 class Results {
  public:
-  Results(std::filesystem::path folder, CaseFile const& from, Scales const& scales,
+  Results(std::filesystem::path folder, CaseFile const& from, Overview const& overview,
           Stepper& stepper);
 
   void keep(Archive& archive);
@@ -32,10 +32,7 @@ class Results {
   /// Writes the last row, snapshot and lines.
   void write_final_state();
 
-  /// Writes a snapshot of a step that failed.
-  void write_wreck();
-
-  /// `status` is finished, stopped or failed.
+  /// Writes it and the preview. `status` is finished, stopped or failed.
   void write_summary(std::string const& status, double wall_seconds);
 
   /// The main results, for people to read.
@@ -52,7 +49,8 @@ class Results {
 
   std::filesystem::path folder_;
   CaseFile const& case_;
-  Scales scales_;
+  Overview const& overview_;
+  Scales scales_;  ///< Those of the first run, if this one resumes it.
   Stepper& stepper_;
   HistoryFile history_;
   std::int64_t last_row_ = -1;  ///< Its step.

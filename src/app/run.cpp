@@ -33,7 +33,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
   Clock const& clock = stepper.clock();
   Overview const overview =
       overview_of(case_, stepper.survey(), stepper.diagnostics().outgoing_speed);
-  Results results(folder_.path(), case_, overview.scales, stepper);
+  Results results(folder_.path(), case_, overview, stepper);
   auto const keep = [&](Archive& archive) {
     record_.time = clock.time();
     if (!archive.reads()) record_.keep(archive);
@@ -69,7 +69,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
     stepper.verify();
   } catch (Error const& error) {
     if (error.kind() != Error::Kind::diverged) throw;
-    results.write_wreck();
+    results.views().write_wreck();
     results.write_summary("failed", stopwatch_.seconds());
     throw;
   }

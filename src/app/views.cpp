@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "case_output.hpp"
 #include "nuphar/body/skin.hpp"
 #include "nuphar/flow/probing.hpp"
 #include "nuphar/grid/ranks.hpp"
+#include "nuphar/io/contour.hpp"
 #include "nuphar/io/csv.hpp"
 #include "nuphar/io/file.hpp"
 
@@ -12,14 +14,25 @@ namespace nuphar::detail {
 
 Views::Views(std::filesystem::path folder, CaseFile const& from, Stepper& stepper)
     : folder_(std::move(folder)), case_(from), stepper_(stepper) {
-  auto const add = [&](std::string const& name, Series::Format format) {
-    tracks_.push_back({Series(folder_ / name, format)});
+  using enum Series::Format;
+  double const every = from.setup.time.every;
+  auto const add = [&](std::string const& name, Series::Format format, double interval,
+                       auto const& write) {
+    tracks_.push_back({Series(folder_ / name, format), interval, write});
   };
-  add("fields", Series::Format::vti);
-  add("fields", Series::Format::vtkhdf);
-  for (Slice const& slice : from.slices) add("slices/" + slice.name, Series::Format::vti);
-  if (!from.surfaces) return;
-  for (Body const& body : from.setup.bodies) add("surfaces/" + body.name, Series::Format::vtp);
+  add("fields", from.vtkhdf ? vtkhdf : vti, every,
+      [this](Series& series) { write_snapshot(series, case_.fields); });
+  // A run may have begun in the other format, which then needs cutting back too.
+  add("fields", from.vtkhdf ? vti : vtkhdf, 0, [](Series& /*series*/) {});
+  for (Slice const& slice : from.slices)
+    add("slices/" + slice.name, vti, slice.every,
+        [&](Series& series) { series.add(image_of(slice)); });
+  for (Isosurface const& own : from.isosurfaces)
+    add("isosurfaces/" + own.name, vtp, own.every,
+        [&](Series& series) { series.add(surface_of(own)); });
+  for (int n = 0; from.surfaces && n < std::ssize(from.setup.bodies); ++n)
+    add("surfaces/" + from.setup.bodies[n].name, vtp, every,
+        [this, n](Series& series) { series.add(surface_of(n)); });
 }
 
 bool Views::is_writing() const {
@@ -32,13 +45,13 @@ void Views::finish() {
 
 void Views::keep(Archive& archive) {
   // Only a series that has a file for this very step goes on from that. A stop adds one later.
-  double const time = stepper_.clock().time();
+
   std::string current = "\n";
   auto const line = [&](Track const& track) {
     return track.series.index().lexically_relative(folder_).string() + '\n';
   };
   for (Track const& track : tracks_) {
-    if (track.series.last_time() == time) current += line(track);
+    if (track.series.last_time() == time()) current += line(track);
   }
   archive.list("output/current_series", current);
   for (Track& track : tracks_)
@@ -46,53 +59,50 @@ void Views::keep(Archive& archive) {
 }
 
 void Views::resume() {
-  double const time = stepper_.clock().time();
-  for (Track& track : tracks_)
-    track.series.resume(track.is_current ? time : std::nextafter(time, -infinity));
-  for (std::size_t n = 0; n < case_.slices.size(); ++n)
-    slice_track(n).intervals = intervals(case_.slices[n]);
+  for (Track& track : tracks_) {
+    track.series.resume(track.is_current ? time() : std::nextafter(time(), -infinity));
+    track.intervals = intervals(track);
+  }
 }
 
-std::int64_t Views::intervals(Slice const& slice) const {
-  return slice.every > 0 ? stepper_.clock().intervals(slice.every) : -1;
+std::int64_t Views::intervals(Track const& track) const {
+  return track.every > 0 ? stepper_.clock().intervals(track.every) : -1;
 }
 
 void Views::write(bool last) {
-  Clock const& clock = stepper_.clock();
-  if (clock.snapshot_due() || last) {
-    write_snapshot(case_.fields);
-    write_surfaces();
-  }
-  for (std::size_t n = 0; n < case_.slices.size(); ++n) {
-    Track& track = slice_track(n);
-    std::int64_t const before = std::exchange(track.intervals, intervals(case_.slices[n]));
-    if ((last || track.intervals > before) && track.series.last_time() < clock.time())
-      track.series.add(image_of(case_.slices[n]));
+  for (Track& track : tracks_) {
+    std::int64_t const before = std::exchange(track.intervals, intervals(track));
+    if ((last || track.intervals > before) && track.series.last_time() < time())
+      track.write(track.series);
   }
   if (!last) return;
   for (Line const& line : case_.lines) write_line(line);
 }
 
-void Views::write_snapshot(std::vector<OutputField> const& fields) {
-  Setup const& setup = case_.setup;
-  Image image{setup.grid, setup.dimensions, setup.double_precision, stepper_.clock().time()};
-  Series& series = tracks_[case_.vtkhdf ? 1 : 0].series;
-  if (fields.empty() || series.last_time() == image.time) return;
-  for (OutputField const& field : fields) {
-    image.arrays.push_back({field.name, field.components, [&](Region<3> const& cells) {
-                              return field.sample(stepper_.flow(), cells);
-                            }});
-  }
+void Views::write_wreck() {
+  Series& series = tracks_[0].series;
+  if (series.last_time() < time())
+    write_snapshot(series, case_.fields.empty() ? usual_fields() : case_.fields);
+}
+
+CellArray Views::array_of(OutputField const& field) const {
   stepper_.flow().prepare_samples();
-  series.add(image);
+  return {field.name, field.components,
+          [&](Region<3> const& cells) { return field.sample(stepper_.flow(), cells); }};
+}
+
+void Views::write_snapshot(Series& series, std::vector<OutputField> const& fields) const {
+  Setup const& setup = case_.setup;
+  Image image{setup.grid, setup.dimensions, setup.double_precision, time()};
+  for (OutputField const& field : fields) image.arrays.push_back(array_of(field));
+  if (!fields.empty()) series.add(image);
 }
 
 /// A slice interpolates between the layers of cells on its two sides.
 Image Views::image_of(Slice const& slice) const {
   Setup const& setup = case_.setup;
   int const axis = slice.axis;
-  Image image{setup.grid, setup.dimensions, setup.double_precision, stepper_.clock().time(), {},
-              axis};
+  Image image{setup.grid, setup.dimensions, setup.double_precision, time(), {}, axis};
   image.grid.size[axis] = 1;
   image.grid.origin[axis] = slice.place;
   double const at = clamp((slice.place - setup.grid.origin[axis]) / setup.grid.spacing - 0.5, 0,
@@ -115,24 +125,22 @@ Image Views::image_of(Slice const& slice) const {
   return image;
 }
 
-void Views::write_surfaces() {
-  for (int n = 0; case_.surfaces && n < std::ssize(case_.setup.bodies); ++n) {
-    Series& series = surface_track(n).series;
-    if (series.last_time() == stepper_.clock().time()) continue;
-    Skin const skin = skin_of(stepper_.flow().bodies().arrangement(), n);
-    PointArray pressure{"pressure", 1};
-    PointArray shear{"shear", 3};
-    for (WallReading const& reading :
-         Probing(case_.setup, stepper_.flow(), skin.points).readings()) {
-      pressure.values.push_back(reading.pressure);
-      shear.values.insert(shear.values.end(), reading.shear.values, reading.shear.values + 3);
-    }
-    series.add(PolyData{stepper_.clock().time(),
-                        skin.points,
-                        case_.setup.dimensions,
-                        skin.corners,
-                        {pressure, shear}});
+PolyData Views::surface_of(int body) const {
+  Skin const skin = skin_of(stepper_.flow().bodies().arrangement(), body);
+  PointArray pressure{"pressure", 1};
+  PointArray shear{"shear", 3};
+  for (WallReading const& reading : Probing(case_.setup, stepper_.flow(), skin.points).readings()) {
+    pressure.values.push_back(reading.pressure);
+    shear.values.insert(shear.values.end(), reading.shear.values, reading.shear.values + 3);
   }
+  return {time(), skin.points, case_.setup.dimensions, skin.corners, {pressure, shear}};
+}
+
+PolyData Views::surface_of(Isosurface const& isosurface) const {
+  PolyData surface = contour(case_.setup.grid, case_.setup.dimensions, array_of(isosurface.field),
+                             isosurface.value);
+  surface.time = time();
+  return surface;
 }
 
 void Views::write_line(Line const& line) const {

@@ -43,4 +43,14 @@ std::string nearest_word(std::string const& word, std::vector<std::string> const
   return choices.empty() ? "" : *std::ranges::min_element(choices, {}, distance);
 }
 
+std::string for_shell(std::string const& word) {
+  auto const is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (char const c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
 }  // namespace nuphar::detail

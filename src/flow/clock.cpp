@@ -21,7 +21,7 @@ std::int64_t Clock::intervals(double every) const {
 void Clock::transcribe(Tape& tape) {
   tape(time_, steps_, last_step_, origin_, origin_steps_);
   if (!tape.reads()) return;
-  snapshot_due_ = false;
+
   if (timing_.every > 0) intervals_ = intervals(timing_.every);
   if (abs(fixed_time() - time_) <= slack * timing_.step) return;
   origin_ = time_;
@@ -42,8 +42,7 @@ void Clock::tick(double longest) {
   last_step_ = time_ - before;
   if (timing_.every == 0) return;
   auto const passed = intervals(timing_.every);
-  snapshot_due_ = passed > intervals_ || time_ == target();
-  if (snapshot_due_) intervals_ = max(passed, intervals_ + 1);
+  if (passed > intervals_ || time_ == target()) intervals_ = max(passed, intervals_ + 1);
 }
 
 }  // namespace nuphar::detail

@@ -1,7 +1,6 @@
 #include "nuphar/grid/transfer.hpp"
 
 #include <map>
-#include <tuple>
 
 #include "nuphar/grid/loops.hpp"
 
@@ -41,7 +40,7 @@ class Mailbox {
 struct Shared {
   Mailbox outbox;
   Mailbox inbox;
-  std::map<std::tuple<std::array<int, 5>, Reach>, Transfer> halos;
+  std::map<std::array<int, 8>, Transfer> halos;
 };
 
 /// Copies parcels between two fields. Where `from` or `to` has no origin, `mail` takes its place.
@@ -114,7 +113,7 @@ std::vector<Message> messages(Route::Leg const& leg, std::byte* mail, std::int64
 
 Buffer<Parcel> for_kernels(Route::Leg const& leg) {
   if (leg.parcels.empty()) return {};
-  Buffer<Parcel> const copy("parcels", leg.parcels.size());
+  Buffer<Parcel> copy("parcels", leg.parcels.size());
   Kokkos::deep_copy(copy, host_view(leg.parcels.data(), leg.parcels.size()));
   return copy;
 }
@@ -178,9 +177,9 @@ void Transfer::during(RawField const& field,
 
 Transfer const& halo_of(Grid<3> const& grid, int dimensions, Reach reach) {
   auto& halos = while_kokkos_runs<Shared>().halos;
-  std::tuple const key{std::array{grid.size[0], grid.size[1], grid.size[2], dimensions,
-                                  sum<3>([&](auto j) { return int{grid.periodic[j]} << j; })},
-                       reach};
+  int const wraps = sum<3>([&](auto j) { return int{grid.periodic[j]} << j; });
+  std::array const key{grid.size[0], grid.size[1], grid.size[2], dimensions,
+                       wraps,        reach.below,  reach.above,  int{reach.corners}};
   if (auto const known = halos.find(key); known != halos.end()) return known->second;
   return halos.emplace(key, Route(partition_of(grid), nullptr, grid.periodic, dimensions, reach))
       .first->second;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "nuphar/io/contour.hpp"
 #include "support/program.hpp"
 
 namespace nuphar::detail {
@@ -45,8 +46,17 @@ TEST_F(BadInput, Keys) {
                    {"end = 0.5", "end = 0.5\nend = 1", 19, "only once"}});
 }
 
-TEST_F(BadInput, WhatIsNotBuilt) {
-  expect_refusals({{"[time]", "[[isosurface]]\n[time]", 17, "not available"}});
+TEST_F(BadInput, NamesThatCollide) {
+  expect_refusals(
+      {{"\"rod\"", "\"rod.pvd\"", 14, ".pvd"},
+       {"[time]",
+        "[[scalar]]\nname = 'fx'\ndiffusivity = 0\n[[probe]]\nname = 'rod'\nat = [1, 1]\n[time]",
+        17, "two columns rod.fx"}});
+}
+
+TEST_F(BadInput, IsosurfacesNeedVtkAndAField) {
+  expect_refusals(
+      {{"[time]", "[[isosurface]]\nname = 'a'\n[time]", 17, has_vtk() ? "field" : "libvtk9-dev"}});
 }
 
 TEST_F(BadInput, Values) {

@@ -16,12 +16,13 @@ TEST(Clock, KeepsTimeOverAMillionFixedSteps) {
 std::vector<double> snapshot_times(Timing const& timing, double longest, double shortest) {
   std::vector<double> times;
   for (Clock clock(timing); !clock.finished();) {
+    std::int64_t const before = clock.intervals(timing.every);
     clock.tick(longest);
     EXPECT_GE(clock.last_step(), shortest);
     if (timing.step == 0) {
       EXPECT_LE(clock.last_step(), longest * (1 + 1e-9));
     }
-    if (clock.snapshot_due()) times.push_back(clock.time());
+    if (clock.intervals(timing.every) > before || clock.finished()) times.push_back(clock.time());
   }
   return times;
 }

@@ -83,7 +83,7 @@ class Faults(Runs):
         self.finish(first, 75)
 
     def test_a_full_disk_under_one_rank_ends_all(self):
-        """A limit on the size of files gives the same failed writes. It must come after MPI's start."""
+        """A limit on the size of files gives the same failed writes."""
         self.go("out", "--steps=20")
         good = self.files("out")["checkpoint.h5"]
         for ranks in (1, 3) if HAS_MPI else (1,):

@@ -13,7 +13,8 @@ import h5py
 import numpy as np
 
 PROGRAM = Path(os.environ["NUPHAR"])
-HAS_MPI = "MPI: yes" in subprocess.check_output([PROGRAM, "--version"], text=True)
+VERSION = subprocess.check_output([PROGRAM, "--version"], text=True)
+HAS_MPI = "MPI: yes" in VERSION
 needs_mpi = unittest.skipUnless(HAS_MPI, "this build has no MPI")
 
 # Open MPI refuses root, and more ranks than cores, unless it is told. The last two speed its start.

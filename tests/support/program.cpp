@@ -7,18 +7,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "nuphar/core/spelling.hpp"
 #include "nuphar/io/file.hpp"
 
 namespace nuphar::detail {
-namespace {
-
-std::string for_shell(std::filesystem::path const& path) {
-  std::string quoted = "'";
-  for (char const c : path.string()) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
-}  // namespace
 
 Cli::Cli() {
   std::string name = std::filesystem::temp_directory_path() / "nuphar-XXXXXX";

@@ -17,9 +17,6 @@ class Clock {
   double last_step() const { return last_step_; }
   bool finished() const { return time_ >= timing_.end; }
 
-  /// Whether a time for a snapshot fell within the last step. The start is one.
-  bool snapshot_due() const { return snapshot_due_; }
-
   /// How many whole intervals of this length have passed since the start.
   std::int64_t intervals(double every) const;
 
@@ -45,7 +42,6 @@ class Clock {
   double last_step_ = 0;
   std::int64_t steps_ = 0;
   std::int64_t intervals_ = 0;  ///< How many times `every` has passed.
-  bool snapshot_due_ = timing_.every > 0;
 };
 
 }  // namespace nuphar::detail

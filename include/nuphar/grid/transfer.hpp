@@ -14,8 +14,6 @@ struct Reach {
   int below;
   int above;
   bool corners;  ///< Whether those beyond two of its sides at once count.
-
-  auto operator<=>(Reach const&) const = default;
 };
 
 /// A box of cells that moves as one.

@@ -46,9 +46,9 @@ struct Level {
 
   Level next() const {
     // Below so many cells a rank, messages take longer than sweeps.
-    constexpr int least = on_gpu ? 1 << 15 : 1 << 9;
+    constexpr std::int64_t least = on_gpu ? 1 << 15 : 1 << 9;
     std::int64_t const count = scale.grid.cells().size();
-    bool const sparse = partition.parts() > 1 && count < std::int64_t{least} * partition.parts();
+    bool const sparse = partition.parts() > 1 && count < least * partition.parts();
     if (scale.width == 1 || (partition.can_halve() && !sparse)) {
       return {scale.coarser(), partition.halved()};
     }

@@ -1,0 +1,79 @@
+"""The preview and isosurfaces, read back with VTK."""
+
+import unittest
+
+import numpy as np
+from runs import HAS_MPI, VERSION, Runs
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkFiltersCore import vtkFeatureEdges, vtkMassProperties
+from vtkmodules.vtkIOImage import vtkPNGReader
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+
+# The fluid turns anticlockwise on the left, and clockwise on the right.
+EDDIES = """
+domain = { min = [0, 0], max = [2, 1], cells = [80, 40] }
+fluid.viscosity = 0.01
+initial.velocity = ["sin(pi*x)*cos(pi*y)", "-cos(pi*x)*sin(pi*y)"]
+body = [{ name = "a", shape = "circle", radius = 0.1, position = [1.8, 0.8] }]
+time.end = 0.001
+output.fields = []
+"""
+
+BLOB = """
+domain = { min = [-1, -1, -1], max = [1, 1.1, 0.9], spacing = 0.025 }
+fluid.viscosity = 0
+time = { end = 0.2, step = 0.1 }
+output.fields = []
+scalar = [{ name = "r", diffusivity = 0, initial = "sqrt(x^2 + y^2 + z^2)" }]
+isosurface = [{ name = "a & b", field = "r", value = 0.77, every = 0.15 }]
+"""
+
+
+class Pictures(Runs):
+    def read(self, reader, name):
+        reader.SetFileName(str(self.folder / name))
+        reader.Update()
+        return reader.GetOutput()
+
+    def test_the_preview_shows_vorticity_and_bodies(self):
+        self.case(EDDIES)
+        self.go("out", ranks=2 if HAS_MPI else 1)
+        image = self.read(vtkPNGReader(), "out/preview.png")
+        self.assertEqual(image.GetDimensions(), (900, 450, 1))
+        pixels = vtk_to_numpy(image.GetPointData().GetScalars()).reshape(450, 900, 3).astype(int)
+        red, _, blue = pixels[225].T
+        self.assertGreater(red[225] - blue[225], 50)
+        self.assertGreater(blue[675] - red[675], 50)
+        rows, columns = np.nonzero((pixels == pixels[360, 810]).all(axis=2))
+        self.assertAlmostEqual(len(rows) / (np.pi * 45**2), 1, delta=0.05)
+        np.testing.assert_allclose([rows.mean(), columns.mean()], [359.5, 809.5], atol=0.5)
+
+    @unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
+    def test_an_isosurface_is_closed_across_slabs_and_ranks(self):
+        self.case(BLOB)
+        for ranks in (1, 3) if HAS_MPI else (1,):
+            self.go("out", "--overwrite", ranks=ranks)
+            self.assertEqual(self.times("out", "isosurfaces/a & b.pvd"), [0, 0.2])
+            surface = self.read(vtkXMLPolyDataReader(), "out/isosurfaces/a & b/000001.vtp")
+            radii = np.linalg.norm(vtk_to_numpy(surface.GetPoints().GetData()), axis=1)
+            np.testing.assert_allclose(radii, 0.77, atol=2e-4)
+            mass, edges = vtkMassProperties(), vtkFeatureEdges()
+            edges.FeatureEdgesOff()
+            for algorithm in mass, edges:
+                algorithm.SetInputData(surface)
+                algorithm.Update()
+            self.assertAlmostEqual(mass.GetSurfaceArea() / (4 * np.pi * 0.77**2), 1, delta=0.001)
+            self.assertEqual(edges.GetOutput().GetNumberOfCells(), 0)
+
+    @unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
+    def test_in_2d_it_is_a_line(self):
+        self.case(EDDIES + 'isosurface = [{ name = "a", field = "distance", value = 0.05 }]')
+        self.go("out")
+        line = self.read(vtkXMLPolyDataReader(), "out/isosurfaces/a/000000.vtp")
+        offsets = vtk_to_numpy(line.GetPoints().GetData()) - [1.8, 0.8, 0]
+        np.testing.assert_allclose(np.linalg.norm(offsets, axis=1), 0.15, atol=0.001)
+        self.assertEqual(line.GetNumberOfLines(), line.GetNumberOfPoints())
+
+
+if __name__ == "__main__":
+    unittest.main()
