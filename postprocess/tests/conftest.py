@@ -11,6 +11,14 @@ from nuphar_post._cli import main
 
 CASES = Path(__file__).parent / "cases"
 
+# Open MPI refuses root, and more ranks than cores, unless it is told.
+ENVIRONMENT = os.environ | {
+    "OMP_NUM_THREADS": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+}
+
 
 @pytest.fixture(scope="session")
 def solver():
@@ -21,14 +29,18 @@ def solver():
 
 @pytest.fixture(scope="session")
 def solve(solver, tmp_path_factory):
-    def solve(case, *settings, status=0):
+    def solve(case, *settings, status=0, ranks=1):
         folder = tmp_path_factory.mktemp(case)
         command = [solver, "run", CASES / f"{case}.toml", "--quiet", "--out", folder]
+        if ranks > 1:
+            if "MPI: yes" not in subprocess.check_output([solver, "--version"], text=True):
+                pytest.skip("this build has no MPI")
+            command = ["mpirun", "-n", str(ranks), *command]
         done = subprocess.run(
             command + [f"--set={setting}" for setting in settings],
             capture_output=True,
             text=True,
-            env=os.environ | {"OMP_NUM_THREADS": "1"},
+            env=ENVIRONMENT,
         )
         assert done.returncode == status, done.stderr
         return folder

@@ -1,53 +1,14 @@
-import json
 import re
 import shutil
 from pathlib import Path
 
-import h5py
 import numpy as np
 import nuphar_post
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from nuphar_post import OutputError, Run
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOHDF import vtkHDFReader
 from vtkmodules.vtkIOXML import vtkXMLImageDataReader
-
-
-def read_with(kind, path):
-    reader = kind()
-    reader.SetFileName(str(path))
-    reader.Update()
-    return reader.GetOutput()
-
-
-def convert_to_vtkhdf(folder):
-    entries = []
-    for path in sorted(folder.glob("fields/*.vti")):
-        image = read_with(vtkXMLImageDataReader, path)
-        cells = [max(n - 1, 1) for n in image.GetDimensions()]
-        time = vtk_to_numpy(image.GetFieldData().GetArray("TimeValue"))
-        with h5py.File(target := path.with_suffix(".vtkhdf"), "w") as file:
-            root = file.create_group("VTKHDF")
-            root.attrs.update(
-                Version=(1, 0),
-                Type=np.bytes_("ImageData"),
-                WholeExtent=[end for n in cells for end in (0, n)],
-                Origin=image.GetOrigin(),
-                Spacing=image.GetSpacing(),
-                Direction=np.eye(3).ravel(),
-            )
-            root["FieldData/TimeValue"] = time
-            for name in image.GetCellData().keys():  # noqa: SIM118
-                values = vtk_to_numpy(image.GetCellData().GetArray(name))
-                root[f"CellData/{name}"] = values.reshape(*cells[::-1], *values.shape[1:])
-        assert read_with(vtkHDFReader, target).GetNumberOfCells() == image.GetNumberOfCells()
-        entries.append({"name": f"fields/{target.name}", "time": time[0]})
-        path.unlink()
-    (folder / "fields.pvd").unlink()
-    index = {"file-series-version": "1.0", "files": entries}
-    (folder / "fields.vtkhdf.series").write_text(json.dumps(index))
-    return folder
 
 
 def dye(snapshot, **fixed):
@@ -72,7 +33,10 @@ def test_planes_and_slices_lie_at_their_coordinates(ball):
 
 
 def test_fields_are_those_that_vtk_reads(street):
-    image = read_with(vtkXMLImageDataReader, sorted(street.glob("fields/*"))[-1])
+    reader = vtkXMLImageDataReader()
+    reader.SetFileName(str(max(street.glob("fields/*"))))
+    reader.Update()
+    image = reader.GetOutput()
     expected = vtk_to_numpy(image.GetCellData().GetArray("vorticity")).reshape(24, 54, 3)
     snapshots = Run(street).snapshots
     assert [snapshot.time for snapshot in snapshots] == [0, 15, 30, 45, 60]
@@ -80,9 +44,9 @@ def test_fields_are_those_that_vtk_reads(street):
 
 
 @pytest.mark.parametrize("case", ["street", "ball"])
-def test_both_formats_read_alike(case, request, copy):
-    folder = request.getfixturevalue(case)
-    runs = Run(folder), Run(convert_to_vtkhdf(copy(folder)))
+def test_both_formats_read_alike(case, request, solve):
+    runs = Run(request.getfixturevalue(case)), Run(solve(case, "output.format=vtkhdf"))
+    assert runs[0].snapshots
     for vti, hdf in zip(*(run.snapshots for run in runs), strict=True):
         assert (vti.time, set(vti.names)) == (hdf.time, set(hdf.names))
         for part in (lambda s: s, lambda s: s.plane("y", 0.3), lambda s: s._thinned(500)):
@@ -91,9 +55,21 @@ def test_both_formats_read_alike(case, request, copy):
                 assert_array_equal(part(vti)[name], part(hdf)[name], strict=True)
 
 
-@pytest.mark.parametrize("convert", [lambda folder: folder, convert_to_vtkhdf])
-def test_damaged_snapshots_are_left_out(convert, street, copy, caplog, capfd):
-    files = sorted(convert(folder := copy(street)).glob("fields/*"))
+def test_vtkhdf_from_two_ranks_is_read_and_shown(ball, solve, post):
+    run = Run(solve("ball", "output.format=vtkhdf", ranks=2))
+    assert run.summary["ranks"] == 2 and (run.folder / "fields.vtkhdf.series").exists()
+    for one, two in zip(Run(ball).snapshots, run.snapshots, strict=True):
+        assert one.time == two.time
+        np.testing.assert_equal(one.coordinates, two.coordinates)
+        for name in one.names:
+            assert_allclose(two[name], one[name], atol=1e-4 * abs(one[name]).max())
+    assert {"vortices", "field-dye", "slice-side-dye"} <= post("plot", run.folder).names
+
+
+@pytest.mark.parametrize("form", ["vti", "vtkhdf"])
+def test_damaged_snapshots_are_left_out(form, solve, copy, caplog, capfd):
+    folder = copy(solve("street", f"output.format={form}"))
+    files = sorted(folder.glob(f"fields/*.{form}"))
     files[0].unlink()
     files[1].write_text("rubbish")
     files[4].write_bytes(files[4].read_bytes()[:-200])
