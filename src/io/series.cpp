@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "background.hpp"
 #include "nuphar/grid/partition.hpp"
@@ -23,12 +25,55 @@ std::string json_index(std::vector<TimedFile> const& files) {
                      fmt::join(lines, ",\n"));
 }
 
+/// The time of a file that the index does not list.
+constexpr double unlisted = -infinity;
+
 /// The number after each `key` in a text.
 std::vector<double> numbers_after(std::string const& text, std::string const& key) {
   std::vector<double> numbers;
-  for (auto at = text.find(key); at != std::string::npos; at = text.find(key, at + 1))
-    std::from_chars(&text[at + key.size()], text.data() + text.size(), numbers.emplace_back());
+  for (auto at = text.find(key); at != std::string::npos; at = text.find(key, at + 1)) {
+    at = min(text.find_first_not_of(" :", at + key.size()), text.size());
+    std::from_chars(&text[at], text.data() + text.size(), numbers.emplace_back(unlisted));
+  }
   return numbers;
+}
+
+/// The numbers of the files with this ending that a text names.
+std::vector<std::size_t> files_in(std::string const& text, std::string const& ending) {
+  std::vector<std::size_t> numbers;
+  for (auto at = text.find(ending); at != std::string::npos; at = text.find(ending, at + 1)) {
+    auto const first = text.find_last_not_of("0123456789", at - 1) + 1;
+    bool const ends = at + ending.size() == text.size() || text[at + ending.size()] == '"';
+    if (ends && at >= first + 6 && at <= first + 8)
+      numbers.push_back(std::stoul(text.substr(first, at - first)));
+  }
+  return numbers;
+}
+
+/// The time of each file by its number, since a user may have thinned the index out. Nothing if the
+/// index is not whole.
+std::optional<std::vector<double>> times_in(std::string const& index, std::string const& ending) {
+  bool const is_json = ending == ".vtkhdf";
+  auto const times = numbers_after(index, is_json ? "\"time\"" : " timestep=\"");
+  auto const files = files_in(index, ending);
+  if (times.size() != files.size() || index.find(is_json ? "]" : "</VTKFile>") == std::string::npos)
+    return {};
+  std::vector<double> all;
+  for (std::size_t n = 0; n < files.size(); ++n) {
+    all.resize(max(all.size(), files[n] + 1), unlisted);
+    all[files[n]] = times[n];
+  }
+  return all;
+}
+
+/// The number that follows those of all files with this ending in a folder.
+std::size_t next_number(std::filesystem::path const& folder, std::string const& ending) {
+  std::size_t next = 0;
+  std::error_code ignored;
+  for (auto const& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    for (std::size_t const n : files_in(entry.path().filename(), ending)) next = max(next, n + 1);
+  }
+  return next;
 }
 
 }  // namespace
@@ -86,11 +131,19 @@ void Series::add(PolyData const& data) {
 void Series::resume(double time) {
   as_root([&] {
     std::error_code ignored;
-    if (!exists(index(), ignored)) return;
-    times_ =
-        numbers_after(read_text(index()), format_ == Format::vtkhdf ? "\"time\": " : "timestep=\"");
-    std::size_t const listed = times_.size();
-    std::erase_if(times_, [&](double own) { return own > time; });
+    std::string const ending = file(0).extension();
+    auto const known = times_in(exists(index(), ignored) ? read_text(index()) : "", ending);
+    if (!known) {
+      times_.assign(next_number(name_, ending), unlisted);
+      if (times_.empty()) return;
+      return fmt::print(stderr,
+                        "warning: {} is lost or damaged. The files that it listed stay, and it "
+                        "will list only new ones.\n",
+                        index().string());
+    }
+    std::size_t const listed = known->size();
+    times_.assign(known->begin(),
+                  std::ranges::find_if(*known, [&](double own) { return own > time; }));
     write_index();
     // One more may have been on its way.
     for (std::size_t n = times_.size(); n <= listed; ++n) {
@@ -112,7 +165,9 @@ std::filesystem::path Series::file(std::size_t n) const {
 
 void Series::write_index() const {
   std::vector<TimedFile> files;
-  for (std::size_t n = 0; n < times_.size(); ++n) files.push_back({times_[n], file(n)});
+  for (std::size_t n = 0; n < times_.size(); ++n) {
+    if (times_[n] != unlisted) files.push_back({times_[n], file(n)});
+  }
   OutputFile out(index());
   out.write(format_ == Format::vtkhdf ? json_index(files) : pvd_index(files));
   if (format_ != Format::vtp) out.sync();
