@@ -84,8 +84,18 @@ void FolderLock::take(bool create) {
 }
 
 bool root_finds(std::filesystem::path const& path) {
-  std::error_code ignored;
-  return on_any_rank(is_root() && exists(path, ignored));
+  bool found = false;
+  as_root([&] {
+    // A file that is only out of reach must not pass for one that was never written.
+    std::error_code error;
+    auto const status = symlink_status(path, error);
+    if (!status_known(status)) {
+      throw Error(Error::Kind::resources,
+                  fmt::format("cannot look for {}: {}.", path.string(), error.message()));
+    }
+    found = exists(status);
+  });
+  return on_any_rank(found);
 }
 
 void refuse_taken(std::filesystem::path const& folder) {
