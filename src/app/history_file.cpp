@@ -2,21 +2,53 @@
 
 #include <fmt/format.h>
 
-namespace nuphar::detail {
+#include <charconv>
+#include <limits>
+#include <tuple>
 
-/// The bytes of those that were there at the checkpoint.
-std::int64_t HistoryFile::whole_lines() const {
-  if (std::error_code ignored; bytes_ == 0 || !exists(path_, ignored)) return 0;
-  MappedFile const file(path_);
-  return static_cast<std::int64_t>(file.bytes().substr(0, bytes_).rfind('\n') + 1);
+#include "nuphar/app/job_control.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// The step in the last of some whole lines. The header's, or a damaged one's, is NaN.
+double last_step_in(std::string_view lines) {
+  lines.remove_prefix(lines.rfind('\n', lines.size() - 2) + 1);
+  double step = std::numeric_limits<double>::quiet_NaN();
+  std::from_chars(lines.data(), lines.data() + lines.size(), step);
+  return step;
 }
 
-bool HistoryFile::open() {
+}  // namespace
+
+/// The bytes up to the row of a step, and whether that row is there. A file that another program
+/// has saved cannot be continued, and gets another name.
+std::pair<std::int64_t, bool> HistoryFile::rows_until(std::int64_t step) const {
+  MappedFile const file(path_);
+  std::string_view lines = file.bytes();
+  if (!lines.starts_with(header_)) {
+    if (header_.starts_with(lines)) return {};
+    auto const aside = path_.parent_path() / fmt::format("history-before-{}.csv", step);
+    std::error_code error;
+    rename(path_, aside, error);
+    if (error) throw unwritable(aside, error.message());
+    fmt::print(stderr, "warning: {} is not as the run wrote it. It is kept as {}.\n",
+               path_.string(), aside.string());
+    return {};
+  }
+  lines = lines.substr(0, lines.rfind('\n') + 1);
+  while (lines.size() > header_.size() && !(last_step_in(lines) <= static_cast<double>(step)))
+    lines = lines.substr(0, lines.rfind('\n', lines.size() - 2) + 1);
+  return {std::ssize(lines), last_step_in(lines) == static_cast<double>(step)};
+}
+
+bool HistoryFile::open(std::int64_t last_row) {
+  bool const resumes = bytes_ > 0 && root_finds(path_);
   bool intact = false;
   as_root([&] {
-    std::int64_t const found = whole_lines();
-    intact = found > 0 && found == bytes_;
-    if (found < bytes_) {
+    std::int64_t found = 0;
+    if (resumes) std::tie(found, intact) = rows_until(last_row);
+    if (bytes_ > 0 && !intact) {
       fmt::print(
           stderr,
           "warning: {} has lost rows since the checkpoint was written. It goes on without them.\n",

@@ -16,14 +16,14 @@ class HistoryFile {
 
   void keep(Archive& archive) { archive.record("output/history_bytes", bytes_); }
 
-  /// Goes on from what `keep` has read, if anything. Tells whether the file had that much.
-  bool open();
+  /// Goes on after the row of this step, if `keep` has read anything. Tells whether it was there.
+  bool open(std::int64_t last_row);
 
   void add(std::string const& line);
   void sync();
 
  private:
-  std::int64_t whole_lines() const;
+  std::pair<std::int64_t, bool> rows_until(std::int64_t step) const;
 
   std::filesystem::path path_;
   std::string header_;

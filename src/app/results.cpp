@@ -34,7 +34,7 @@ void Results::keep(Archive& archive) {
 
 bool Results::open_files() {
   as_root([&] { write_text(folder_ / "case.toml", case_.document.text); });
-  return history_.open();
+  return history_.open(last_row_);
 }
 
 void Results::start() {
