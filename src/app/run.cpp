@@ -9,6 +9,16 @@
 #include "results.hpp"
 
 namespace nuphar::detail {
+namespace {
+
+CaseFile const& shared_by_all(CaseFile const& from) {
+  if (!on_any_rank(from_root(from.document.text) != from.document.text)) return from;
+  throw Error(Error::Kind::bad_input,
+              "the ranks were given different cases, and all ranks of a launch make one run. Give "
+              "each case an mpirun or an srun of its own.");
+}
+
+}  // namespace
 
 std::unique_ptr<Stepper> start_case(CaseFile const& from, FlowMaker const& make) {
   try {
@@ -19,7 +29,7 @@ std::unique_ptr<Stepper> start_case(CaseFile const& from, FlowMaker const& make)
 }
 
 Run::Run(CaseFile const& from, RunOptions options)
-    : case_(from),
+    : case_(shared_by_all(from)),
       options_(std::move(options)),
       requests_(options_.walltime),
       record_(record_of(from)),

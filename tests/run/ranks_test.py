@@ -114,6 +114,11 @@ class Ranks(Runs):
             ]
             self.assertEqual(*(set(text.splitlines()) for text in outputs))
 
+    def test_ranks_with_different_cases_are_refused(self):
+        other = self.command("out", "--set=fluid.viscosity=0.02")
+        process = self.start(["mpirun", "-n", "1", *self.command("out"), ":", "-n", "1", *other])
+        self.assertIn("different cases", self.finish(process, 2))
+
     def test_bad_input_is_reported_once(self):
         text = self.go("out", "--set=fluid.viscosity=-1", ranks=3, status=2)
         self.assertEqual(text.count("error:"), 1)
