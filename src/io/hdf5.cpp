@@ -14,6 +14,14 @@
 namespace nuphar::detail {
 namespace {
 
+/// Many cluster file systems refuse HDF5's locks. And a file that it failed to close crashes it
+/// when it shuts down: at the program's end, or in MPI_Finalize if it starts after MPI.
+[[maybe_unused]] herr_t const started = []() noexcept {
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  H5dont_atexit();
+  return H5open();
+}();
+
 hid_t type_of(Word word) {
   if (word == Word::byte) return H5T_NATIVE_UINT8;
   return word == Word::single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
@@ -49,10 +57,6 @@ class Hdf5File::Handle {
 };
 
 Hdf5File::Hdf5File(std::filesystem::path path, Mode mode) : path_(std::move(path)), mode_(mode) {
-  // Many cluster file systems refuse HDF5's locks, and a file that it failed to close crashes it at
-  // the program's end.
-  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-  H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle const access(H5Pcreate(H5P_FILE_ACCESS));
   // From this version on, the file's own structure has checksums.
