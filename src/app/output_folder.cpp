@@ -43,10 +43,14 @@ std::string text_or_nothing(std::filesystem::path const& path) {
 }
 
 std::optional<double> finishing_time(std::filesystem::path const& folder) {
-  auto const summary =
-      nlohmann::json::parse(text_or_nothing(folder / "summary.json"), nullptr, false);
-  if (!summary.is_object() || summary.value("status", "") != "finished") return {};
-  return summary.value("time", 0.0);
+  auto const path = folder / "summary.json";
+  if (!root_finds(path)) return {};
+  auto summary = nlohmann::json::parse(text_or_nothing(path), nullptr, false);
+  auto const status = summary.is_object() ? summary["status"] : nlohmann::json();
+  if (status == "finished" && summary["time"].is_number()) return summary["time"].get<double>();
+  // With no checkpoint, a finished run would be replaced.
+  if (status == "stopped" || status == "failed" || root_finds(folder / checkpoint_name)) return {};
+  throw damaged(path, "it does not tell how the run ended");
 }
 
 }  // namespace
