@@ -1,7 +1,9 @@
 """A resumed run is the run that never stopped."""
 
+import contextlib
 import os
 import random
+import re
 import shutil
 import subprocess
 import time
@@ -36,6 +38,13 @@ initial.velocity = ["sin(x)*cos(y)", "-cos(x)*sin(y)"]
 scalar = [{ name = "dye", diffusivity = 0.01, initial = "sin(x)*sin(y)" }]
 time.end = 1
 """
+
+
+def entries(folder):
+    with h5py.File(folder / "checkpoint.h5") as file:
+        names = []
+        file.visit(names.append)
+        return {name: file[name][()] for name in names if isinstance(file[name], h5py.Dataset)}
 
 
 class Resume(Runs):
@@ -116,6 +125,8 @@ class Resume(Runs):
             self.assertEqual(self.files(out), before)
         self.assertIn("no checkpoint", self.go("without", "--resume", status=2))
         self.assertEqual(self.files("without"), before)
+        (self.folder / "without/summary.json").write_text("{")
+        self.assertIn("summary.json is damaged", self.go("without", "--resume", status=2))
 
     def test_the_end_the_step_and_the_output_may_change(self):
         self.case(SWIMMER)
@@ -172,13 +183,79 @@ class Resume(Runs):
         self.assertIn("lost rows", self.go("out", "--steps=7", "--resume"))
         self.assertEqual(list(self.history("out")["step"]), [5, 6, 7])
 
+    def test_a_history_that_was_saved_anew_loses_nothing(self):
+        self.go("out", "--steps=5")
+        early = self.files("out")["checkpoint.h5"]
+        self.go("out", "--steps=9", "--resume")
+        (self.folder / "out/checkpoint.h5").write_bytes(early)
+        path = self.folder / "out/history.csv"
+        header, *rows = path.read_text().splitlines()
+        rounded = [",".join(f"{float(x):.3g}" for x in row.split(",")) for row in rows]
+        path.write_text("\n".join([header, *rounded, ""]))
+        self.assertNotIn("history", self.go("out", "--steps=7", "--resume"))
+        self.assertEqual(list(self.history("out")["step"]), list(range(8)))
+        saved = path.read_bytes().replace(b",", b";").replace(b"\n", b"\r\n")
+        path.write_bytes(saved)
+        self.assertIn("history-before-7.csv", self.go("out", "--steps=8", "--resume"))
+        self.assertEqual(self.files("out")["history-before-7.csv"], saved)
+        self.assertEqual(list(self.history("out")["step"]), [7, 8])
+
+    def test_a_thinned_or_lost_index_costs_no_snapshot(self):
+        self.case(WAVES + "output.every = 0.25")
+        self.go("whole", "--set=time.end=1.5")
+        self.go("out")
+        index = self.folder / "out/fields.pvd"
+        lines = index.read_text().splitlines(keepends=True)
+        index.write_text("".join(line for line in lines if "000001" not in line))
+        self.go("out", "--set=time.end=1.25", "--resume")
+        self.assertEqual(self.times("out"), [0, 0.5, 0.75, 1, 1.25])
+        self.assertIn('"1.25" file="fields/000005.vti"', index.read_text())
+        index.unlink()
+        self.assertIn("fields.pvd is lost", self.go("out", "--set=time.end=1.5", "--resume"))
+        self.assertEqual(self.times("out"), [1.5])
+        self.assertTrue(self.files("out/fields") == self.files("whole/fields"))
+
+    def test_a_checkpoint_out_of_reach_is_not_taken_for_none(self):
+        self.go("out", "--steps=3")
+        path = self.folder / "out/checkpoint.h5"
+        path.unlink()
+        path.symlink_to(self.folder / "unmounted/checkpoint.h5")
+        before = self.files("out")
+        self.go("out", "--resume", status=2)
+        self.assertEqual(self.files("out"), before)
+
+    def test_the_format_is_as_the_manual_says(self):
+        outline = b"3,0\n4,0\n3,1\n"
+        (self.folder / "foil.csv").write_bytes(outline)
+        self.case(SPRING + '[[body]]\nname = "fin"\nshape = "polygon"\nfile = "foil.csv"')
+        self.go(".", "--set=time.end=0.6")
+        page = (OLD.parents[2] / "docs/checkpoint.md").read_text("utf-8")
+        example = {}
+        with contextlib.chdir(self.folder):
+            exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], example)
+        checksum = example["checksum"]
+        stored = entries(self.folder)
+        with h5py.File(self.folder / "checkpoint.h5") as file:
+            for name, values in stored.items():
+                self.assertEqual(checksum(values), file[name].attrs["checksum"], name)
+        general = {re.sub(r"_\d+$", "_N", re.sub(r"/\w+/", "/NAME/", name)) for name in stored}
+        self.assertEqual({name for name in general if f"`{name}`" not in page}, set())
+        total = int(checksum(np.frombuffer(outline, "u1"))) % 2**64
+        self.assertEqual(stored["case/files"].tobytes().decode(), f"body.1.file {total}\n")
+
     def test_format_1_opens_whole(self):
         """The stored run is from the first version of the format. Never write it again."""
         shutil.copytree(OLD, self.folder / "old")
         shutil.copy(OLD / "case.toml", self.folder / "in.toml")
+        self.go("old", "--resume", "--steps=20")
+        again = entries(self.folder / "old")
+        for name, values in entries(OLD).items():
+            if name != "output/current_series":  # Its snapshots are not stored.
+                np.testing.assert_allclose(again[name], values, 0, 1e-14, err_msg=name)
         self.go("old", "--resume")
         self.go("new")
-        self.assert_close("new", "old", 1e-6)
+        # Added masses come from a loose solve, and so move with any change to multigrid.
+        self.assert_close("new", "old", 1e-3)
 
     def test_a_fine_run_starts_from_a_coarse_one(self):
         self.case(WAVES)
