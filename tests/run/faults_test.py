@@ -6,8 +6,9 @@ import resource
 import shlex
 import signal
 import unittest
+from pathlib import Path
 
-from runs import HAS_MPI, Runs, launcher, needs_mpi, wait_for
+from runs import HAS_MPI, PROGRAM, Runs, launcher, needs_mpi, wait_for
 
 ENDLESS = "--set=time.end=1e6"
 
@@ -75,6 +76,26 @@ class Faults(Runs):
         for text in "10", "1:30", "1:61:00", "-1:00:00", "1:00:00s":
             self.assertIn("HH:MM:SS", self.go("out", f"--walltime={text}", status=2))
 
+    def test_the_manuals_job_script_makes_a_chain(self):
+        page = (Path(__file__).parents[2] / "docs/cluster.md").read_text("utf-8")
+        script = re.search(r"```sh\n(#!.*?)```", page, re.DOTALL)[1]
+        self.case(CHANNEL.replace("end = 100", "end = 0.06"))
+        (self.folder / "wing.toml").symlink_to("in.toml")
+        ranks = 2 if HAS_MPI else 1
+        for name, text in {
+            "job.sh": re.sub(r"--walltime \S+", "--walltime 00:00:00", script),
+            "sbatch": '#!/bin/sh\necho "$1" >> queue',
+            "srun": f'#!/bin/sh\nwhile [ "$1" != nuphar ]; do shift; done\nshift\n'
+            f'exec {shlex.join([*launcher(ranks), str(PROGRAM)])} "$@"',
+        }.items():
+            (self.folder / name).write_text(text)
+            (self.folder / name).chmod(0o755)
+        for submitted in 1, 2, 2:
+            self.finish(self.start(["env", f"PATH={self.folder}:{os.environ['PATH']}", "job.sh"]))
+            self.assertEqual((self.folder / "queue").read_text(), submitted * "job.sh\n")
+        self.go("whole", ranks=ranks)
+        self.assert_same_bits("whole", "out/wing")
+
     def test_two_runs_cannot_share_a_folder(self):
         first = self.start(self.command("out", ENDLESS))
         self.wait_for_start()
@@ -96,6 +117,15 @@ class Faults(Runs):
             self.assertFalse([name for name in self.files("out") if name.endswith(".part")])
             self.go("out", "--steps=20", "--resume")
             good = self.files("out")["checkpoint.h5"]
+
+    @needs_mpi
+    def test_a_full_disk_under_hdf5_itself_ends_all(self):
+        self.case(CHANNEL)
+        process = self.start_ranks(2, [ENDLESS, "--set=output.history_every=1000000"])
+        wait_for((self.folder / "out/checkpoint.h5").exists)
+        resource.prlimit(int((self.folder / "pid.0").read_text()), resource.RLIMIT_FSIZE, (99, 99))
+        self.assertIn("cannot write", self.finish_ranks(process, 2, 4))
+        self.assertIn("flow/velocity", self.state("out"))
 
     def test_a_blow_up_ends_all_ranks_and_keeps_the_last_checkpoint(self):
         ranks = 3 if HAS_MPI else 1

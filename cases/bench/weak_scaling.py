@@ -1,0 +1,183 @@
+"""Models weak scaling over GPUs from the traffic of two small runs. See docs/cluster.md."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log2, prod
+from pathlib import Path
+
+Triple = tuple[int, ...]
+
+EDGE = 512
+AIM = 0.85
+WORD = 4  # Bytes.
+CYCLES = 2  # In a step: one for each solve.
+LEAST_ON_CPU = 1 << 9  # This and the next are `least` in poisson/level.hpp.
+LEAST_ON_GPU = 1 << 15
+LEAST_TO_OVERLAP = 1 << 21  # As in grid/transfer.cpp.
+
+# On two ranks each has a cube, and an exchange is one message that holds two of its faces.
+CASE = """domain = {{ min = [0, 0, 0], max = [4, 4, 8], spacing = "4/{edge}" }}
+fluid.viscosity = 0.002
+boundary.xmin = {{ type = "inflow", velocity = [1, 0, 0] }}
+boundary.xmax = "outflow"
+boundary.z = "periodic"
+body = [{{ name = "ball", shape = "sphere", radius = 0.5, position = [1.5, 2, 4] }}]
+numerics.tolerance = 0.1
+time.end = 1000
+"""
+
+
+@dataclass(frozen=True)
+class Level:
+    """A level of multigrid. One that is regrouped passes its values on, and takes no sweeps."""
+
+    size: Triple
+    parts: Triple
+    regrouped: bool
+
+    @property
+    def cells(self) -> float:
+        return prod(self.size) / prod(self.parts)
+
+    @property
+    def surface(self) -> float:
+        """The cells of a part that touch other parts, where there are the most."""
+        cuts = zip(self.size, self.parts, strict=True)
+        return sum(min(count - 1, 2) * self.cells * count / size for size, count in cuts)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a rank sends in a step. Bytes are for each cell on the surface of its part."""
+
+    level_exchanges: float  # On each level of multigrid.
+    other_exchanges: float
+    other_bytes: float
+    reductions: float
+
+
+@dataclass
+class Traffic:
+    exchanges: float = 0
+    bytes: float = 0
+
+    def add(self, exchanges: float, size: float) -> None:
+        self.exchanges += exchanges
+        self.bytes += size
+
+    def seconds(self, latency: float, bandwidth: float) -> float:
+        return self.exchanges * latency + self.bytes / bandwidth
+
+
+def split(size: Triple, ranks: int) -> Triple:
+    """The parts along each axis, as grid/partition.cpp finds them for powers of two."""
+    powers = [1 << k for k in range(ranks.bit_length())]
+    choices = [(x, y, ranks // x // y) for x in powers for y in powers if x * y <= ranks]
+
+    def borders(parts: Triple) -> float:
+        cuts = zip(size, parts, (2, 1, 1), strict=True)
+        return sum(min(count - 1, 2) * weight * count / cells for cells, count, weight in cuts)
+
+    return min(choices, key=borders)
+
+
+def levels(size: Triple, ranks: int, least: int) -> Iterator[Level]:
+    while prod(size) > 1:
+        sparse = ranks > 1 and prod(size) < least * ranks
+        yield Level(size, split(size, ranks), sparse)
+        if sparse:
+            ranks = max(prod(size) // (8 * least), 1)
+        else:
+            size = tuple((cells + 1) // 2 for cells in size)
+
+
+def bench(program: str, edge: int) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        case = Path(folder) / "count.toml"
+        case.write_text(CASE.format(edge=edge))
+        command = ["mpirun", "-n", "2", program, "bench", str(case), "--json"]
+        printed = subprocess.check_output([*command, "--warmup=2", "--steps=4"])
+    row: dict[str, float] = json.loads(printed)[0]
+    if row["ranks"] != 2 or 2 * row["cycles_per_solve"] != CYCLES:
+        raise SystemExit(f"error: the model needs two ranks and one cycle a solve, and got {row}")
+    return row
+
+
+def count(program: str, edge: int = 32) -> Counts:
+    """Twice the edge adds one level, and halves the share of the edges in a face's bytes."""
+    small, large = bench(program, edge), bench(program, 2 * edge)
+    each = large["messages_per_step"] - small["messages_per_step"]
+    shared = [own for own in levels((edge, edge, 2 * edge), 2, LEAST_ON_CPU) if own.surface > 0]
+    in_multigrid = sum(CYCLES if own.regrouped else each for own in shared)
+    size = large["message_bytes_per_step"] / 2 - small["message_bytes_per_step"]
+    return Counts(
+        level_exchanges=each,
+        other_exchanges=small["messages_per_step"] - in_multigrid,
+        other_bytes=size / (2 * edge**2) - each * WORD * 4 / 3,
+        reductions=large["reductions_per_step"] + 1,  # A run also asks whether to stop.
+    )
+
+
+def traffic(counts: Counts, stack: list[Level], overlap: bool) -> Traffic:
+    """What the busiest rank waits for in a step."""
+    total = Traffic()
+    if stack[0].surface > 0:
+        total.add(counts.other_exchanges, counts.other_bytes * stack[0].surface)
+    for own, after in zip(stack, stack[1:], strict=False):
+        if own.regrouped:
+            total.add(2 * CYCLES, 2 * CYCLES * WORD * after.cells)
+        elif own.surface > 0:
+            # A cycle's last exchange on a level has no sweep to hide behind.
+            hidden = overlap and own.cells > LEAST_TO_OVERLAP
+            exchanges = CYCLES if hidden else counts.level_exchanges
+            total.add(exchanges, exchanges * WORD * own.surface)
+    return total
+
+
+def stack_of(gpus: int) -> list[Level]:
+    """The box doubles along z, y and x in turn."""
+    doublings = gpus.bit_length() - 1
+    size = tuple(EDGE << (doublings + axis) // 3 for axis in range(3))
+    return list(levels(size, gpus, LEAST_ON_GPU))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", help="a CPU build of nuphar with MPI")
+    for flag, default, meaning in [
+        ("--ns-per-cell", 0.13, "a step on one GPU"),
+        ("--latency", 20, "microseconds for an exchange, with its launches and waits"),
+        ("--bandwidth", 25, "GB/s out of each GPU, and as much in"),
+        ("--hop", 3, "microseconds for each doubling of the ranks in a reduction"),
+        ("--launch", 5, "microseconds for a kernel on a coarse level"),
+    ]:
+        parser.add_argument(flag, type=float, default=default, help=f"{meaning} [{default}]")
+    options = parser.parse_args()
+    counts = count(options.program)
+    alone = 1e-9 * options.ns_per_cell * EDGE**3
+    latency, bandwidth = 1e-6 * options.latency, 1e9 * options.bandwidth
+
+    print(f"{counts}\nOne GPU takes {1e3 * alone:.1f} ms a step.\n")
+    print(f"| GPUs | exchanges | MB | no overlap | sweeps hidden | GB/s for {AIM:.0%} |")
+    print("|---|---|---|---|---|---|")
+    for gpus in 8, 64, 256, 1024:
+        stack = stack_of(gpus)
+        more_levels = sum(not own.regrouped for own in stack) - len(stack_of(1))
+        base = alone + 1e-6 * counts.reductions * options.hop * log2(gpus)
+        base += 1e-6 * more_levels * (counts.level_exchanges + CYCLES) * options.launch
+        whole, bare = traffic(counts, stack, False), traffic(counts, stack, True)
+        worst, best = (alone / (base + own.seconds(latency, bandwidth)) for own in (whole, bare))
+        room = alone / AIM - base - bare.exchanges * latency
+        needed = f"{1e-9 * bare.bytes / room:.0f}" if room > 0 else "none will do"
+        print(
+            f"| {gpus:,} | {whole.exchanges:.0f} | {1e-6 * whole.bytes:.0f} "
+            f"| {worst:.0%} | {best:.0%} | {needed} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
