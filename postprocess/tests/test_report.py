@@ -1,7 +1,6 @@
 import base64
 import json
 import shutil
-import subprocess
 from collections import defaultdict
 from html.parser import HTMLParser
 
@@ -36,12 +35,9 @@ def report(post, tmp_path):
     return report
 
 
-def test_a_whole_report(street, solver, copy, report):
-    path = copy(street) / "summary.json"
-    check = subprocess.check_output([solver, "check", street / "case.toml", "--json"])
-    summary = {"warnings": json.loads(check)["warnings"]} | json.loads(path.read_text())
-    path.write_text(json.dumps(summary))
-    page = report(path.parent)
+def test_a_whole_report(street, copy, report):
+    summary = json.loads((street / "summary.json").read_text())
+    page = report(copy(street))
 
     assert page.texts["h1"] == page.texts["title"] == ["<b>A & B</b>"]
     assert page.texts["pre"] == [(street / "case.toml").read_text()]
