@@ -10,8 +10,10 @@ from nuphar_post import Run
 from nuphar_post._curves import curve_pictures
 from nuphar_post._fields import vortex_strength, wall_distance
 from nuphar_post._figures import Choices
+from nuphar_post._movie import movie_frames
 from nuphar_post._planes import plane_frames
 from nuphar_post._raster import rasterize
+from nuphar_post._surfaces import isosurfaces
 from PIL import Image
 from pytest import approx
 
@@ -107,9 +109,21 @@ def test_gif_of_a_slice_where_there_are_no_snapshots(solve, post):
         assert gif.n_frames == 2
 
 
-def test_movie_of_an_isosurface(ball, copy, post):
-    folder = copy(ball)
-    # The walls stand in for an isosurface: the files are of one kind.
+def with_isosurface(folder):
+    """The walls stand in for one: the files are of one kind, and a solver without VTK has them."""
     shutil.move(folder / "surfaces", folder / "isosurfaces")
+    return folder
+
+
+def test_movie_of_an_isosurface(ball, copy, post):
+    folder = with_isosurface(copy(ball))
     post("movie", folder, "--isosurface", "ball", "--out", folder / "ball.gif")
     assert colours(folder / "ball.gif")[0] > 0.1
+
+
+def test_a_flat_isosurface_is_drawn_as_lines(solve):
+    run = Run(with_isosurface(solve("street", "output.surfaces=true", "time.end=1")))
+    (axes,) = movie_frames(run, Choices(), None, *isosurfaces(run))[-1]().axes
+    ends = np.concatenate(axes.collections[0].get_segments())
+    assert_allclose(np.hypot(*ends.T), 1, atol=0.05)
+    assert axes.get_xlim() == approx((-1.1, 1.1), abs=0.02)

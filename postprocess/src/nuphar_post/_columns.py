@@ -8,7 +8,7 @@ import numpy as np
 from . import _facts
 from ._problems import OutputError, warn
 from ._run import Run
-from ._types import AXES, Array, Table
+from ._types import Array, Table
 
 MOST_BODIES = 8
 
@@ -45,17 +45,15 @@ def parts(run: Run, owner: str, suffixes: Sequence[str]) -> Table:
 
 
 def loads(run: Run, body: str) -> Table:
-    """Drag and lift coefficients, or as near to those as the folder allows."""
+    """Drag and lift coefficients, or with no summary the plain forces."""
     forces = parts(run, body, ["fx", "fy", "fz"])
     unit = _facts.force_scale(run)
-    if unit is None:
-        return forces
-    directions = {f"C{axis}": np.eye(3)[j] for j, axis in enumerate(AXES[: len(forces)])}
     drag, lift = _facts.direction(run, "drag"), _facts.direction(run, "lift")
-    if drag and lift:
-        directions = {"Cd": np.array(drag), "Cl": np.array(lift)}
-        if len(forces) == 3:
-            directions["Cs"] = np.cross(drag, lift)
+    if not (unit and drag and lift):
+        return forces
+    directions = {"Cd": np.array(drag), "Cl": np.array(lift)}
+    if len(forces) == 3:
+        directions["Cs"] = np.cross(drag, lift)
     vectors = np.column_stack(list(forces.values())) / unit
     return {name: vectors @ along[: len(forces)] for name, along in directions.items()}
 

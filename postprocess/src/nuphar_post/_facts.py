@@ -1,4 +1,4 @@
-"""What a run's summary and case say of it. Either may be missing or old."""
+"""What a run's summary and case say of it. Either may be missing or damaged."""
 
 import math
 from contextlib import suppress
@@ -56,6 +56,4 @@ def force_scale(run: Run) -> float | None:
     density, velocity, area = (
         number(run.summary, "reference", key) for key in ("density", "velocity", "area")
     )
-    if density is None and (fluid := lookup(run._case, "fluid")):
-        density = 1 if lookup(fluid, "density") is None else number(fluid, "density")
     return density * velocity**2 * area / 2 if density and velocity and area else None

@@ -73,6 +73,15 @@ def contour(snapshot: Snapshot, field: Array, level: float, colours: Array | flo
     return _mesh(cutter.GetOutput(), 0 if isinstance(colours, np.ndarray) else colours)
 
 
+def read_lines(path: Path) -> Array:
+    """The segments in a file from a 2D run, indexed [segment, end, axis]."""
+    data = read_surface(path)
+    if data.GetNumberOfLines() == 0:
+        return np.zeros((0, 2, 2))
+    ends = _from_vtk(data.GetLines().GetConnectivityArray()).reshape(-1, 2)
+    return np.asarray(_from_vtk(data.GetPoints().GetData())[ends, :2])
+
+
 def read_mesh(path: Path, value: float) -> Mesh:
     smoother = vtkPolyDataNormals()
     smoother.SetInputData(read_surface(path))

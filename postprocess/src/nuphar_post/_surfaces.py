@@ -1,18 +1,21 @@
 """Vortices and isosurfaces around the bodies."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from ._columns import dimensions
 from ._facts import has_inverted_body
 from ._fields import magnitude, vortex_strength, wall_distance
 from ._figures import Choices, Frame, spread
-from ._mesh import NOTHING, Mesh, contour, joined, read_mesh
+from ._mesh import NOTHING, Mesh, contour, joined, read_lines, read_mesh
+from ._outlines import outline_frames
 from ._planes import is_tall
-from ._problems import tolerated, warn
+from ._problems import OutputError, tolerated, warn
 from ._run import Run
 from ._scene import ahead, scene_frames
 from ._series import listed, series_in
@@ -79,13 +82,24 @@ def isosurface_frames(run: Run, name: str, files: Sequence[tuple[Path, float]]) 
     """With the bodies from output.surfaces, as they were at the nearest time."""
     bodies = _timed(run.folder / "surfaces")
 
+    def walls(n: int) -> list[Path]:
+        return [min(own, key=lambda f: abs(f[1] - files[n][1]))[0] for own in bodies.values()]
+
     def mesh_of(n: int) -> Mesh:
-        path, time = files[n]
         meshes = [NOTHING]
         with tolerated():
-            meshes.append(read_mesh(path, 0.5))
-            for series in bodies.values():
-                meshes.append(read_mesh(min(series, key=lambda f: abs(f[1] - time))[0], np.nan))
+            meshes.append(read_mesh(files[n][0], 0.5))
+            meshes.extend(read_mesh(path, np.nan) for path in walls(n))
         return joined(meshes)
 
-    return scene_frames([f"{name}, t = {time:.5g}" for _, time in files], mesh_of)
+    def lines_of(n: int) -> list[Array]:
+        lines: list[Array] = []
+        with tolerated():
+            lines.extend(read_lines(path) for path in [files[n][0], *walls(n)])
+        return lines
+
+    titles = [f"{name}, t = {time:.5g}" for _, time in files]
+    flat = False
+    with suppress(OutputError):
+        flat = dimensions(run) == 2
+    return outline_frames(titles, lines_of) if flat else scene_frames(titles, mesh_of)
