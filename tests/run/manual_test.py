@@ -63,7 +63,8 @@ def code_words(*pages):
 
 def links(page):
     """The file and the heading of each link that stays in the project."""
-    for target in re.findall(r"\]\(([^):]+)\)", prose(page)):
+    text = re.sub(r"`[^`]+`", "code", prose(page))
+    for target in re.findall(r"\]\(([^):]+)\)", text):
         name, _, anchor = target.partition("#")
         yield (page.parent / name).resolve() if name else page, anchor
 
