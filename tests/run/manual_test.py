@@ -14,9 +14,9 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def base_case(dimensions):
+def base_case(dimensions, half=4):
     return {
-        "domain": {"min": [-4] * dimensions, "max": [4] * dimensions, "spacing": 0.25},
+        "domain": {"min": [-half] * dimensions, "max": [half] * dimensions, "spacing": half / 16},
         "fluid": {"viscosity": 0.01},
         "body": [{"name": "ball", "shape": "sphere", "radius": 0.5}],
         "time": {"end": 1},
@@ -112,7 +112,8 @@ class Manual(Runs):
         for page, text in examples:
             with self.subTest(page=page.name, text=text):
                 part = tomllib.loads(text)
-                fitted = [as_toml(merged(base_case(n), part)) for n in (2, 3)]
+                bases = base_case(2), base_case(3), base_case(3, half=0.1)
+                fitted = [as_toml(merged(base, part)) for base in bases]
                 errors = [self.refusal(case) for case in ([text] if "domain" in part else fitted)]
                 if any("need the VTK library" in error for error in errors):
                     self.skipTest("this build has no VTK")
