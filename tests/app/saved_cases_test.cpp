@@ -60,7 +60,7 @@ class Locales : public Cli {
     ASSERT_EQ(nuphar("run 'à b/case.toml' --out a --set fluid.density=1234.5").status, 0);
     set_locale();
     CaseFile const from = load_case(path("à b/case.toml"), {"fluid.density=1234.5"});
-    run_case(from, *start_case(from), {.out = path("b"), .quiet = true}, {});
+    detail::Run(from, {.out = path("b"), .quiet = true}).go(*start_case(from), {}, {});
     for (std::string const name :
          {"history.csv", "case.toml", "lines/l.csv", "fields.pvd", "fields/000000.vti"}) {
       EXPECT_TRUE(exists("a/" + name) && read("a/" + name) == read("b/" + name)) << name;
