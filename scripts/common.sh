@@ -13,6 +13,8 @@ die() {
 
 has() { command -v "$1" >/dev/null; }
 
+job_count() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"; }
+
 has_header() {
   [ -e "$deps/include/$1" ] || echo "#if !__has_include(<$1>)
 #error
@@ -52,6 +54,16 @@ install_packages() {
 
 require_packages() {
   install_packages "$@" || die "please install these, given by their Debian names: $*"
+}
+
+# The same, for those of the packages that are not installed yet.
+require_missing() {
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  require_packages "${missing[@]}"
 }
 
 require_build_tools() {

@@ -4,7 +4,7 @@
 namespace nuphar::detail {
 namespace {
 
-std::string const tank = R"toml(
+std::string const pool = R"toml(
 domain = { min = [-32, -32], max = [32, 32], spacing = 1 }
 fluid = { viscosity = 0.1, gravity = [0, -0.01] }
 boundary = { x = "wall", y = "wall" }
@@ -23,7 +23,7 @@ Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]",
 
 TEST(FreeBodies, RiseAndSinkWithTheirAddedMass) {
   for (double const density : {2.0, 1.0, 0.5, 0.1, 0.001}) {
-    Trial trial(tank,
+    Trial trial(pool,
                 wide + Settings{body(fmt::format("shape = 'circle', radius = 16, dynamics = {{ "
                                                  "free = ['x', 'y', 'rz'], density = {} }}",
                                                  density))});
@@ -37,7 +37,7 @@ TEST(FreeBodies, RiseAndSinkWithTheirAddedMass) {
 }
 
 TEST(FreeBodies, ALightPlateIsStable) {
-  Trial trial(tank, wide + Settings{body("shape = 'box', size = [64, 1], dynamics = { free = ['x', "
+  Trial trial(pool, wide + Settings{body("shape = 'box', size = [64, 1], dynamics = { free = ['x', "
                                          "'y', 'rz'], density = 0.1 }")});
   // A strip carries the fluid in the circle around it, and a thick one a little more.
   for (int step = 0; step < 8; ++step) {
@@ -80,7 +80,7 @@ TEST(FreeBodies, TumbleWithTheirMomentumAndEnergy) {
 }
 
 TEST(FreeBodies, APendulumTurnsAboutItsOrigin) {
-  Trial trial(tank, {"fluid.density=1e-9", "time.step=1",
+  Trial trial(pool, {"fluid.density=1e-9", "time.step=1",
                      body("shape = 'circle', radius = 8, map = ['x', 'y + 16'], rotation = 0.1, "
                           "dynamics = { free = ['rz'], density = 1 }")});
   double const frequency = sqrt(0.01 * 16 / (256 + 32));
@@ -91,7 +91,7 @@ TEST(FreeBodies, APendulumTurnsAboutItsOrigin) {
 
 TEST(FreeBodies, ACircleTurnsWithAShear) {
   Trial trial(
-      tank,
+      pool,
       {"domain.min=[-64, -64]", "domain.max=[64, 64]", "fluid={ viscosity = 1 }",
        "initial.velocity=['1e-4*y', 0]", "time.end=200",
        "boundary={ x = 'periodic', y = { type = 'wall', velocity = ['1e-4*y', 0] } }",
@@ -106,7 +106,7 @@ TEST(FreeBodies, ComeToRestOnEachOtherAndOnTheSides) {
         density);
   };
   Trial trial(
-      tank,
+      pool,
       {"time.end=1200", "domain.min=[-40, -32]", "domain.max=[40, 32]",
        fmt::format(
            "body=[{}, {}, {}, {}, {{ name = 'step', shape = 'box', size = [30, 20], position = "

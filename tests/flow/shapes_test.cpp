@@ -8,13 +8,13 @@
 namespace nuphar::detail {
 namespace {
 
-std::string const tank = R"toml(
+std::string const basin = R"toml(
 domain = { min = [-50, -50], max = [50, 50], spacing = 1 }
 fluid.viscosity = 1
 time.end = 10
 )toml";
 
-std::string const stream = R"toml(
+std::string const river = R"toml(
 domain = { min = [-80, -80], max = [160, 80], spacing = 1 }
 fluid.viscosity = 0.32
 boundary = { xmin = { type = "inflow", velocity = [1, 0] }, xmax = "outflow" }
@@ -33,7 +33,7 @@ TEST(Shapes, ASquareHasOneBuoyancyHoweverItIsGiven) {
     for (int n = 0; n < 4; ++n) {
       std::string const keys = fmt::format("{0}, rotation = '{1}*deg', position = [{2}, {2}]",
                                            square, n % 2 * 30, n < 2 ? 0 : 0.5);
-      Trial trial(tank, {body(keys), "fluid.acceleration=[0, -0.01]"});
+      Trial trial(basin, {body(keys), "fluid.acceleration=[0, -0.01]"});
       EXPECT_NEAR(trial.steps(5).load().force[1] / 9, 1, 0.005) << keys;
     }
   }
@@ -45,8 +45,8 @@ TEST(Shapes, ThinPlatesHoldBackTheFlow) {
          {"position = [0, 0]", "position = [0.5, 0]", "position = [0.23, 0]", "rotation = 0.6"}) {
       std::string const keys = fmt::format("shape = 'box', size = [{}, {}], {}", thickness,
                                            place[0] == 'r' ? 70 : 48, place);
-      Trial trial(tank, {"domain.min=[-48, -24]", "domain.max=[48, 24]", "boundary.x=periodic",
-                         "fluid.acceleration=[0.001, 0]", body(keys)});
+      Trial trial(basin, {"domain.min=[-48, -24]", "domain.max=[48, 24]", "boundary.x=periodic",
+                          "fluid.acceleration=[0.001, 0]", body(keys)});
       // With no plate it would be 0.01.
       EXPECT_LT(abs(trial.run().diagnostics().mean_velocity[0]), 1e-7) << keys;
     }
@@ -60,7 +60,7 @@ TEST(Shapes, ABodyThatSwellsPushesFluidOut) {
                           "fluid.viscosity=0.1",
                           "parameters={ s = '1 + 0.1*sin(0.05*t)' }",
                           body("shape = 'circle', radius = 16, map = ['x/s', 'y/s']")};
-  Trial trial(tank, swelling + Settings{"boundary.xmax=outflow"});
+  Trial trial(basin, swelling + Settings{"boundary.xmax=outflow"});
   double const peak = 2 * pi * 256 * 0.005;
   double error = 0;
   while (!trial.clock().finished()) {
@@ -74,13 +74,13 @@ TEST(Shapes, ABodyThatSwellsPushesFluidOut) {
     ASSERT_LT(trial.diagnostics().pressure_cycles, 20);
   }
   EXPECT_LT(shown("error in the outflow", error), 0.02);
-  EXPECT_THROW(survey(setup_of(tank, swelling)), KeyError);
+  EXPECT_THROW(survey(setup_of(basin, swelling)), KeyError);
 }
 
 TEST(Shapes, FluidSealedInARingStaysAtRest) {
-  Trial ring(stream, {body("shape = 'difference', parts = [{ shape = 'circle', radius = 30 }, { "
-                           "shape = 'circle', radius = 20 }]")});
-  double const disc = Trial(stream, {body("shape = 'circle', radius = 30")}).mean_force(60)[0];
+  Trial ring(river, {body("shape = 'difference', parts = [{ shape = 'circle', radius = 30 }, { "
+                          "shape = 'circle', radius = 20 }]")});
+  double const disc = Trial(river, {body("shape = 'circle', radius = 30")}).mean_force(60)[0];
   EXPECT_NEAR(shown("ring over disc", ring.mean_force(60)[0] / disc), 1, 0.005);
   for (Vec3 const& x : {Vec3{}, Vec3{12, 9, 0}, Vec3{-18, 0, 0}})
     EXPECT_LT(norm(ring.at(x).velocity), 1e-4);
@@ -90,13 +90,13 @@ TEST(Shapes, AMapMovesFluidAsAPositionDoes) {
   Settings const path{"parameters={ X = '8*sin(t/20)', A = '0.5*sin(t/15)' }", "time.step=0.25",
                       "time.end=60"};
   std::string const shape = "shape = 'capsule', radius = 10, length = 16, ";
-  Trial placed(stream, path + Settings{body(shape + "position = [0, 'X'], rotation = 'A'")});
+  Trial placed(river, path + Settings{body(shape + "position = [0, 'X'], rotation = 'A'")});
   Trial mapped(
-      stream,
+      river,
       path + Settings{
                  body(shape + "map = ['cos(A)*x + sin(A)*(y - X)', 'cos(A)*(y - X) - sin(A)*x']")});
-  Trial part(stream, path + Settings{body("shape = 'union', parts = [{ " + shape +
-                                          "position = [0, 'X'], rotation = 'A' }]")});
+  Trial part(river, path + Settings{body("shape = 'union', parts = [{ " + shape +
+                                         "position = [0, 'X'], rotation = 'A' }]")});
   double error = 0;
   for (int n = 0; n < 240; ++n) {
     Vec3 const force = placed.steps(1).load().force;
@@ -110,8 +110,8 @@ TEST(Shapes, DragDoesNotDependOnThePlaceInACell) {
   std::vector<double> drags;
   for (double const shift : {0.0, 0.25, 0.5, 0.75, 1.3, 2.0}) {
     drags.push_back(
-        Trial(stream, {body(fmt::format("shape = 'circle', radius = 16, position = [{}, {}]", shift,
-                                        0.4 * shift))})
+        Trial(river, {body(fmt::format("shape = 'circle', radius = 16, position = [{}, {}]", shift,
+                                       0.4 * shift))})
             .mean_force(80)[0]);
   }
   EXPECT_LT(shown("spread", std::ranges::max(drags) / std::ranges::min(drags) - 1), 0.01);
@@ -122,7 +122,7 @@ TEST(Published, StokesFlowThroughASquareArray) {
   std::vector<double> means;
   for (char const* place : {"[0, 0]", "[50, -50]"}) {
     // The start is near the end, which spares most of the slow approach.
-    Trial trial(tank,
+    Trial trial(basin,
                 {"boundary={ x = 'periodic', y = 'periodic' }", "fluid.acceleration=[1e-5, 0]",
                  "initial.velocity=[0.0055, 0]", "time.end=2500",
                  body(fmt::format("shape = 'circle', radius = 17.84, position = {}", place))});
@@ -164,9 +164,9 @@ TEST_F(Described, EachOfManyCopiesHasItsOwnForce) {
                          "fluid.acceleration=[0.01, 0]", "domain.min=[0, 0]", "time.step=0.1",
                          "time.end=3"};
     std::string const circle = "shape = 'circle', radius = 4" + motion;
-    Trial one(tank, array + Settings{"domain.max=[13, 13]", body(circle)});
-    Trial many(tank, array + Settings{"domain.max=[312, 312]",
-                                      body(circle + ", copies = '" + path("places.csv") + "'")});
+    Trial one(basin, array + Settings{"domain.max=[13, 13]", body(circle)});
+    Trial many(basin, array + Settings{"domain.max=[312, 312]",
+                                       body(circle + ", copies = '" + path("places.csv") + "'")});
     Vec3 const force = one.run().load().force;
     ASSERT_EQ(many.run().diagnostics().loads.size(), 576);
     for (Load const& load : many.diagnostics().loads)
@@ -177,8 +177,8 @@ TEST_F(Described, EachOfManyCopiesHasItsOwnForce) {
 TEST(Shapes, BodiesThatTouchBearWhatTheirUnionDoes) {
   std::string const left = "shape = 'circle', radius = 16, position = [-12, 3]";
   std::string const right = "shape = 'circle', radius = 12, position = [12, 0]";
-  Trial apart(stream, {body(left + " }, { name = 'b', " + right)});
-  Trial joined(stream, {body("shape = 'union', parts = [{ " + left + " }, { " + right + " }]")});
+  Trial apart(river, {body(left + " }, { name = 'b', " + right)});
+  Trial joined(river, {body("shape = 'union', parts = [{ " + left + " }, { " + right + " }]")});
   apart.steps(20);
   EXPECT_LT(norm(apart.load(0).force + apart.load(1).force - joined.steps(20).load().force), 1e-3);
 }
