@@ -17,7 +17,7 @@ list(REMOVE_ITEM host_tests ${kernel_tests})
 list(FILTER host_tests EXCLUDE REGEX "/(consumer|misuse)/[^/]*$")
 add_library(nuphar_host_tests OBJECT ${host_tests})
 target_include_directories(nuphar_host_tests PRIVATE .)
-target_compile_options(nuphar_host_tests PRIVATE -O1)
+target_compile_options(nuphar_host_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 nuphar_cache(nuphar_host_tests)
 target_link_libraries(nuphar_host_tests PRIVATE nuphar_headers GTest::gtest)
 
