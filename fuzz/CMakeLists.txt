@@ -21,7 +21,7 @@ target_include_directories(nuphar_headers INTERFACE "${root}/include" "${root}/s
 file(GLOB sources CONFIGURE_DEPENDS "${root}/src/app/case*.cpp")
 foreach(name app/bundled app/document app/entry app/toml_screen body/mesh body/mesh_shape
         body/polygon body/shape body/triangle_tree core/spelling core/threads expr/formula flow/setup
-        io/file io/mesh_file io/number_table io/words)
+        io/file io/mesh_file io/number_table core/words)
   list(APPEND sources "${root}/src/${name}.cpp")
 endforeach()
 add_library(readers STATIC ${sources})

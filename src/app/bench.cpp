@@ -33,22 +33,29 @@ void step(Stepper& stepper) {
   stepper.step();
 }
 
-/// Each kernel's share of the time of some more steps, the largest first.
-Json profile(Stepper& stepper, int steps) {
-  Profile seconds;
-  record_kernels(&seconds);
+/// What each kernel costs in some more steps, the slowest first.
+Json profile(Stepper& stepper, int steps, double bandwidth) {
+  Profile costs;
+  record_kernels(&costs);
   Stopwatch const stopwatch;
   for (int n = 0; n < steps; ++n) step(stepper);
   double const total = stopwatch.seconds();
   record_kernels(nullptr);
-  std::multimap<double, std::string, std::greater<>> sorted;
-  for (auto const& [label, time] : seconds) sorted.emplace(time, label);
-  Json shares;
-  for (auto const& [time, label] : sorted) shares[label] = time / total;
-  return shares;
+  std::vector<std::pair<std::string, Cost>> sorted(costs.begin(), costs.end());
+  std::ranges::sort(sorted, std::greater<>(), [](auto const& entry) { return entry.second.seconds; });
+  auto const cells = static_cast<double>(stepper.setup().grid.cells().size());
+  Json kernels;
+  for (auto const& [label, cost] : sorted) {
+    // The first rank stands for all.
+    double const bytes = cost.bytes * rank_count();
+    kernels[label] = {{"share", cost.seconds / total},
+                      {"bytes_per_cell_step", bytes / cells / steps},
+                      {"of_copy_bandwidth", bytes / cost.seconds / bandwidth}};
+  }
+  return kernels;
 }
 
-Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options) {
+Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options, double bandwidth) {
   Stepper stepper(with_earlier_state(from));
   Scales const scales = infer_scales(from, stepper.survey());
   for (int n = 0; n < options.warmup; ++n) step(stepper);
@@ -86,8 +93,9 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
               {"ranks", rank_count()},
               {"messages_per_step", sent[0] / options.steps},
               {"message_bytes_per_step", sent[1] / options.steps},
-              {"reductions_per_step", sent[2] / options.steps}};
-  if (options.profile) result["profile"] = profile(stepper, min(options.steps, 20));
+              {"reductions_per_step", sent[2] / options.steps},
+{"copy_gb_per_s", bandwidth / 1e9}};
+  if (options.profile) result["profile"] = profile(stepper, min(options.steps, 20), bandwidth);
   return result;
 }
 
@@ -97,9 +105,13 @@ void print_row(Json const& row) {
              row["case"].get<std::string>(), number("cells"), number("ns_per_cell_step"),
              number("ms_per_step"), number("step_ratio"), number("cycles_per_solve"),
              number("rms_divergence"), number("bytes_per_cell"), number("copy_gb_per_s"));
-  Json const shares = row.value("profile", Json::object());
-  for (auto const& [label, share] : shares.items()) {
-    fmt::print("  {:5.1f}%  {}\n", 100 * share.get<double>(), label);
+  Json const kernels = row.value("profile", Json::object());
+  if (!kernels.empty()) fmt::print("  {:<24}{:>8}{:>9}{:>9}\n", "kernel", "share", "B/cell", "of copy");
+  for (auto const& [label, kernel] : kernels.items()) {
+    fmt::print("  {:<24}{:>7.1f}%", label, 100 * kernel["share"].get<double>());
+    if (double const bytes = kernel["bytes_per_cell_step"]; bytes > 0)
+      fmt::print("{:>9.1f}{:>8.0f}%", bytes, 100 * kernel["of_copy_bandwidth"].get<double>());
+    fmt::print("\n");
   }
   std::fflush(stdout);
 }
@@ -110,7 +122,7 @@ void bench(BenchOptions const& options) {
   std::vector<CaseFile> loaded;
   std::ranges::transform(options.cases, std::back_inserter(loaded), benchmark);
   Runtime const runtime;
-  double const bandwidth = copy_bandwidth() / 1e9;
+  double const bandwidth = copy_bandwidth();
   bool const table = !options.json && is_root();
   if (table) {
     fmt::print("{}\n{:<12}{:>12}{:>9}{:>9}{:>8}{:>8}{:>10}{:>8}{:>8}\n", device_description(),
@@ -120,11 +132,10 @@ void bench(BenchOptions const& options) {
   Json rows = Json::array();
   for (std::size_t n = 0; n < loaded.size(); ++n) {
     try {
-      rows.push_back(measure(options.cases[n], loaded[n], options));
+      rows.push_back(measure(options.cases[n], loaded[n], options, bandwidth));
     } catch (KeyError const& error) {
       throw Error(error.kind(), options.cases[n] + ": " + error.what());
     }
-    rows.back()["copy_gb_per_s"] = bandwidth;
     if (table) print_row(rows.back());
   }
   if (options.json && is_root()) fmt::print("{}\n", rows.dump(2));

@@ -6,7 +6,7 @@
 
 #include "case_limits.hpp"
 #include "case_shape.hpp"
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 
 namespace nuphar::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "nuphar/core/spelling.hpp"
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 
 namespace nuphar::detail {
 namespace {

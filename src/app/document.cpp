@@ -10,7 +10,7 @@
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/spelling.hpp"
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 #include "toml_screen.hpp"
 
 // toml++ 3.3 asserts, or with NDEBUG assumes, things about a text that it has yet to check.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nuphar/body/ensemble.hpp"
 #include "nuphar/grid/ranks.hpp"
 #include "nuphar/io/png.hpp"
 
@@ -17,19 +18,44 @@ constexpr std::array<Vec3, 5> palette{
 constexpr Vec3 solid{70, 70, 74};
 constexpr Vec3 not_finite{255, 0, 255};
 
-/// One component of a quantity on the middle plane, as means over squares of cells.
+/// The cells that the picture shows, and its axes: to the right, upwards, and into the plane.
+struct Cut {
+  Region<3> cells;
+  Index<3> axes;
+
+  template <class T>
+  Vec<T, 2> seen(Vec<T, 3> const& v) const {
+    return {v[axes[0]], v[axes[1]]};
+  }
+};
+
+/// It runs along the longest axis, through the middle unless that misses the first body.
+Cut cut_of(Grid<3> const& grid, std::vector<Piece> const& pieces) {
+  int const j = grid.size[2] > max(grid.size[0], grid.size[1]) ? 1 : 2;
+  Cut cut{grid.cells().along(j, (grid.size[j] - 1) / 2, grid.size[j] / 2 + 1), {0, 3 - j, j}};
+  if (pieces.empty()) return cut;
+  Box const& box = pieces.front().box;
+  double const place = (box.middle()[j] - grid.origin[j]) / grid.spacing;
+  if (abs(box.middle()[j] - grid.middle()[j]) > box.extent()[j] / 4 && place >= 0 &&
+      place < grid.size[j]) {
+    cut.cells = grid.cells().along(j, static_cast<int>(place), static_cast<int>(place) + 1);
+  }
+  return cut;
+}
+
+/// One component of a quantity on a cut, as means over squares of cells.
 class Plane {
  public:
-  Plane(Grid<3> const& grid, AnyFlow& flow, Item item, int component) {
-    int const edge = max(static_cast<int>(max(grid.size[0], grid.size[1]) / longest_edge), 1);
-    squares_ = {{}, {divide_up(grid.size[0], edge), divide_up(grid.size[1], edge)}};
+  Plane(Cut const& cut, AnyFlow& flow, Item item, int component) {
+    auto const size = cut.seen(cut.cells.grid_size);
+    int const edge = max(static_cast<int>(max(size[0], size[1]) / longest_edge), 1);
+    squares_ = {{}, {divide_up(size[0], edge), divide_up(size[1], edge)}};
     values_.resize(squares_.size());
     std::vector<int> counts(values_.size());
-    Region<3> const middle = grid.cells().along(2, (grid.size[2] - 1) / 2, grid.size[2] / 2 + 1);
-    each_slab(middle, [&](Region<3> const& box) {
-      auto const numbers = flow.sample(item, {box.lower, box.upper, grid.size});
+    each_slab(cut.cells, [&](Region<3> const& box) {
+      auto const numbers = flow.sample(item, {box.lower, box.upper, cut.cells.grid_size});
       for (std::int64_t n = 0; n < box.size(); ++n) {
-        auto const square = squares_.rank(resized<2>(box.cell(n)) / edge);
+        auto const square = squares_.rank(cut.seen(box.cell(n)) / edge);
         values_[square] +=
             (numbers[n * item.components() + component] - values_[square]) / ++counts[square];
       }
@@ -75,13 +101,16 @@ Vec3 colour(double share) {
 }  // namespace
 
 void write_preview(std::filesystem::path const& path, Grid<3> const& grid, AnyFlow& flow) {
-  Plane const vorticity(grid, flow, Quantity::vorticity, 2);
-  Plane const distance(grid, flow, Quantity::distance, 0);
+  Cut const cut = cut_of(grid, flow.bodies().arrangement().pieces());
+  Plane const vorticity(cut, flow, Quantity::vorticity, cut.axes[2]);
+  Plane const distance(cut, flow, Quantity::distance, 0);
   as_root([&] {
-    double const scale = full_scale(vorticity, distance);
-    double const pixel = max(grid.extent()[0], grid.extent()[1]) / longest_edge;
+    // With x to the right, z points at the viewer and y away.
+    double const scale = (cut.axes[2] == 2 ? 1 : -1) * full_scale(vorticity, distance);
+    auto const extent = cut.seen(grid.extent());
+    double const pixel = max(extent[0], extent[1]) / longest_edge;
     auto const size = vec<2>([&](auto j) {
-      return max(static_cast<int>(std::lround(grid.extent()[j] / pixel)), shortest_edge);
+      return max(static_cast<int>(std::lround(extent[j] / pixel)), shortest_edge);
     });
     std::vector<Rgb> pixels;
     pixels.reserve(Region<2>{{}, size}.size());

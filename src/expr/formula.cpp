@@ -10,7 +10,7 @@
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/spelling.hpp"
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 
 namespace nuphar::detail {
 namespace {

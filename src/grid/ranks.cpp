@@ -36,9 +36,9 @@ int setting(char const* name) {
 
 /// Whether this is one of several processes, by what launchers put in the environment.
 bool was_launched() {
+  if (std::getenv("NUPHAR_MPI") != nullptr) return setting("NUPHAR_MPI") > 0;
   return setting("OMPI_COMM_WORLD_SIZE") > 1 || setting("PMI_SIZE") > 1 ||
-         setting("SLURM_STEP_NUM_TASKS") > 1 || setting("PALS_LOCAL_SIZE") > 0 ||
-         setting("NUPHAR_MPI") > 0;
+         setting("SLURM_STEP_NUM_TASKS") > 1 || setting("PALS_LOCAL_SIZE") > 0;
 }
 
 void print_error(char const* message) {

@@ -191,15 +191,18 @@ void record_kernels(Profile* profile) {
   recording = profile;
 }
 
-KernelScope::KernelScope(char const* label) : label_(label) {
-  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::pushRegion(label);
+KernelScope::KernelScope(Label label, std::int64_t cells)
+    : label_(label.name), bytes_(label.bytes * static_cast<double>(cells)) {
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::pushRegion(label_);
 }
 
 KernelScope::~KernelScope() {
   if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::popRegion();
   if (recording == nullptr) return;
   fence();
-  (*recording)[label_] += stopwatch_.seconds();
+  Cost& cost = (*recording)[label_];
+  cost.seconds += stopwatch_.seconds();
+  cost.bytes += bytes_;
 }
 
 }  // namespace detail

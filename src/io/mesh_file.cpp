@@ -9,7 +9,7 @@
 
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/io/file.hpp"
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 
 namespace nuphar::detail {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "nuphar/body/box.hpp"
 #include "nuphar/core/spelling.hpp"
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 
 namespace nuphar::detail {
 namespace {

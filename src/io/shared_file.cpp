@@ -27,6 +27,8 @@ SharedFile::SharedFile(std::filesystem::path path, LayOut const& lay_out)
     }
   });
   offsets_ = from_root(offsets_);
+  // Opening the folder makes NFS forget that this name once led to what is now the last whole file.
+  ::close(open(absolute(part_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   file_ = open(part_.c_str(), O_WRONLY | O_CLOEXEC);
   require(file_ >= 0);
 }

@@ -61,13 +61,16 @@ namespace detail {
 
 inline constexpr double infinity = HUGE_VAL;
 
-/// a / b, which on a GPU may be two units off in the last place of a float, and is far cheaper.
+/// 1 / x, which on a GPU may be a unit off in the last place of a float, and is far cheaper.
 template <class T>
-NUPHAR_INLINE T divide_fast(T a, T b) {
+NUPHAR_INLINE T reciprocal(T x) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, float>) return __fdividef(a, b);
+  if constexpr (std::is_same_v<T, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
 #endif
-  return a / b;
+  return 1 / x;
 }
 
 /// a / b rounded up, for a >= 0 and b > 0.

@@ -74,7 +74,7 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, doubl
   Values<FaceField<U, D>> const u{velocity};
   Index<D> const size = grid.size;
   auto const sums = tally<8, 6>(
-      "diagnostics", grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
+      moving<U>("diagnostics", D), grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
         T const cell = share_of_cell<T>(size, I);
         auto const flow = vec<D>([&](auto j) { return share_of_cell<T>(size, I, j) * u(I, j); });
         T const strain =

@@ -184,7 +184,7 @@ class Flow final : public FlowOf<T, D> {
           rigid ? BandNeeds{}
                 : BandNeeds{bodies_.deforms(), bodies_.swells(), since, !setup_.scalars.empty()});
     }
-    projection_.set_openness(walls_.band().open);
+    projection_.set_openness(walls_.band().open, bodies_.moves());
   }
 
   /// Takes half a step from rest for each way that free bodies can move. All fields are still zero.

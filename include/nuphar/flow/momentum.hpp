@@ -2,27 +2,34 @@
 #pragma once
 
 #include "nuphar/flow/setup.hpp"
-#include "nuphar/grid/field.hpp"
-#include "nuphar/grid/loops.hpp"
+#include "nuphar/grid/fluxes.hpp"
 #include "nuphar/stencil/limiters.hpp"
 
 namespace nuphar::detail {
 
-/// The flux of component i of momentum along j, between faces (I - delta(j), i) and (I, i).
-/// `diffusion` is the viscosity over the spacing.
-template <class T, int D>
-NUPHAR_INLINE T momentum_flux(auto const& u, Index<D> const& I, int i, int j, T diffusion,
-                              auto const& scheme) {
-  T const carrier = (u(I, j) + u(I - delta(i), j)) / 2;
-  T const far_low = u(I - 2 * delta(j), i);
-  T const low = u(I - delta(j), i);
-  T const high = u(I, i);
-  T const far_high = u(I + delta(j), i);
-  bool const rising = carrier > 0;
-  T const behind = rising ? low - far_low : high - far_high;
-  T const carried = (rising ? low : high) + T(scheme(behind, rising ? high - low : low - high));
-  return carrier * carried - diffusion * (high - low);
-}
+/// Twice the flux of momentum along j. Component i passes between faces (I - delta(j), i) and
+/// (I, i).
+template <class T, class Scheme>
+struct MomentumFlux {
+  T diffusion;  ///< Twice the viscosity over the spacing.
+  Scheme scheme;
+
+  template <int D>
+  NUPHAR_INLINE Vec<T, D> operator()(auto const& u, Index<D> const& I, int j) const {
+    return vec<D>([&](auto i) {
+      T const carrier = u(I, j) + u(I - delta(i), j);
+      T const low = u(I - delta(j), i);
+      T const high = u(I, i);
+      T const below = low - u(I - 2 * delta(j), i);
+      T const above = u(I + delta(j), i) - high;
+      // A scheme is odd, so it serves a flow in either direction.
+      bool const rising = carrier > 0;
+      return carrier * (rising ? low : high) +
+             abs(carrier) * T(scheme(rising ? below : above, high - low)) -
+             diffusion * (high - low);
+    });
+  }
+};
 
 /// next = mix (base + u) + tau (convection and diffusion of u + g + source). `next` may be `base`.
 template <class T, int D>
@@ -38,17 +45,15 @@ struct MomentumUpdate {
 template <class T, int D, class Term, class Scheme>
 void update_momentum(Grid<D> const& grid, T const& viscosity, MomentumUpdate<T, D> const& update,
                      Term const& source, Scheme const& scheme) {
-  auto const per_spacing = Real<T>(1 / grid.spacing);
-  T const diffusion = viscosity * per_spacing;
-  assign(
-      "momentum", grid.cells(), update.next, KOKKOS_LAMBDA(Index<D> I) {
+  auto const half_per_spacing = Real<T>(0.5 / grid.spacing);
+  bool const has_base = raw_field(update.base).origin != raw_field(update.u).origin;
+  assign_from_fluxes(
+      moving<T>("momentum", (has_base ? 3 : 2) * D), grid, update.next, update.u,
+      MomentumFlux<T, Scheme>{4 * viscosity * half_per_spacing, scheme},
+      KOKKOS_LAMBDA(Index<D> I, Vec<T, D> const& u, Vec<T, D> const& loss) {
         return vec<D>([&](auto i) {
-          T const loss = sum<D>([&](auto j) {
-            return momentum_flux(update.u, I + delta(j), i, j, diffusion, scheme) -
-                   momentum_flux(update.u, I, i, j, diffusion, scheme);
-          });
-          return update.mix * (update.base(I, i) + update.u(I, i)) +
-                 update.tau * (update.g[i] + source(I, i) - loss * per_spacing);
+          return update.mix * (update.base(I, i) + u[i]) +
+                 update.tau * (update.g[i] + source(I, i) - loss[i] * half_per_spacing);
         });
       });
 }

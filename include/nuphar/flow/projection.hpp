@@ -15,10 +15,15 @@ struct FluidMedium {
   ScaledWeights<T, D, Factor> weights;
   Tiles<D> tiles;
   FaceField<T, D> const* everywhere = nullptr;  ///< All weights, if the band is much of the box.
+  bool band_moves = false;
 
   void each_part(Region<D> const& region, auto const& visit) const {
     if (everywhere != nullptr) return visit(region, *everywhere);
     visit(Outside<D>{region, tiles}, weights.box);
+    in_band(region, visit);
+  }
+
+  void in_band(Region<D> const& region, auto const& visit) const {
     if (tiles.size > 0) visit(Inside<D>{region, tiles}, weights);
   }
 };
@@ -55,7 +60,7 @@ template <class T, int D, class Cells, class Weights>
 void subtract_gradient(Cells const& cells, Weights const& w, FaceField<T, D> const& u,
                        Field<T, D> const& p, Real<T> tau) {
   assign(
-      "project", cells, u, KOKKOS_LAMBDA(Index<D> I) {
+      moving<T>("project", 2 * D + 1), cells, u, KOKKOS_LAMBDA(Index<D> I) {
         return vec<D>([&](auto j) { return u(I, j) - tau * w(I, j) * gradient(p, I, j); });
       });
 }
@@ -91,13 +96,6 @@ void add_part(Grid<D> const& grid, Field<T, D> const& p, int k, Field<Real<T>, D
       "add part", grid.cells().grown(1), KOKKOS_LAMBDA(Index<D> I) { part(p(I), k) += change(I); });
 }
 
-template <class T, int D, class Weights>
-void store_weights(Grid<D> const& grid, Weights const& w, FaceField<T, D> const& out) {
-  assign(
-      "store weights", grid.corners(), out,
-      KOKKOS_LAMBDA(Index<D> I) { return vec<D>([&](auto j) { return value_of(w(I, j)); }); });
-}
-
 template <class T, int D>
 class Projection {
   using R = Real<T>;
@@ -113,12 +111,16 @@ class Projection {
   Vec<Field<R, D>, 2> scratch() { return solver_.scratch(); }
   void keep(Archive& archive) { solver_.keep(archive); }
 
-  void set_openness(Openness<T, D> const& open) {
+  void set_openness(Openness<T, D> const& open, bool moves) {
     open_ = open;
-    crowded_ = !is_dual<T> && is_crowded(share_of(grid_.cells()), open.band.tiles.size);
+    moves_ = moves;
+    // On a small grid, one loop is faster than two.
+    Region<D> const own = share_of(grid_.cells());
+    int const tiles = open.band.tiles.size;
+    crowded_ = !is_dual<T> && (is_crowded(own, tiles) || (tiles > 0 && own.size() <= gang_cells));
     if (crowded_) {
       if (!all_weights_) all_weights_.emplace("weights", grid_);
-      store_weights(grid_, medium(open_).weights, *all_weights_);
+      store_weights(grid_.corners(), medium(open_).weights, *all_weights_);
     }
     solver_.set_weights(medium(Values<Openness<T, D>>{open_}));
   }
@@ -171,13 +173,14 @@ class Projection {
  private:
   template <class Factor>
   FluidMedium<R, D, Factor> medium(Factor const& factor) const {
-    return {{box_, factor}, open_.band.tiles, crowded_ ? &*all_weights_ : nullptr};
+    return {{box_, factor}, open_.band.tiles, crowded_ ? &*all_weights_ : nullptr, moves_};
   }
 
   Grid<D> grid_;
   BoxWeights<R, D> box_;
   bool closed_;  ///< Whether the domain has no outflow.
   Openness<T, D> open_;
+  bool moves_ = false;
   bool crowded_ = false;
   std::optional<FaceField<R, D>> all_weights_;
   PoissonSolver<R, D> solver_;

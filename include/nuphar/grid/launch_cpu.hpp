@@ -132,7 +132,7 @@ template <class Rule, class Cells, class Read, class Write>
       for (int i = 0; i < count; ++i) {
         auto const I = first + (start + i) * delta(0);
         auto const values = write(I, read(I));
-        each<Rule::size>([&](auto k) { partial[k][i] = Rule::join(k, partial[k][i], values[k]); });
+        each<Rule::size>([&](auto k) { partial[k][i] = Rule::join(k, partial[k][i], double{values[k]}); });
       }
     }
   });
@@ -165,9 +165,12 @@ auto launch_tally(char const* label, Cells const& cells, Read const& read, Write
 
 /// For each team, joins work(team, lane, lanes) over its lanes. Here a team has only one.
 template <class Rule, class Work>
-void launch_teams(char const* label, int teams, Work const& work, typename Rule::Values* out) {
-  share_out(label, teams,
-            [work, out](std::int64_t n) { out[n] = work(static_cast<int>(n), 0, 1); });
+auto launch_teams(char const* label, int teams, Work const& work) {
+  std::vector<typename Rule::Values> totals(teams);
+  share_out(label, teams, [work, out = totals.data()](std::int64_t n) {
+    out[n] = work(static_cast<int>(n), 0, 1);
+  });
+  return totals;
 }
 
 }  // namespace nuphar::detail

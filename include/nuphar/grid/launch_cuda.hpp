@@ -4,6 +4,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <vector>
 
 #include "nuphar/grid/buffer.hpp"
 #include "nuphar/grid/tally.hpp"
@@ -126,20 +127,26 @@ InsidePlan<D> plan(Inside<D> const& cells, int /*layers*/) {
 template <class Read>
 inline constexpr bool reads_ahead = !std::is_empty_v<Read>;
 
-template <class Plan, class Read, class Write>
-__device__ __forceinline__ void run_columns(Plan const& plan, Read const& read,
-                                            Write const& write) {
-  plan.columns([&]<int D>(Index<D> const& I, int n) {
-    auto const cell = [&](int k) { return I + k * delta(D - 1); };
+/// Hides from nvcc how an index was made. Else it may not see that two neighbours are the same.
+template <int D>
+__device__ __forceinline__ Index<D> opaque(Index<D> I) {
+#pragma unroll
+  for (int j = 0; j < D; ++j) asm volatile("" : "+r"(I[j]));
+  return I;
+}
+
+/// Calls take(I, values) with a Vec of what it has read in the cells from I upwards.
+template <class Plan, class Read>
+__device__ __forceinline__ void read_columns(Plan const& plan, Read const& read, auto const& take) {
+  plan.columns([&]<int D>(Index<D> const& lowest, int n) {
+    auto const column = [&]<int N>(Axis<N>, Index<D> const& I) {
+      take(I, vec<N>([&](auto k) { return read(I + k * delta(D - 1)); }));
+    };
     if constexpr (Plan::depth > 1) {
-      if (n == Plan::depth) {
-        auto const values = vec<Plan::depth>([&](auto k) { return read(cell(k)); });
-        each<Plan::depth>([&](auto k) { write(cell(k), values[k]); });
-        return;
-      }
+      if (n == Plan::depth) return column(Axis<Plan::depth>{}, opaque(lowest));
     }
 #pragma unroll 1
-    for (int k = 0; k < n; ++k) write(cell(k), read(cell(k)));
+    for (int k = 0; k < n; ++k) column(Axis<1>{}, opaque(lowest + k * delta(D - 1)));
   });
 }
 
@@ -147,7 +154,9 @@ template <class Plan, class Read, class Write>
 __global__ void __launch_bounds__(block_threads, reads_ahead<Read> ? 1 : 0)
     loop_kernel(__grid_constant__ Plan const plan, __grid_constant__ Read const read,
                 __grid_constant__ Write const write) {
-  run_columns(plan, read, write);
+  read_columns(plan, read, [&]<int D, class V, int N>(Index<D> const& I, Vec<V, N> const& values) {
+    each<N>([&](auto k) { write(I + k * delta(D - 1), values[k]); });
+  });
 }
 
 /// Joins the values of a block's threads in a fixed order, into `out`.
@@ -169,24 +178,45 @@ __device__ __forceinline__ void join_block(typename Rule::Values values,
   }
 }
 
+/// Where the blocks of a reduction meet. The last to arrive joins the values of all.
+template <class Rule>
+struct Meeting {
+  typename Rule::Values* partial;
+  unsigned* arrived;
+  typename Rule::Values* result;
+
+  __device__ __noinline__ void operator()(typename Rule::Values total) const {
+    unsigned const blocks = gridDim.x * gridDim.y;
+    join_block<Rule>(total, partial[blockIdx.y * gridDim.x + blockIdx.x]);
+    __syncthreads();
+    bool last = false;
+    if (threadIdx.x == 0) {
+      __threadfence();
+      last = atomicInc(arrived, blocks - 1) == blocks - 1;
+      if (last) __threadfence();
+    }
+    if (__syncthreads_or(last) == 0) return;
+    total = Rule::identity();
+#pragma unroll 1
+    for (unsigned n = threadIdx.x; n < blocks; n += block_threads)
+      total = Rule::join(total, partial[n]);
+    join_block<Rule>(total, *result);
+  }
+};
+
 template <class Rule, class Plan, class Read, class Write>
 __global__ void __launch_bounds__(block_threads, 1)
     tally_kernel(__grid_constant__ Plan const plan, __grid_constant__ Read const read,
-                 __grid_constant__ Write const write, typename Rule::Values* partial) {
+                 __grid_constant__ Write const write, __grid_constant__ Meeting<Rule> const meet) {
   auto total = Rule::identity();
-  run_columns(plan, read, [&](auto const& I, auto const& value) {
-    total = Rule::join(total, write(I, value));
+  read_columns(plan, read, [&]<int D, class V, int N>(Index<D> const& I, Vec<V, N> const& values) {
+    auto terms = write(I, values[0]);
+    each<N - 1>([&](auto k) {
+      terms = Rule::join(terms, write(I + (k + 1) * delta(D - 1), values[k + 1]));
+    });
+    total = Rule::join(total, terms);
   });
-  join_block<Rule>(total, partial[blockIdx.y * gridDim.x + blockIdx.x]);
-}
-
-template <class Rule>
-__global__ void total_kernel(typename Rule::Values const* partial, int count,
-                             typename Rule::Values* result) {
-  auto total = Rule::identity();
-#pragma unroll 4
-  for (int i = threadIdx.x; i < count; i += block_threads) total = Rule::join(total, partial[i]);
-  join_block<Rule>(total, *result);
+  meet(total);
 }
 
 template <class Rule, class Work>
@@ -197,13 +227,21 @@ __global__ void __launch_bounds__(block_threads)
 
 /// What launches share, for as long as Kokkos runs.
 struct CudaState {
-  static constexpr int most_values = block_threads;
-
   cudaStream_t stream = Kokkos::Cuda().cuda_stream();
   Buffer<double> partial;
-  Kokkos::View<double*, Kokkos::CudaHostPinnedSpace> result{"tally", most_values};
+  Buffer<unsigned> arrived{"blocks", 1};
+  Kokkos::View<double*, Kokkos::CudaHostPinnedSpace> results;
 
   static CudaState& get() { return while_kokkos_runs<CudaState>(); }
+
+  /// Room on the host that kernels can write to.
+  template <class Rule>
+  typename Rule::Values* room_for(int count) {
+    static_assert(Rule::size <= block_threads, "reduce at most 256 numbers at once");
+    std::size_t const numbers = std::size_t{Rule::size} * count;
+    if (numbers > results.size()) results = decltype(results)("results", 2 * numbers + 256);
+    return reinterpret_cast<typename Rule::Values*>(results.data());
+  }
 };
 
 inline void check_cuda(char const* label, cudaError_t status) {
@@ -212,10 +250,15 @@ inline void check_cuda(char const* label, cudaError_t status) {
                                           "': " + cudaGetErrorString(status));
 }
 
+inline void await(char const* label) {
+  check_cuda(label, cudaGetLastError());
+  check_cuda(label, cudaStreamSynchronize(CudaState::get().stream));
+}
+
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  auto const threads = plan(cells, reads_ahead<Read> ? 8 : 1);
+  auto const threads = plan(cells, reads_ahead<Read> ? int(knob(label, 8)) : 1);
   dim3 const grid = threads.grid();
   if (grid.x == 0 || grid.y == 0) return;
   loop_kernel<<<grid, block_threads, 0, CudaState::get().stream>>>(threads, read, write);
@@ -225,30 +268,29 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
 /// Joins write(I, read(I)) over the cells.
 template <class Rule, class Cells, class Read, class Write>
 auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  static_assert(Rule::size <= CudaState::most_values, "reduce at most 256 numbers at once");
   using Values = typename Rule::Values;
-  auto const threads = plan(cells, 16);
+  auto const threads = plan(cells, int(knob(label, 16)));
   dim3 const grid = threads.grid();
   int const blocks = grid.x * grid.y;
   if (blocks == 0) return Rule::identity();
 
   auto& state = CudaState::get();
   reserve(state.partial, "partial sums", std::int64_t{blocks} * Rule::size);
-  auto* const partial = reinterpret_cast<Values*>(state.partial.data());
-  auto* const result = reinterpret_cast<Values*>(state.result.data());
-  tally_kernel<Rule><<<grid, block_threads, 0, state.stream>>>(threads, read, write, partial);
-  total_kernel<Rule><<<1, block_threads, 0, state.stream>>>(partial, blocks, result);
-  check_cuda(label, cudaGetLastError());
-  check_cuda(label, cudaStreamSynchronize(state.stream));
-  return Values(*result);
+  Meeting<Rule> const meet{reinterpret_cast<Values*>(state.partial.data()), state.arrived.data(),
+                           state.room_for<Rule>(1)};
+  tally_kernel<<<grid, block_threads, 0, state.stream>>>(threads, read, write, meet);
+  await(label);
+  return Values(*meet.result);
 }
 
 /// For each team, joins work(team, lane, lanes) over its lanes.
 template <class Rule, class Work>
-void launch_teams(char const* label, int teams, Work const& work, typename Rule::Values* out) {
-  if (teams == 0) return;
-  team_kernel<Rule><<<teams, block_threads, 0, CudaState::get().stream>>>(work, out);
-  check_cuda(label, cudaGetLastError());
+auto launch_teams(char const* label, int teams, Work const& work) {
+  auto& state = CudaState::get();
+  auto* const totals = state.room_for<Rule>(teams);
+  if (teams > 0) team_kernel<Rule><<<teams, block_threads, 0, state.stream>>>(work, totals);
+  await(label);
+  return std::vector<typename Rule::Values>(totals, totals + teams);
 }
 
 }  // namespace nuphar::detail

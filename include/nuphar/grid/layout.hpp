@@ -43,4 +43,18 @@ struct Layout {
   }
 };
 
+/// Sets two values that follow each other, the first at an even place. A GPU does it in one store.
+template <class T>
+NUPHAR_INLINE void store_pair(T& place, T first, T second) {
+#ifdef __CUDA_ARCH__
+  struct alignas(2 * sizeof(T)) Pair {
+    T values[2];
+  };
+  reinterpret_cast<Pair&>(place) = {{first, second}};
+#else
+  place = first;
+  (&place)[1] = second;
+#endif
+}
+
 }  // namespace nuphar::detail

@@ -50,8 +50,13 @@ struct Gather {
   NUPHAR_INLINE void set(Index<D> const& I, T const& value) const { out[cells.rank(I)] = value; }
 };
 
-/// Passes a value on to a reduction.
+/// Passes a Vec on to a reduction.
 struct Pass {
+  NUPHAR_INLINE auto operator()(auto const& /*I*/, auto const& terms) const { return terms; }
+};
+
+/// Passes on all the numbers of a value, in double.
+struct Widen {
   NUPHAR_INLINE auto operator()(auto const& /*I*/, auto const& value) const {
     return flattened(value);
   }
@@ -102,21 +107,23 @@ auto& region_of(auto& cells) {
 }
 
 template <class Cells, class Read, class Write>
-void loop(char const* label, Cells cells, Read const& read, Write const& write) {
-  KernelScope const scope(label);
+void loop(Label label, Cells cells, Read const& read, Write const& write) {
   region_of(cells) = cover_of(region_of(cells));
-  if (region_of(cells).size() > 0) launch(label, cells, read, write);
-  if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label);
+  if (region_of(cells).size() == 0) return;
+  KernelScope const scope(label, count_of(cells));
+  launch(label.name, cells, read, write);
+  if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label.name);
 }
 
-/// Reduces write(I, read(I)) by the rule of Tally<N, S>. Only `write` may change fields.
+/// Reduces write(I, read(I)) by the rule of Tally<N, S>. Only `write` may change fields. Terms in
+/// single precision may be joined with those of a few neighbours before they are widened.
 template <int N, int S, class Cells, class Read, class Write = Pass>
-Vec<double, N> tally(char const* label, Cells cells, Read const& read, Write const& write = {}) {
-  KernelScope const scope(label);
+Vec<double, N> tally(Label label, Cells cells, Read const& read, Write const& write = {}) {
   bool const shared = is_shared(region_of(cells));
   region_of(cells) = share_of(region_of(cells));
-  auto totals = launch_tally<Tally<N, S>>(label, cells, read, write);
-  if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label);
+  KernelScope const scope(label, count_of(cells));
+  auto totals = launch_tally<Tally<N, S>>(label.name, cells, read, write);
+  if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label.name);
   if (shared) join_ranks(totals.values, S);
   return totals;
 }
@@ -125,7 +132,7 @@ Vec<double, N> tally(char const* label, Cells cells, Read const& read, Write con
 
 /// Calls body(I) for each cell.
 template <class Cells, class Body>
-void for_each(char const* label, Cells const& cells, Body const& body) {
+void for_each(detail::Label label, Cells const& cells, Body const& body) {
   auto const call = detail::as_body<Cells>(body);
   detail::loop(label, detail::as_cells(cells), detail::ReadNothing{},
                detail::Call<decltype(call)>{call});
@@ -134,26 +141,26 @@ void for_each(char const* label, Cells const& cells, Body const& body) {
 /// Sets `out` to formula(I) in each cell: a value for a Field, a Vec for a FaceField. On a GPU this
 /// is faster than for_each, since neighbouring cells can share their loads.
 template <class Cells, class Out, class Formula>
-void assign(char const* label, Cells const& cells, Out const& out, Formula const& formula) {
+void assign(detail::Label label, Cells const& cells, Out const& out, Formula const& formula) {
   detail::loop(label, cells, detail::as_body<Cells>(formula), detail::Store<Out>{out});
 }
 
 /// The sum of formula(I) over the cells, taken in double and in the same order on every run. The
 /// formula may give a number, a Dual, or a Vec of either.
 template <class Cells, class Formula>
-auto reduce(char const* label, Cells const& cells, Formula const& formula) {
+auto reduce(detail::Label label, Cells const& cells, Formula const& formula) {
   Wide<detail::Result<Cells, Formula>> total;
   constexpr int size = detail::Number<decltype(total)>::count;
   auto const sums =
-      detail::tally<size, size>(label, detail::as_cells(cells), detail::as_body<Cells>(formula));
+      detail::tally<size, size>(label, detail::as_cells(cells), detail::as_body<Cells>(formula), detail::Widen{});
   std::memcpy(static_cast<void*>(&total), &sums, sizeof total);
   return total;
 }
 
 /// The largest formula(I) over the cells: NaN if any is, and minus infinity if there are none.
 template <class Cells, class Formula>
-double reduce_max(char const* label, Cells const& cells, Formula const& formula) {
-  return detail::tally<1, 0>(label, detail::as_cells(cells), detail::as_body<Cells>(formula))[0];
+double reduce_max(detail::Label label, Cells const& cells, Formula const& formula) {
+  return detail::tally<1, 0>(label, detail::as_cells(cells), detail::as_body<Cells>(formula), detail::Widen{})[0];
 }
 
 /// Brings formula(I), or a Field, to the host of every rank for each cell, with x running fastest.

@@ -61,7 +61,6 @@ class PatchSums {
       }
     }
     upload(copy_, "patches", patches_);
-    reserve(partial_, "patches", std::ssize(patches_));
   }
 
   /// formula(n, I, total) adds the share of cell I to sum n. The order is the same on every run.
@@ -70,12 +69,14 @@ class PatchSums {
                                 Formula const& formula) const {
     KernelScope const scope(label);
     constexpr int size = Number<Value>::count;
-    launch_teams<Tally<size, size>>(label, static_cast<int>(patches_.size()),
-                                    PatchSum<D, Formula, Value>{tiles, copy_.data(), formula},
-                                    reinterpret_cast<Vec<double, size>*>(partial_.data()));
-    auto const partial = download(partial_, std::ssize(patches_));
+    auto const partial = launch_teams<Tally<size, size>>(label, static_cast<int>(patches_.size()),
+                                    PatchSum<D, Formula, Value>{tiles, copy_.data(), formula});
     std::vector<Value> totals(count_);
-    for (std::size_t n = 0; n < partial.size(); ++n) totals[patches_[n].owner] += partial[n];
+    for (std::size_t n = 0; n < partial.size(); ++n) {
+      Value part;
+      std::memcpy(static_cast<void*>(&part), &partial[n], sizeof part);
+      totals[patches_[n].owner] += part;
+    }
     join_ranks({reinterpret_cast<double*>(totals.data()), totals.size() * size},
                totals.size() * size);
     return totals;
@@ -85,7 +86,6 @@ class PatchSums {
   int count_ = 0;
   std::vector<Patch<D>> patches_;
   Buffer<Patch<D>> copy_;
-  Buffer<Value> partial_;
 };
 
 }  // namespace nuphar::detail

@@ -65,8 +65,27 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-/// Seconds spent under each kernel label.
-using Profile = std::map<std::string, double>;
+/// The name of a loop, and if it is known, the least that the loop must read and write for a cell.
+struct Label {
+  char const* name;
+  double bytes;
+
+  Label(char const* text, double bytes_per_cell = 0) : name(text), bytes(bytes_per_cell) {}
+};
+
+/// The label of a loop that moves so many values of type T for each cell.
+template <class T>
+Label moving(char const* name, double values) {
+  return {name, values * sizeof(T)};
+}
+
+struct Cost {
+  double seconds = 0;
+  double bytes = 0;
+};
+
+/// What was spent under each label.
+using Profile = std::map<std::string, Cost>;
 
 /// Times every kernel into `profile` from now on, at the price of a fence each. Null ends that.
 void record_kernels(Profile* profile);
@@ -74,13 +93,14 @@ void record_kernels(Profile* profile);
 /// Names the kernels launched in its scope, for record_kernels and for Kokkos's tools.
 class KernelScope {
  public:
-  explicit KernelScope(char const* label);
+  explicit KernelScope(Label label, std::int64_t cells = 0);
   ~KernelScope();
   KernelScope(KernelScope const&) = delete;
   KernelScope& operator=(KernelScope const&) = delete;
 
  private:
   char const* label_;
+  double bytes_;
   Stopwatch stopwatch_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace nuphar::detail {
 
-/// The rule of a reduction over N values at once, in double: the first S are summed, and the
+/// The rule of a reduction over N values at once: the first S are summed, and the
 /// largest of each of the others is kept. A NaN is never dropped.
 template <int N, int S>
 struct Tally {
@@ -16,14 +16,15 @@ struct Tally {
     return vec<N>([](auto k) { return k < S ? 0.0 : -infinity; });
   }
 
-  NUPHAR_INLINE static double join(int k, double a, double b) {
+  template <class T>
+  NUPHAR_INLINE static T join(int k, T a, T b) {
     if (k < S) return a + b;
     return ((a > b) | (a != a)) ? a : b;  // NOLINT(misc-redundant-expression): a test for NaN
   }
 
-  template <class T>
-  NUPHAR_INLINE static Values join(Values const& a, Vec<T, N> const& b) {
-    return vec<N>([&](auto k) { return join(k, a[k], b[k]); });
+  template <class T, class U>
+  NUPHAR_INLINE static Vec<T, N> join(Vec<T, N> const& a, Vec<U, N> const& b) {
+    return vec<N>([&](auto k) { return join<T>(k, a[k], b[k]); });
   }
 };
 

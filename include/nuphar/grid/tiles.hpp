@@ -82,4 +82,20 @@ struct Outside {
   Tiles<D> tiles;
 };
 
+/// About how many cells a set has.
+template <int D>
+std::int64_t count_of(Region<D> const& cells) {
+  return cells.size();
+}
+
+template <int D>
+std::int64_t count_of(Inside<D> const& cells) {
+  return min(std::int64_t{cells.tiles.size} * tile_cells<D>, cells.region.size());
+}
+
+template <int D>
+std::int64_t count_of(Outside<D> const& cells) {
+  return cells.region.size() - count_of(Inside<D>{cells.region, cells.tiles});
+}
+
 }  // namespace nuphar::detail

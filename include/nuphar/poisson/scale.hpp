@@ -13,6 +13,7 @@ struct Scale {
   Index<D> finest;  ///< The size of the finest level.
   int width = 1;    ///< The width of all cells but the last.
 
+  Scale() = default;
   explicit Scale(Grid<D> const& fine) : grid(fine), finest(fine.size) {}
 
   Scale coarser() const {
@@ -29,10 +30,12 @@ struct Scale {
 
   /// Twice the distance across face i of axis j: between two centres, or from one to a side.
   NUPHAR_INLINE int gap(int i, int j) const {
+    // Selections here would keep g++ from vectorising.
     int const n = grid.size[j];
-    if (i > 0 && i < n) return width + cell_width(i, j);
-    if (grid.periodic[j]) return cell_width(0, j) + cell_width(n - 1, j);
-    return cell_width(i == 0 ? 0 : n - 1, j);
+    int const wraps = int{grid.periodic[j]};
+    return cell_width(i - 1, j) + cell_width(i, j) +
+           max(1 - i, 0) * (wraps * cell_width(n - 1, j) - cell_width(-1, j)) +
+           max(i + 1 - n, 0) * wraps * cell_width(0, j);
   }
 };
 

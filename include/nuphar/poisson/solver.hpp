@@ -31,7 +31,7 @@ template <class T, int D, class Cells, class Weights, class Rhs>
 Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
                              Rhs const& b, Field<T, D> const& r) {
   return tally<5, 4>(
-      "residual", cells,
+      moving<T>("residual", D + 2), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         Source<T> const source = b(I);
         T const open = diagonal(w, I) > 0 ? 1 : 0;
@@ -40,7 +40,7 @@ Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> c
       },
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 4> const& v) {
         r(I) = v[1];
-        return Vec<double, 5>{v[0], v[1], square<double>(v[1]), v[2], v[3]};
+        return Vec<T, 5>{v[0], v[1], square(v[1]), v[2], v[3]};
       });
 }
 
@@ -58,7 +58,7 @@ template <class T, int D, class Cells, class Weights>
 Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const& move,
                          Field<T, D> const& p, Field<T, D> const& r) {
   return tally<3, 3>(
-      "correct", cells,
+      moving<T>("correct", 5), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
         return Vec<T, 3>{p(I) + open * (move.step * move.direction(I) - move.level),
@@ -68,7 +68,25 @@ Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const&
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 3> const& v) {
         p(I) = v[0];
         r(I) = v[1];
-        return Vec<double, 3>{v[1], square<double>(v[1]), v[2] * v[0]};
+        return Vec<T, 3>{v[1], square(v[1]), v[2] * v[0]};
+      });
+}
+
+/// Adds z to p after one more Jacobi sweep, less `level`. Gives the sum of the squares of the
+/// residual before that sweep, which only lowers it.
+template <class T, int D, class Cells, class Weights>
+Vec<double, 1> polish(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
+                      Field<T, D> const& p, Field<T, D> const& r) {
+  return tally<1, 1>(
+      moving<T>("polish", 4), cells,
+      KOKKOS_LAMBDA(Index<D> I) {
+        T const open = diagonal(w, I) > 0 ? 1 : 0;
+        return Vec<T, 2>{p(I) + open * (relaxed(w, r, z, I, T(2) / 3) - level),
+                         open * (r(I) - poisson(w, z, I))};
+      },
+      KOKKOS_LAMBDA(Index<D> I, Vec<T, 2> const& v) {
+        p(I) = v[0];
+        return Vec<T, 1>{square(v[1])};
       });
 }
 
@@ -77,7 +95,7 @@ template <class T, int D, class Cells, class Weights>
 Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
                               Field<T, D> const& y, Field<T, D> const& r) {
   return tally<2, 2>(
-      "inner products", cells, KOKKOS_LAMBDA(Index<D> I) {
+      moving<T>("inner products", 3), cells, KOKKOS_LAMBDA(Index<D> I) {
         return double{x(I)} * Vec<double, 2>{poisson(w, y, I), r(I)};
       });
 }
@@ -85,7 +103,7 @@ Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> 
 template <class T, int D>
 void add_scaled(Grid<D> const& grid, Field<T, D> const& x, T factor, Field<T, D> const& y) {
   assign(
-      "new direction", grid.cells().grown(1), y,
+      moving<T>("new direction", 3), grid.cells().grown(1), y,
       KOKKOS_LAMBDA(Index<D> I) { return x(I) + factor * y(I); });
 }
 
@@ -109,49 +127,11 @@ class PoissonSolver {
   template <class Medium, class Rhs>
   SolveReport solve(Field<T, D> const& p, Medium const& medium, Rhs const& b, Tolerance tolerance,
                     bool singular) {
-    auto const r = multigrid_.finest().r;
-    auto const [count, first_sum, first_squares, p_sum, scale_squared] =
-        over<Tally<5, 4>>(medium, [&](auto const& cells, auto const& w) {
-          return form_residual(cells, w, p, source_in(cells, b), r);
-        }).values;
-    double const cells = max(count, 1.0);
-    SolveReport report{.residual = std::sqrt(first_squares / cells),
-                       .scale = std::sqrt(scale_squared)};
-    // The last two are the round-off of the first residual, and where squares underflow.
-    double const target = std::max({tolerance.absolute, tolerance.relative * report.scale,
-                                    std::numeric_limits<T>::epsilon() * report.residual,
-                                    std::sqrt(double{std::numeric_limits<T>::min()})});
-    double mean = first_sum / cells;
-    double level = p_sum / cells;
-    auto const apply = [&](Move<T, D> const& move) {
-      auto const sums = over<Tally<3, 3>>(
-          medium, [&](auto const& part, auto const& w) { return make_move(part, w, move, p, r); });
-      mean = sums[0] / cells;
-      level = sums[2] / cells;
-      report.residual = std::sqrt(sums[1] / cells);
-    };
-
-    double energy = 0;
-    while (std::isfinite(report.residual) && report.cycles < most_cycles) {
-      if (singular && std::abs(mean) > 0.01 * target) {
-        report.imbalance += mean * cells;
-        apply({multigrid_.finest().z, 0, 0, T(mean)});
-      }
-      if (report.residual == 0) break;
-      multigrid_.cycle(medium);
-      Move<T, D> move{multigrid_.finest().z, 1, 0, 0};
-      if (conjugate_) move = conjugate(medium, energy);
-      if (singular) move.level = T(level);
-      double const before = report.residual;
-      apply(move);
-      ++report.cycles;
-      if (report.residual <= target) break;
-      // The first cycle trades smooth error for rough, which may well raise the residual.
-      if (!conjugate_ && report.cycles > 1 && report.residual > stall * before) start_conjugate();
-    }
-    exchange_ghosts(grid_, p, 1);
-    report.converged = report.residual <= target && std::isfinite(report.residual);
-    return report;
+    SolveReport const first = attempt(p, medium, b, tolerance, singular, true);
+    if (first.converged || first.cycles != 1 || !std::isfinite(first.residual)) return first;
+    SolveReport second = attempt(p, medium, b, tolerance, singular, false);
+    ++second.cycles;
+    return second;
   }
 
   void keep(Archive& archive) {
@@ -164,6 +144,63 @@ class PoissonSolver {
  private:
   static constexpr int most_cycles = 500;
   static constexpr double stall = 0.5;
+
+  /// If p is good enough already and `may_polish`, it takes one light cycle, and may fail by that.
+  SolveReport attempt(Field<T, D> const& p, auto const& medium, auto const& b, Tolerance tolerance,
+                      bool singular, bool may_polish) {
+    auto const& r = multigrid_.finest().r;
+    auto const& z = multigrid_.finest().z;
+    auto const [count, first_sum, first_squares, p_sum, scale_squared] =
+        over<Tally<5, 4>>(medium, [&](auto const& cells, auto const& w) {
+          return form_residual(cells, w, p, source_in(cells, b), r);
+        }).values;
+    double const cells = max(count, 1.0);
+    SolveReport report{.residual = std::sqrt(first_squares / cells),
+                       .scale = std::sqrt(scale_squared)};
+    // The last two are the round-off of the first residual, and where squares underflow.
+    double const target = std::max({tolerance.absolute, tolerance.relative * report.scale,
+                                    std::numeric_limits<T>::epsilon() * report.residual,
+                                    std::sqrt(double{std::numeric_limits<T>::min()})});
+    double mean = first_sum / cells;
+    double level = singular ? p_sum / cells : 0;
+    auto const apply = [&](Move<T, D> const& move) {
+      auto const sums = over<Tally<3, 3>>(
+          medium, [&](auto const& part, auto const& w) { return make_move(part, w, move, p, r); });
+      mean = sums[0] / cells;
+      if (singular) level = sums[2] / cells;
+      report.residual = std::sqrt(sums[1] / cells);
+    };
+
+    double energy = 0;
+    while (std::isfinite(report.residual) && report.cycles < most_cycles) {
+      if (singular && std::abs(mean) > 0.01 * target) {
+        report.imbalance += mean * cells;
+        apply({z, 0, 0, T(mean)});
+      }
+      if (report.residual == 0) break;
+      double const before = report.residual;
+      if (knob("trace", 0)) std::printf("%s%.2f ", report.cycles ? "" : "| ", before / target); // KNOB
+      if (++report.cycles == 1 && may_polish && before <= knob("light", 1) * target) {
+        multigrid_.cycle(medium, {0, 2, 0});
+        report.residual = std::sqrt(over<Tally<1, 1>>(medium, [&](auto const& part, auto const& w) {
+          return polish(part, w, z, T(level), p, r);
+        })[0] / cells);
+        break;
+      }
+      bool const brief = !conjugate_ && report.cycles == 2 && before <= knob("brief", 0) * target;
+      multigrid_.cycle(medium, brief ? Effort{2, int(knob("brief1", 2)), int(knob("band2", 0))} : Effort{4, int(knob("full1", 4)), int(knob("band", 0))});
+      Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, 1, 0, 0};
+      move.level = T(level);
+      apply(move);
+      if (report.residual <= target) break;
+      // The first cycle trades smooth error for rough, which may well raise the residual.
+      if (!conjugate_ && !brief && report.cycles > 1 && report.residual > stall * before) start_conjugate();
+    }
+    if (knob("trace", 0)) std::printf("(%.2f) ", report.residual / target); // KNOB
+    exchange_ghosts(grid_, p, 1);
+    report.converged = report.residual <= target && std::isfinite(report.residual);
+    return report;
+  }
 
   void start_conjugate() {
     conjugate_ = true;

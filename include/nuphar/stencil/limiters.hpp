@@ -11,6 +11,13 @@ namespace nuphar::detail {
 /// the difference behind.
 template <class T>
 NUPHAR_INLINE T third_order(T behind, T ahead, T steepness) {
+#ifdef __CUDA_ARCH__
+  // The same by the ratio of the two, in half the instructions. Saturation takes a NaN to 0.
+  if constexpr (std::is_same_v<T, float>) {
+    T const r = behind * reciprocal(ahead);
+    return ahead * min(__saturatef(steepness * r), __saturatef(T(1.0 / 3) + T(1.0 / 6) * r));
+  }
+#endif
   T const sign = copysign(T(1), ahead);
   T const b = sign * behind;
   T const a = abs(ahead);
@@ -29,7 +36,7 @@ struct VanLeer {
   template <class T>
   NUPHAR_INLINE T operator()(T behind, T ahead) const {
     T const product = behind * ahead;
-    return product > 0 ? product / (behind + ahead) : T(0);
+    return product > 0 ? product * reciprocal(behind + ahead) : T(0);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "nuphar/io/words.hpp"
+#include "nuphar/core/words.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,93 @@
+// The steps of a multigrid cycle, each as a formula on one cell.
+#pragma once
+
+#include <cmath>
+
+#include "nuphar/grid/layout.hpp"
+#include "nuphar/poisson/scale.hpp"
+#include "nuphar/poisson/weights.hpp"
+
+namespace nuphar::detail {
+
+/// Calls visit(K) for each K of zeros and ones: the corners of a cell, or its children.
+template <int D>
+NUPHAR_INLINE void each_corner(auto const& visit) {
+  each<(1 << D)>([&](auto bits) { visit(vec<D>([&](auto j) { return (bits >> j) & 1; })); });
+}
+
+/// A coarse face conducts as the fine faces in it do together, over its longer gap.
+template <class T, int D>
+NUPHAR_INLINE T coarsened(Scale<D> const& fine, Scale<D> const& coarse, auto const& w,
+                          Index<D> const& I, int j) {
+  int const face = min(2 * I[j], fine.grid.size[j]);
+  T total = 0;
+  each_corner<D>([&](Index<D> const& K) {
+    Index<D> const child = 2 * I + K;
+    if (K[j] == 0 && fine.grid.cells().contains(with(child, j, 0))) {
+      total += w(with(child, j, face), j);
+    }
+  });
+  bool const meets_itself = coarse.grid.periodic[j] && coarse.grid.size[j] == 1;
+  return meets_itself ? T(0) : total * T(fine.gap(face, j)) / T(coarse.gap(I[j], j));
+}
+
+/// The sum of r over the children of coarse cell I.
+template <class T, int D>
+NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
+  T total = 0;
+  each_corner<D>([&](Index<D> const& K) { total += r(2 * I + K); });
+  return total;
+}
+
+/// Interpolates z linearly to the children of coarse cell I. The slope towards a side shrinks as
+/// that side closes, so nothing is taken from behind a wall.
+template <class T, int D>
+NUPHAR_INLINE void prolong(Scale<D> const& coarse, Scale<D> const& fine, auto const& w,
+                           auto const& z, Index<D> const& I, auto const& out) {
+  T const centre = z(I);
+  auto const widths = vec<D>([&](auto j) {
+    return vec<2>([&](auto child) { return T(fine.cell_width(2 * I[j] + child, j)); });
+  });
+  auto const change = vec<D>([&](auto j) {
+    T const low = w(I, j);
+    T const high = w(I + delta(j), j);
+    T const open = max(low * T(coarse.gap(I[j], j)), high * T(coarse.gap(I[j] + 1, j)));
+    T const per_open = open > 0 ? reciprocal(open) : T(0);
+    // A child's centre lies half of its sibling's width from the parent's.
+    return Vec<T, 2>{widths[j][1] * per_open * low * (z(I - delta(j)) - centre),
+                     widths[j][0] * per_open * high * (z(I + delta(j)) - centre)};
+  });
+  auto const value = [&](Index<D> const& K) {
+    // The missing child of a narrow cell is a ghost, and must stay zero.
+    T const exists = product<D>([&](auto j) { return K[j] == 0 ? T(1) : min(widths[j][1], T(1)); });
+    return exists * (centre + sum<D>([&](auto j) { return change[j][K[j]]; }));
+  };
+  each_corner<D>([&](Index<D> const& K) {
+    if (K[0] == 0) store_pair(out(2 * I + K), value(K), value(K + delta(0)));
+  });
+}
+
+/// z after a Jacobi sweep with the factor omega.
+template <class T, int D>
+NUPHAR_INLINE T relaxed(auto const& w, auto const& r, auto const& z, Index<D> const& I, T omega) {
+  T const d = diagonal(w, I);
+  T const defect = r(I) - poisson(w, z, I);
+  return z(I) + (d > 0 ? omega * reciprocal(d) : T(0)) * defect;
+}
+
+/// The factors of an even number of Jacobi sweeps. They are Chebyshev's, for the eigenvalues from
+/// `lowest` to 2.
+template <class T>
+struct Sweeps {
+  int count = 0;
+  Vec<T, 12> omega{};
+
+  Sweeps() = default;
+
+  Sweeps(int sweeps, double lowest) : count(sweeps) {
+    for (int k = 0; k < count; ++k)
+      omega[k] = T(2 / (2 + lowest + (2 - lowest) * std::cos(pi * (k + 0.5) / count)));
+  }
+};
+
+}  // namespace nuphar::detail
