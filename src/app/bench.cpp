@@ -42,7 +42,8 @@ Json profile(Stepper& stepper, int steps, double bandwidth) {
   double const total = stopwatch.seconds();
   record_kernels(nullptr);
   std::vector<std::pair<std::string, Cost>> sorted(costs.begin(), costs.end());
-  std::ranges::sort(sorted, std::greater<>(), [](auto const& entry) { return entry.second.seconds; });
+  std::ranges::sort(sorted, std::greater<>(),
+                    [](auto const& entry) { return entry.second.seconds; });
   auto const cells = static_cast<double>(stepper.setup().grid.cells().size());
   Json kernels;
   for (auto const& [label, cost] : sorted) {
@@ -55,7 +56,8 @@ Json profile(Stepper& stepper, int steps, double bandwidth) {
   return kernels;
 }
 
-Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options, double bandwidth) {
+Json measure(std::string const& name, CaseFile const& from, BenchOptions const& options,
+             double bandwidth) {
   Stepper stepper(with_earlier_state(from));
   Scales const scales = infer_scales(from, stepper.survey());
   for (int n = 0; n < options.warmup; ++n) step(stepper);
@@ -94,7 +96,7 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
               {"messages_per_step", sent[0] / options.steps},
               {"message_bytes_per_step", sent[1] / options.steps},
               {"reductions_per_step", sent[2] / options.steps},
-{"copy_gb_per_s", bandwidth / 1e9}};
+              {"copy_gb_per_s", bandwidth / 1e9}};
   if (options.profile) result["profile"] = profile(stepper, min(options.steps, 20), bandwidth);
   return result;
 }
@@ -106,7 +108,8 @@ void print_row(Json const& row) {
              number("ms_per_step"), number("step_ratio"), number("cycles_per_solve"),
              number("rms_divergence"), number("bytes_per_cell"), number("copy_gb_per_s"));
   Json const kernels = row.value("profile", Json::object());
-  if (!kernels.empty()) fmt::print("  {:<24}{:>8}{:>9}{:>9}\n", "kernel", "share", "B/cell", "of copy");
+  if (!kernels.empty())
+    fmt::print("  {:<24}{:>8}{:>9}{:>9}\n", "kernel", "share", "B/cell", "of copy");
   for (auto const& [label, kernel] : kernels.items()) {
     fmt::print("  {:<24}{:>7.1f}%", label, 100 * kernel["share"].get<double>());
     if (double const bytes = kernel["bytes_per_cell_step"]; bytes > 0)

@@ -32,8 +32,8 @@ std::string thickness_warning(Grid<3> const& grid, int dimensions, BodySize cons
       "parts of this body are too thin for the grid, down to {:.2f} cells. To hold back the flow "
       "they are thickened to {} cells ({:.3g}), which adds {:.3g} to its volume of {:.3g}. Finer "
       "cells need less.",
-      floor(100 * size.thinnest / grid.spacing) / 100, thinnest_wall, thinnest_wall * grid.spacing, size.thickening,
-      size.volume);
+      floor(100 * size.thinnest / grid.spacing) / 100, thinnest_wall, thinnest_wall * grid.spacing,
+      size.thickening, size.volume);
 }
 
 std::string body_warning(Setup const& setup, Body const& body, BodyOverview const& overview,

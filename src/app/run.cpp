@@ -71,7 +71,8 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
   auto const save = [&] {
     stepper.verify();
     if (stepper.is_surging() && on_any_rank(exists(folder_.path() / checkpoint_name))) {
-      return print_warnings({"the last step looks like a blow-up, so the checkpoint stays as it was."});
+      return print_warnings(
+          {"the last step looks like a blow-up, so the checkpoint stays as it was."});
     }
     results.sync();
     write_checkpoint(folder_.path() / checkpoint_name, keep);

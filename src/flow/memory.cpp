@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "nuphar/grid/layout.hpp"
+#include "nuphar/grid/runtime.hpp"
 #include "nuphar/poisson/scale.hpp"
 
 namespace nuphar::detail {
@@ -25,7 +26,7 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
     double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());
     values += span(scale) * sums * (setup.double_precision ? 1 : 2);
   }
-  if (is_crowded(scale.grid.cells(), band_tiles)) values += span(scale) * D;
+  if (is_crowded(scale.grid.cells().size(), band_tiles * tile_cells<D>)) values += span(scale) * D;
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
     values += span(scale) * (3 + D);

@@ -1,5 +1,6 @@
 #include "nuphar/grid/runtime.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <Kokkos_Core.hpp>
@@ -8,11 +9,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <thread>
 #include <utility>
 
 #include "nuphar/grid/buffer.hpp"
-#include "nuphar/grid/loops.hpp"
+#include "nuphar/grid/gang.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -122,6 +124,18 @@ std::int64_t idle_host_memory() { return 0; }
 void copy_bytes(void* to, void const* from, std::size_t count) { std::memcpy(to, from, count); }
 
 #endif
+
+bool is_crowded(std::int64_t cells, std::int64_t band_cells) {
+  return (on_gpu ? 6 : 16) * band_cells > cells || (band_cells > 0 && cells <= gang_cells);
+}
+
+void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#if defined(MADV_HUGEPAGE) && !defined(KOKKOS_ENABLE_CUDA)
+  constexpr std::size_t page = std::size_t{1} << 21;
+  if (std::align(page, page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
 
 std::int64_t& allocated_bytes() {
   static std::int64_t bytes = 0;

@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "nuphar/core/spelling.hpp"
-#include "nuphar/io/file.hpp"
 #include "nuphar/core/words.hpp"
+#include "nuphar/io/file.hpp"
 
 namespace nuphar::detail {
 namespace {

@@ -34,6 +34,12 @@ NUPHAR_INLINE constexpr Index<D> with(Index<D> const& I, int axis, int i) {
   return vec<D>([&](auto j) { return j == axis ? i : I[j]; });
 }
 
+/// I[axis], for an axis that is known only at run time. This way I can stay in registers.
+template <int D>
+NUPHAR_INLINE constexpr int index_along(Index<D> const& I, int axis) {
+  return sum<D>([&](auto j) { return j == axis ? I[j] : 0; });
+}
+
 }  // namespace detail
 
 /// One cell along axis j, as in `I + delta(j)` or `I - 2 * delta(j)`.

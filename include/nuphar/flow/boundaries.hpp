@@ -31,7 +31,7 @@ struct SidePair {
   Region<D> places(int margin = 0) const { return places_on_sides(grid, axis, margin); }
 
   NUPHAR_INLINE Border<D> border(Index<D> const& I) const {
-    int const high = I[axis];
+    int const high = index_along(I, axis);
     int const n = grid.size[axis];
     return {kinds[high], axis, with(I, axis, high * n), with(I, axis, high * (n - 1)),
             (1 - 2 * high) * delta(axis)};
@@ -39,11 +39,12 @@ struct SidePair {
 
   /// Component i of the side's velocity, on the side and next to face (I, i).
   NUPHAR_INLINE G velocity(Index<D> const& I, int i, double t) const {
-    Program const& program = velocities[I[axis]][i];
-    auto const x = [&] { return on_side(grid, grid.face(I, i), axis, I[axis]); };
+    int const high = index_along(I, axis);
+    Program const& program = velocities[high][i];
+    auto const x = [&] { return on_side(grid, grid.face(I, i), axis, high); };
     G value = program.size == 0 ? program.constant : program(resized<3>(x()), t);
     custom.each([&](int side, auto const& closure) {
-      if (side == 2 * axis + I[axis]) value = G(closure(x(), t)[i]);
+      if (side == 2 * axis + high) value = G(closure(x(), t)[i]);
     });
     return value;
   }

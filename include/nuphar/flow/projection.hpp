@@ -114,15 +114,12 @@ class Projection {
   void set_openness(Openness<T, D> const& open, bool moves) {
     open_ = open;
     moves_ = moves;
-    // On a small grid, one loop is faster than two.
-    Region<D> const own = share_of(grid_.cells());
-    int const tiles = open.band.tiles.size;
-    crowded_ = !is_dual<T> && (is_crowded(own, tiles) || (tiles > 0 && own.size() <= gang_cells));
-    if (crowded_) {
-      if (!all_weights_) all_weights_.emplace("weights", grid_);
-      store_weights(grid_.corners(), medium(open_).weights, *all_weights_);
-    }
-    solver_.set_weights(medium(Values<Openness<T, D>>{open_}));
+    Tiles<D> const& tiles = open.band.tiles;
+    crowded_ = !is_dual<T> &&
+               is_crowded(share_of(grid_.cells()).size(), std::int64_t{tiles.size} * tile_cells<D>);
+    Region<D> const before = std::exchange(around_band_, cells_around(tiles));
+    solver_.set_weights(medium(Values<Openness<T, D>>{open_}), hull(before, around_band_),
+                        crowded_);
   }
 
   /// Improves p until u - tau w grad p has no divergence but the swell, and makes u that. The
@@ -173,7 +170,8 @@ class Projection {
  private:
   template <class Factor>
   FluidMedium<R, D, Factor> medium(Factor const& factor) const {
-    return {{box_, factor}, open_.band.tiles, crowded_ ? &*all_weights_ : nullptr, moves_};
+    return {
+        {box_, factor}, open_.band.tiles, crowded_ ? &solver_.stored_weights() : nullptr, moves_};
   }
 
   Grid<D> grid_;
@@ -182,7 +180,7 @@ class Projection {
   Openness<T, D> open_;
   bool moves_ = false;
   bool crowded_ = false;
-  std::optional<FaceField<R, D>> all_weights_;
+  Region<D> around_band_{};
   PoissonSolver<R, D> solver_;
   Field<R, D> change_;
 };

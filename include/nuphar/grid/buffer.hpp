@@ -10,7 +10,7 @@
 
 namespace nuphar::detail {
 
-inline double knob(char const* name, double value) { // KNOB
+inline double knob(char const* name, double value) {  // KNOB
   static bool const any = std::getenv("KNOBS") != nullptr;
   char const* text = any ? std::getenv(name) : nullptr;
   return text ? std::atof(text) : value;
@@ -28,7 +28,9 @@ Buffer<T> allocate(std::string const& label, std::int64_t count) {
                 "cannot make " + label + " yet. Declare a nuphar::Runtime first in main.");
   }
   try {
-    Buffer<T> buffer(label, count);
+    Buffer<T> buffer(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), count);
+    prefer_large_pages(buffer.data(), bytes);
+    Kokkos::deep_copy(buffer, T());
     allocated_bytes() += bytes;
     return buffer;
   } catch (std::exception const&) {

@@ -25,9 +25,9 @@ struct FluxBalance {
   }
 };
 
-/// Sets `out` to formula(I, the cell's u, its net outflow) in each cell. flux(u, I, j) is a Vec that
-/// passes from cell I - delta(j) to I. It gets a view of u, which it may read from two cells below
-/// I to one above along j, and one below along another axis.
+/// Sets `out` to formula(I, the cell's u, its net outflow) in each cell. flux(u, I, j) is a Vec
+/// that passes from cell I - delta(j) to I. It gets a view of u, which it may read from two cells
+/// below I to one above along j, and one below along another axis.
 template <class T, int D, class Flux, class Formula>
 void assign_from_fluxes(Label label, Grid<D> const& grid, FaceField<T, D> const& out,
                         FaceField<T, D> const& u, Flux const& flux, Formula const& formula) {

@@ -56,7 +56,8 @@ template <class T, int D, class Balance>
       }
     });
     auto const low = vec<D>([&](auto j) { return rows.row(K, j); });
-    auto const high = vec<D>([&](auto j) { return j == 0 ? low[0] + 1 : rows.row(K + delta(j), j); });
+    auto const high =
+        vec<D>([&](auto j) { return j == 0 ? low[0] + 1 : rows.row(K + delta(j), j); });
     NUPHAR_INDEPENDENT
     for (int i = 0; i < length; ++i) {
       Index<D> const I = first + i * delta(0);

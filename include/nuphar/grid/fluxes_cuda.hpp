@@ -61,9 +61,9 @@ __global__ void __launch_bounds__(Window<T>::threads, 4)
   __shared__ alignas(16) T ring[W::ring * W::layer];
   int const tile = blockIdx.x;
   int const thread = threadIdx.x;
-  Index<3> const corner = cells.lower + Index<3>{tile % tiles_along_x * W::tile_x,
-                                                 tile / tiles_along_x * W::tile_y,
-                                                 static_cast<int>(blockIdx.y) * depth};
+  Index<3> const corner =
+      cells.lower + Index<3>{tile % tiles_along_x * W::tile_x, tile / tiles_along_x * W::tile_y,
+                             static_cast<int>(blockIdx.y) * depth};
   Index<3> const upper = with(cells.upper, 2, min(corner[2] + depth, cells.upper[2]));
   Index<3> const place{thread % W::tile_x, thread / W::tile_x * W::rows, 0};
   T* const own = ring + (place[1] + ghosts) * W::pitch + place[0] + W::packet;
@@ -82,7 +82,9 @@ __global__ void __launch_bounds__(Window<T>::threads, 4)
     Index<3> const I = opaque(corner + place + k * delta(2));
     W const u{vec<4>([&](auto n) -> T const* { return own + slots[n]; }), I};
     slots = vec<W::ring>([&](auto n) { return slots[(n + 1) % W::ring]; });
-    auto const upwards = [&](auto row) { return balance.flux(u, I + row * delta(1) + delta(2), 2); };
+    auto const upwards = [&](auto row) {
+      return balance.flux(u, I + row * delta(1) + delta(2), 2);
+    };
     if (k < 0 || I[0] >= upper[0] || I[1] >= upper[1]) {
       from_below = vec<W::rows>(upwards);
       continue;
@@ -114,9 +116,11 @@ void march(char const* label, Region<3> const& cells, FaceField<T, 3> const& out
   int const tiles = along_x * divide_up(cells.extent(1), W::tile_y);
   // Each march starts with four more layers, but a large GPU needs some 2,000 blocks.
   int const depth = max(divide_up(cells.extent(2), 65535),
-          static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048, int(knob("shallow", 4)), int(knob("deep", 32)))));
+                        static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048,
+                                               int(knob("shallow", 4)), int(knob("deep", 32)))));
   dim3 const grid(tiles, divide_up(cells.extent(2), depth));
-  march_kernel<<<grid, W::threads, 0, CudaState::get().stream>>>(cells, along_x, depth, out, balance);
+  march_kernel<<<grid, W::threads, 0, CudaState::get().stream>>>(cells, along_x, depth, out,
+                                                                 balance);
   check_cuda(label, cudaGetLastError());
 }
 

@@ -31,7 +31,8 @@ struct SmallField {
   }
 
   NUPHAR_INLINE T& operator()(Index<D> const& I, int c = 0) const {
-    return origin[I[0] + sum<D - 1>([&](auto j) { return I[j + 1] * stride[j]; }) + c * stride[D - 1]];
+    return origin[I[0] + sum<D - 1>([&](auto j) { return I[j + 1] * stride[j]; }) +
+                  c * stride[D - 1]];
   }
 };
 
@@ -92,10 +93,9 @@ void launch_gang(char const* label, int cells, Work work) {
   KernelScope const scope(label);
   static int const processors = Kokkos::Cuda().cuda_device_prop().multiProcessorCount;
   void* arguments[] = {&work};
-  check_cuda(label, cudaLaunchCooperativeKernel(
-                        reinterpret_cast<void*>(gang_kernel<Work>),
-                        min(divide_up(cells, 512), processors), Gang::block, arguments, 0,
-                        CudaState::get().stream));
+  check_cuda(label, cudaLaunchCooperativeKernel(reinterpret_cast<void*>(gang_kernel<Work>),
+                                                min(divide_up(cells, 512), processors), Gang::block,
+                                                arguments, 0, CudaState::get().stream));
 }
 
 #else

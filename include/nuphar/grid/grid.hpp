@@ -104,6 +104,14 @@ NUPHAR_INLINE Region<D> overlap(Region<D> const& a, Region<D> const& b) {
           vec<D>([&](auto j) { return min(a.upper[j], b.upper[j]); })};
 }
 
+/// The least region that holds both.
+template <int D>
+Region<D> hull(Region<D> const& a, Region<D> const& b) {
+  if (a.size() == 0 || b.size() == 0) return a.size() == 0 ? b : a;
+  return {vec<D>([&](auto j) { return min(a.lower[j], b.lower[j]); }),
+          vec<D>([&](auto j) { return max(a.upper[j], b.upper[j]); })};
+}
+
 /// I, or if that lies up to a period beyond a periodic side, what it is a copy of.
 template <int D>
 NUPHAR_INLINE Index<D> first_copy(Grid<D> const& grid, Index<D> const& I) {

@@ -120,11 +120,23 @@ template <class Rule, class Cells, class Read, class Write>
                                   Write const& shared_write) {
   Read const read = shared_read;
   Write const write = shared_write;
-  // A partial result for each lane spares the compiler from reordering a sum.
+  // A partial result for each lane spares the compiler from reordering a sum. Lanes have the terms'
+  // own precision, and so take only a few of them each.
   constexpr int lanes = 64;
-  Vec<Vec<double, lanes>, Rule::size> partial;
+  constexpr int most_terms = 16;
+  using Term =
+      Scalar<decltype(write(Index<Cells::dimensions>{}, read(Index<Cells::dimensions>{})))>;
   auto total = Rule::identity();
-  each<Rule::size>([&](auto k) { partial[k] = filled<lanes>(total[k]); });
+  auto const empty = vec<Rule::size>([&](auto k) { return filled<lanes>(Term(total[k])); });
+  auto partial = empty;
+  auto wide = vec<Rule::size>([&](auto k) { return filled<lanes>(total[k]); });
+  auto const widen = [&] {
+    for (int i = 0; i < lanes; ++i)
+      each<Rule::size>(
+          [&](auto k) { wide[k][i] = Rule::join(k, wide[k][i], double{partial[k][i]}); });
+    partial = empty;
+  };
+  int terms = 0;
   runs(cells, chunk, [&](auto const first, int length) {
     for (int start = 0; start < length; start += lanes) {
       int const count = min(lanes, length - start);
@@ -132,12 +144,14 @@ template <class Rule, class Cells, class Read, class Write>
       for (int i = 0; i < count; ++i) {
         auto const I = first + (start + i) * delta(0);
         auto const values = write(I, read(I));
-        each<Rule::size>([&](auto k) { partial[k][i] = Rule::join(k, partial[k][i], double{values[k]}); });
+        each<Rule::size>([&](auto k) { partial[k][i] = Rule::join(k, partial[k][i], values[k]); });
       }
+      if (++terms % most_terms == 0) widen();
     }
   });
+  widen();
   for (int i = 0; i < lanes; ++i) {
-    total = Rule::join(total, vec<Rule::size>([&](auto k) { return partial[k][i]; }));
+    total = Rule::join(total, vec<Rule::size>([&](auto k) { return wide[k][i]; }));
   }
   return total;
 }

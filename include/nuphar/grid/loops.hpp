@@ -151,8 +151,8 @@ template <class Cells, class Formula>
 auto reduce(detail::Label label, Cells const& cells, Formula const& formula) {
   Wide<detail::Result<Cells, Formula>> total;
   constexpr int size = detail::Number<decltype(total)>::count;
-  auto const sums =
-      detail::tally<size, size>(label, detail::as_cells(cells), detail::as_body<Cells>(formula), detail::Widen{});
+  auto const sums = detail::tally<size, size>(label, detail::as_cells(cells),
+                                              detail::as_body<Cells>(formula), detail::Widen{});
   std::memcpy(static_cast<void*>(&total), &sums, sizeof total);
   return total;
 }
@@ -160,7 +160,8 @@ auto reduce(detail::Label label, Cells const& cells, Formula const& formula) {
 /// The largest formula(I) over the cells: NaN if any is, and minus infinity if there are none.
 template <class Cells, class Formula>
 double reduce_max(detail::Label label, Cells const& cells, Formula const& formula) {
-  return detail::tally<1, 0>(label, detail::as_cells(cells), detail::as_body<Cells>(formula), detail::Widen{})[0];
+  return detail::tally<1, 0>(label, detail::as_cells(cells), detail::as_body<Cells>(formula),
+                             detail::Widen{})[0];
 }
 
 /// Brings formula(I), or a Field, to the host of every rank for each cell, with x running fastest.

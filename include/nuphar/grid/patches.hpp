@@ -69,8 +69,9 @@ class PatchSums {
                                 Formula const& formula) const {
     KernelScope const scope(label);
     constexpr int size = Number<Value>::count;
-    auto const partial = launch_teams<Tally<size, size>>(label, static_cast<int>(patches_.size()),
-                                    PatchSum<D, Formula, Value>{tiles, copy_.data(), formula});
+    auto const partial =
+        launch_teams<Tally<size, size>>(label, static_cast<int>(patches_.size()),
+                                        PatchSum<D, Formula, Value>{tiles, copy_.data(), formula});
     std::vector<Value> totals(count_);
     for (std::size_t n = 0; n < partial.size(); ++n) {
       Value part;

@@ -44,6 +44,13 @@ std::int64_t available_memory();
 /// The host's memory that this rank can spare while its kernels work elsewhere: none on a CPU.
 std::int64_t idle_host_memory();
 
+/// Whether a band is so much of a grid, or the grid so small, that plain loops over all of its
+/// cells are faster than loops inside and outside the band.
+bool is_crowded(std::int64_t cells, std::int64_t band_cells);
+
+/// Asks for large pages under an array that is still untouched, if it is in the host's memory.
+void prefer_large_pages(void* start, std::size_t bytes);
+
 /// Copies between any two kinds of memory, once all kernels are done.
 void copy_bytes(void* to, void const* from, std::size_t count);
 

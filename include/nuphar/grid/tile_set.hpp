@@ -6,6 +6,19 @@
 
 namespace nuphar::detail {
 
+/// The least region that holds the cells of some tiles.
+template <int D>
+Region<D> cells_around(Tiles<D> const& tiles) {
+  if (tiles.size == 0) return {};
+  auto const ends = tally<2 * D, 0>(
+      "bound tiles", as_cells(tiles.size), KOKKOS_LAMBDA(Index<1> slot) {
+        Index<D> const tile = tiles.list[slot[0]];
+        return vec<2 * D>([&](auto k) { return k < D ? -1.0 * tile[k % D] : tile[k % D] + 1.0; });
+      });
+  return {vec<D>([&](auto j) { return -tile_edge * static_cast<int>(ends[j]); }),
+          vec<D>([&](auto j) { return tile_edge * static_cast<int>(ends[D + j]); })};
+}
+
 /// Owns a set of tiles over a region. It starts empty.
 template <int D>
 class TileSet {

@@ -32,12 +32,6 @@ NUPHAR_INLINE Region<D> cells_of(Index<D> const& tile, Index<D> const& upper) {
           vec<D>([&](auto j) { return min((tile[j] + 1) * tile_edge, upper[j]); })};
 }
 
-/// Whether so many tiles are enough of a region for plain loops over all of it to be the faster.
-template <int D>
-bool is_crowded(Region<D> const& cells, std::int64_t tiles) {
-  return 6 * tiles * tile_cells<D> > cells.size();
-}
-
 /// A set of tiles, numbered by their slots. It owns nothing.
 template <int D>
 struct Tiles {

@@ -19,7 +19,7 @@ struct Level {
   Field<T, D> r;      ///< The right-hand side. Its ghosts stay zero.
   Field<T, D> z;      ///< The solution.
   Field<T, D> spare;  ///< Where a sweep writes the next z.
-  FaceField<T, D> w;  ///< The weights, on all levels but a large finest one.
+  FaceField<T, D> w;  ///< The weights, which the finest level may do without.
 
   /// How values pass from and to the level before, if that has the same cells on other ranks.
   struct Deal {
@@ -37,11 +37,13 @@ struct Level {
         r(Storage<T, D, 1>("residual", cells)),
         z(Storage<T, D, 1>("correction", cells)),
         spare(Storage<T, D, 1>("correction", cells)) {
-    if (s.width > 1 || is_small()) w = FaceField<T, D>("coarse weights", cells);
+    if (s.width > 1) w = FaceField<T, D>("coarse weights", cells);
   }
 
   /// Whether one gang takes this level and all that follow.
-  bool is_small() const { return partition.parts() == 1 && scale.grid.cells().size() <= gang_cells; }
+  bool is_small() const {
+    return partition.parts() == 1 && scale.grid.cells().size() <= gang_cells;
+  }
 
   /// The region that holds the faces of this rank's cells.
   Region<D> corners() const {

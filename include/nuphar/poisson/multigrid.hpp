@@ -15,8 +15,9 @@ void store_weights(Region<D> const& corners, Weights const& w, FaceField<T, D> c
       KOKKOS_LAMBDA(Index<D> I) { return vec<D>([&](auto j) { return value_of(w(I, j)); }); });
 }
 
-template <class T, int D, class Cells, class Weights>
-void coarsen(Scale<D> const& fine, Weights const& w, Level<T, D> const& level, Cells const& part) {
+template <class T, int D, class Weights>
+void coarsen(Scale<D> const& fine, Weights const& w, Level<T, D> const& level,
+             Region<D> const& part) {
   Scale<D> const coarse = level.scale;
   Region<D> const cells = level.cells;
   auto const out = level.w;
@@ -77,13 +78,24 @@ class Multigrid {
     while (!levels_[large_].is_small()) ++large_;
   }
 
-  Level<T, D>& finest() { return levels_.front(); }
+  Level<T, D> const& finest() const { return levels_.front(); }
 
-  /// Derives the coarse levels' weights. Call it whenever the finest level's change.
+  /// Derives the coarse levels' weights. Call it whenever the finest level's change, with a region
+  /// that holds those faces. To `store` them is to keep them in the finest level's w too.
   template <class Weights>
-  void set_weights(Weights const& w) {
-    if (large_ == 0) store_weights(finest().corners(), w, finest().w);
-    if (levels_.size() > 1) coarsen(levels_[0].scale, w, levels_[1], levels_[1].corners());
+  void set_weights(Weights const& w, Region<D> changed, bool store) {
+    auto& first = levels_.front();
+    store = store || large_ == 0;
+    if (store && !stored_) first.w = FaceField<T, D>("weights", first.cells);
+    if (!started_ || store != stored_) changed = first.corners();
+    started_ = true;
+    stored_ = store;
+    if (store) store_weights(overlap(changed, first.corners()), w, first.w);
+    if (levels_.size() == 1) return;
+    auto const below =
+        overlap<D>({changed.lower / 2, changed.upper / 2 + filled<D>(1)}, levels_[1].corners());
+    store ? coarsen(first.scale, first.w, levels_[1], below)
+          : coarsen(first.scale, w, levels_[1], below);
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
@@ -97,7 +109,8 @@ class Multigrid {
   template <class Medium>
   void cycle(Medium const& medium, Effort const& effort) {
     // The next level cannot see the eigenvalues above 1/D.
-    Schedule<T> const schedule{{Sweeps<T>(effort.finest, knob("low", 1.0 / D)), Sweeps<T>(effort.second, 1.0 / D), Sweeps<T>(4, 1.0 / D)}};
+    Schedule<T> const schedule{{Sweeps<T>(effort.finest, knob("low", 1.0 / D)),
+                                Sweeps<T>(effort.second, 1.0 / D), Sweeps<T>(4, 1.0 / D)}};
     for (std::size_t l = 1; l <= large_; ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
@@ -118,7 +131,8 @@ class Multigrid {
       }
       prolong_correction(after, level);
       if constexpr (requires { medium.band_moves; }) {
-        if (l == 1 && medium.band_moves) smooth_band(level, medium, Sweeps<T>(effort.band, knob("bandlow", 0.1)));
+        if (l == 1 && medium.band_moves)
+          smooth_band(level, medium, Sweeps<T>(effort.band, knob("bandlow", 0.1)));
       }
       l == 1 ? smooth(level, medium, schedule(level.scale))
              : smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule(level.scale));
@@ -149,6 +163,8 @@ class Multigrid {
   }
 
   std::vector<Level<T, D>> levels_;
+  bool started_ = false;
+  bool stored_ = false;
   std::size_t large_ = 0;  ///< How many levels come before the small ones.
 };
 

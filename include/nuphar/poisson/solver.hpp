@@ -115,11 +115,13 @@ class PoissonSolver {
   /// Two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
   Vec<Field<T, D>, 2> scratch() { return {multigrid_.finest().z, multigrid_.finest().spare}; }
 
-  /// Call it before the first solve, and whenever the weights change.
-  template <class Medium>
-  void set_weights(Medium const& medium) {
-    multigrid_.set_weights(medium.weights);
+  /// Call it before the first solve, and whenever the weights change, if only on the faces of a
+  /// region. With `store`, stored_weights then has them all.
+  void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false) {
+    multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store);
   }
+
+  FaceField<T, D> const& stored_weights() const { return multigrid_.finest().w; }
 
   /// Improves p, whose ghosts must be filled, by at least one cycle. b(I) gives a Source. With no
   /// open fixed side the problem is `singular`: the mean of b is then left out, and that of p is
@@ -179,24 +181,29 @@ class PoissonSolver {
       }
       if (report.residual == 0) break;
       double const before = report.residual;
-      if (knob("trace", 0)) std::printf("%s%.2f ", report.cycles ? "" : "| ", before / target); // KNOB
+      if (knob("trace", 0))
+        std::printf("%s%.2f ", report.cycles ? "" : "| ", before / target);  // KNOB
       if (++report.cycles == 1 && may_polish && before <= knob("light", 1) * target) {
         multigrid_.cycle(medium, {0, 2, 0});
-        report.residual = std::sqrt(over<Tally<1, 1>>(medium, [&](auto const& part, auto const& w) {
-          return polish(part, w, z, T(level), p, r);
-        })[0] / cells);
+        report.residual = std::sqrt(over<Tally<1, 1>>(medium,
+                                                      [&](auto const& part, auto const& w) {
+                                                        return polish(part, w, z, T(level), p, r);
+                                                      })[0] /
+                                    cells);
         break;
       }
       bool const brief = !conjugate_ && report.cycles == 2 && before <= knob("brief", 0) * target;
-      multigrid_.cycle(medium, brief ? Effort{2, int(knob("brief1", 2)), int(knob("band2", 0))} : Effort{4, int(knob("full1", 4)), int(knob("band", 0))});
+      multigrid_.cycle(medium, brief ? Effort{2, int(knob("brief1", 2)), int(knob("band2", 0))}
+                                     : Effort{4, int(knob("full1", 4)), int(knob("band", 0))});
       Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, 1, 0, 0};
       move.level = T(level);
       apply(move);
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
-      if (!conjugate_ && !brief && report.cycles > 1 && report.residual > stall * before) start_conjugate();
+      if (!conjugate_ && !brief && report.cycles > 1 && report.residual > stall * before)
+        start_conjugate();
     }
-    if (knob("trace", 0)) std::printf("(%.2f) ", report.residual / target); // KNOB
+    if (knob("trace", 0)) std::printf("(%.2f) ", report.residual / target);  // KNOB
     exchange_ghosts(grid_, p, 1);
     report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;

@@ -7,6 +7,20 @@
 
 namespace nuphar::detail {
 
+/// The least of three numbers, or 0 if that is less.
+template <class T>
+NUPHAR_INLINE T least_or_zero(T a, T b, T c) {
+#ifndef __CUDA_ARCH__
+  // Positive floats have the order of their bits, and for integers g++ finds the vector minimum.
+  if constexpr (std::is_same_v<T, float>) {
+    return __builtin_bit_cast(T,
+                              least_or_zero(__builtin_bit_cast(int, a), __builtin_bit_cast(int, b),
+                                            __builtin_bit_cast(int, c)));
+  }
+#endif
+  return max(T(0), min(a, min(b, c)));
+}
+
 /// QUICK's parabola, limited so that it makes no new extremum and adds at most `steepness` times
 /// the difference behind.
 template <class T>
@@ -21,7 +35,7 @@ NUPHAR_INLINE T third_order(T behind, T ahead, T steepness) {
   T const sign = copysign(T(1), ahead);
   T const b = sign * behind;
   T const a = abs(ahead);
-  return sign * max(T(0), min(T(1.0 / 3) * a + T(1.0 / 6) * b, min(steepness * b, a)));
+  return sign * least_or_zero(T(1.0 / 3) * a + T(1.0 / 6) * b, steepness * b, a);
 }
 
 struct Quick {
