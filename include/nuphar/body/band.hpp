@@ -171,7 +171,7 @@ class BandStore {
           for (int j = 0; j < D; ++j) {
             // The two copies of a periodic face must agree to the bit.
             Vec3 const x = resized<3>(grid.face(first_copy(grid, I), j));
-            Wall const plain = scene.nearest(x, wall_depth * grid.spacing);
+            Wall const plain = scene.nearest_inlined(x, wall_depth * grid.spacing);
             if (plain.piece < 0) {
               band.open.band(I, j) = 1;
               band.friction(I, j) = 0;

@@ -27,14 +27,19 @@ struct Primitive {
       auto const d = formula(vec<3>([&](auto j) { return Spacetime::variable(x[j], j); }), 0.0);
       return {d.value, resized<3>(d.slope)};
     }
-    Sloped const d = exact(vec<3>([&](auto j) { return Sloped::variable(x[j], j); }));
+    return exact(x);
+  }
+
+  /// For the kinds up to a polygon.
+  NUPHAR_INLINE Surface exact(Vec3 const& x) const {
+    Sloped const d = distance(vec<3>([&](auto j) { return Sloped::variable(x[j], j); }));
     return {d.value, d.slope};
   }
 
  private:
   using Sloped = Dual<double, 3>;
 
-  NUPHAR_INLINE Sloped exact(Vec<Sloped, 3> const& x) const {
+  NUPHAR_INLINE Sloped distance(Vec<Sloped, 3> const& x) const {
     auto const beyond = [&](auto j) { return abs(x[j]) - half[j]; };
     auto const off_axis = [&] {
       return norm(vec<3>([&](auto j) { return j == axis ? 0 : x[j]; }));

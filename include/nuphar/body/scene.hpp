@@ -62,24 +62,43 @@ struct Scene {
         grid, [&](Vec3 const& y) { return closest(y, infinity, neighbours); }, wall, x, 1);
   }
 
+  /// The same. Where only a lone primitive is near it makes no calls, which are slow on a GPU.
+  NUPHAR_INLINE Wall nearest_inlined(Vec3 const& x, double limit) const {
+    int count = 0;
+    int only = 0;
+    each_near(x, [&](int n) {
+      if (gap(pieces[n].box, x) > limit + thinnest_wall / 2 * grid.spacing) return;
+      only = n;
+      ++count;
+    });
+    Wall none;
+    none.distance = limit;
+    if (count == 0) return none;
+    Piece const& piece = pieces[only];
+    Term const& term = code.terms[piece.first_term];
+    if (count > 1 || piece.terms > 1 || piece.slender || term.transforms > 0 ||
+        term.primitive.kind >= Primitive::Kind::polygon) {
+      return nearest(x, limit);
+    }
+    Wall const wall = nearest_image(only, x, [&](Vec3 const& y) {
+      return Facet{normalised(term.primitive.exact(y)), piece.first_term};
+    });
+    if (is_flat(wall) && wall.distance <= hair * grid.spacing) return nearest(x, limit);
+    return piece.sign * wall.distance >= limit ? none : inverted(piece, wall);
+  }
+
   NUPHAR_OUTLINE Wall wall_of(int n, Vec3 const& x) const {
     Piece const& piece = pieces[n];
     auto const read = [&](Vec3 const& y) { return surface_of(n, y); };
-    auto const inverted = [&](Wall wall) {
-      wall.distance *= piece.sign;
-      wall.normal = piece.sign * wall.normal;
-      return wall;
-    };
     Wall wall = read(x);
     // A lone primitive can be flush only with a side of the domain or with its own image.
-    bool const may_be_flush =
-        piece.terms > 1 || max<3>([&](auto j) { return abs(wall.normal[j]); }) > 1 - 1e-9;
+    bool const may_be_flush = piece.terms > 1 || is_flat(wall);
     for (int side = 1; may_be_flush && side >= (piece.carved ? -1 : 1); side -= 2) {
       wall = past_seams(grid, read, wall, x, side);
     }
-    if (!piece.slender || !thickens) return inverted(wall);
+    if (!piece.slender || !thickens) return inverted(piece, wall);
     return thickened(
-        grid, [&](Vec3 const& y) { return inverted(read(y)); }, inverted(wall), x);
+        grid, [&](Vec3 const& y) { return inverted(piece, read(y)); }, inverted(piece, wall), x);
   }
 
   /// With the mean acceleration since the time `since`, on a body that travels and spins like this.
@@ -175,6 +194,17 @@ struct Scene {
   }
 
  private:
+  /// Whether its normal lies along an axis.
+  NUPHAR_INLINE static bool is_flat(Wall const& wall) {
+    return max<3>([&](auto j) { return abs(wall.normal[j]); }) > 1 - 1e-9;
+  }
+
+  NUPHAR_INLINE static Wall inverted(Piece const& piece, Wall wall) {
+    wall.distance *= piece.sign;
+    wall.normal = piece.sign * wall.normal;
+    return wall;
+  }
+
   /// Also counts the pieces that are near enough to share a seam.
   NUPHAR_OUTLINE Wall closest(Vec3 const& x, double limit, int& neighbours) const {
     Wall wall;
@@ -190,14 +220,22 @@ struct Scene {
     return wall;
   }
 
-  /// The nearest of the periodic images of a piece's shape, before any inversion.
+  /// The wall of a piece's shape, before any inversion.
   NUPHAR_OUTLINE Wall surface_of(int n, Vec3 const& x) const {
     Piece const& piece = pieces[n];
-    Vec3 const from_anchor = wrapped(x - piece.position - piece.anchor);
-    int const twofold = sum<3>([&](auto j) { return int{piece.overhangs[j]} << j; });
     double const cell = grid.spacing / piece.scale;
     // Without this skin, a sheet of no thickness would pass for the trace of a flush cut.
     double const skin = piece.carved ? 2 * hair * cell : 0;
+    return nearest_image(n, x, [&](Vec3 const& y) {
+      return code.surface(piece.first_term, piece.terms, piece.body, y, time, skin, 1e-4 * cell);
+    });
+  }
+
+  /// The nearest of the periodic images of a piece, whose shape(y) is a Facet in its own axes.
+  NUPHAR_INLINE Wall nearest_image(int n, Vec3 const& x, auto const& shape) const {
+    Piece const& piece = pieces[n];
+    Vec3 const from_anchor = wrapped(x - piece.position - piece.anchor);
+    int const twofold = sum<3>([&](auto j) { return int{piece.overhangs[j]} << j; });
     Wall wall;
     for (int image = 0; image <= twofold; ++image) {
       if ((image & ~twofold) != 0) continue;
@@ -206,8 +244,7 @@ struct Scene {
         return piece.anchor[j] + from_anchor[j] -
                (image >> j & 1) * copysign(grid.extent()[j], from_anchor[j]);
       });
-      Facet const own = code.surface(piece.first_term, piece.terms, piece.body, piece.to_shape(arm),
-                                     time, skin, 1e-4 * cell);
+      Facet const own = shape(piece.to_shape(arm));
       if (piece.scale * own.distance >= wall.distance) continue;
       wall = {{piece.scale * own.distance, dot(own.normal, piece.axes)}, arm, {}, n, own.term};
     }

@@ -32,6 +32,13 @@ struct Drift {
   double density = 1;  ///< The shape's own volume in a unit of space.
 };
 
+/// Dividing by the gradient makes a distance of any function that is zero on the surface.
+NUPHAR_INLINE Surface normalised(Surface const& own) {
+  double const slope = norm(own.normal);
+  if (!(slope > 1e-30 && slope < infinity)) return {own.distance, {1, 0, 0}};
+  return {own.distance / slope, 1 / slope * own.normal};
+}
+
 NUPHAR_INLINE Mat3 jacobian(Vec<Spacetime, 3> const& y) {
   return vec<3>([&](auto i) { return resized<3>(y[i].slope); });
 }
@@ -109,7 +116,6 @@ struct ShapeCode {
   }
 
  private:
-  /// Dividing by the gradient makes a distance of any function that is zero on the surface.
   NUPHAR_INLINE Surface primitive(Term const& term, int body, Vec3 const& x, double t,
                                   double step) const {
     Surface own;
@@ -123,9 +129,7 @@ struct ShapeCode {
       own = term.primitive(values_of(y));
       own.normal = resized<3>(dot(own.normal, y).slope);
     }
-    double const slope = norm(own.normal);
-    if (!(slope > 1e-30 && slope < infinity)) return {own.distance, {1, 0, 0}};
-    return {own.distance / slope, own.normal / slope};
+    return normalised(own);
   }
 };
 

@@ -4,6 +4,7 @@
 #include "nuphar/body/band.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/setup.hpp"
+#include "nuphar/grid/gang.hpp"
 #include "nuphar/poisson/weights.hpp"
 #include "nuphar/stencil/conditions.hpp"
 
@@ -28,11 +29,11 @@ struct SidePair {
   Vec<Vec<Program, 3>, 2> velocities;
   Custom custom;  ///< A program's closures, by side, which replace those.
 
-  Region<D> places(int margin = 0) const { return places_on_sides(grid, axis, margin); }
+  Region<D> places(int margin = 0) const { return grid.periodic[axis] ? Region<D>{} : places_on_sides(grid, axis, margin); }
 
   NUPHAR_INLINE Border<D> border(Index<D> const& I) const {
     int const high = index_along(I, axis);
-    int const n = grid.size[axis];
+    int const n = index_along(grid.size, axis);
     return {kinds[high], axis, with(I, axis, high * n), with(I, axis, high * (n - 1)),
             (1 - 2 * high) * delta(axis)};
   }
@@ -68,16 +69,15 @@ class Boundaries {
  public:
   using Pair = SidePair<Wide<T>, D, Custom>;
 
-  Boundaries(Setup const& setup, Custom const& custom) : grid_(resized<D>(setup.grid)) {
+  Boundaries(Setup const& setup, Custom const& custom) : grid_(resized<D>(setup.grid)), pairs_(vec<D>([&](int axis) { return Pair{grid_, axis, {}, {}, custom}; })) {
     for (int axis = 0; axis < D; ++axis) {
       if (grid_.periodic[axis]) continue;
-      Pair pair{grid_, axis, {}, {}, custom};
+      Pair& pair = pairs_[axis];
       for (int high = 0; high < 2; ++high) {
         pair.kinds[high] = setup.side(axis, high).kind;
         pair.velocities[high] = store_.add(setup.side(axis, high).velocity);
         outflows_[axis][high] = pair.kinds[high] == SideKind::outflow;
       }
-      pairs_.push_back(pair);
     }
   }
 
@@ -86,9 +86,10 @@ class Boundaries {
   /// Sets the velocity through the sides to its value at time t, or with a `span`, to its mean rate
   /// of change from then on. An outflow takes the value next to it, for the projection to correct.
   void hold(FaceField<T, D> const& u, double t, double span = 0) const {
-    for (Pair const& pair : pairs_) {
-      for_each(
-          "boundary faces", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
+    auto const pairs = pairs_;
+      for_each_layer(
+          "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int j) {
+            Pair const& pair = pairs[j];
             auto const [kind, axis, face, cell, in] = pair.border(I);
             Wide<T> value =
                 kind == SideKind::outflow ? Wide<T>(u(face + in, axis)) : pair.velocity(I, axis, t);
@@ -97,18 +98,18 @@ class Boundaries {
             }
             u(face, axis) = T(value);
           });
-    }
   }
 
   /// Fills all ghosts of u. Where a body covers a side, they continue its motion, so that the side
   /// does not drag on it.
   void fill_ghosts(FaceField<T, D> const& u, Band<T, D> const& band, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
-    for (Pair const& pair : pairs_) {
-      bool const deep = grid_.size[pair.axis] > 1;
+    auto const pairs = pairs_;
+      for_each_layer(
+          "boundary ghosts", places(1), KOKKOS_LAMBDA(Index<D> I, int j) {
+            Pair const& pair = pairs[j];
+      bool const deep = pair.grid.size[j] > 1;
       bool const parabola = deep && extrapolation == Extrapolation::parabola;
-      for_each(
-          "boundary ghosts", pair.places(1), KOKKOS_LAMBDA(Index<D> I) {
             auto const [kind, axis, face, cell, in] = pair.border(I);
             bool const outflow = kind == SideKind::outflow;
             u(face - in, axis) = outflow ? u(face, axis) : 2 * u(face, axis) - u(face + in, axis);
@@ -136,7 +137,6 @@ class Boundaries {
               u(cell - 2 * in, i) = ghost[1];
             }
           });
-    }
     exchange_ghosts(grid_, u);
   }
 
@@ -144,14 +144,14 @@ class Boundaries {
   /// shut sides, with a mean of zero. `p` is over the spacing.
   void hold_pressure(Field<T, D> const& p, Vec3 const& g) const {
     Vec<double, D> slope{};
-    for (Pair const& pair : pairs_) {
-      bool shut = true;
+    for (Pair const& pair : pairs_.values) {
+      bool shut = !grid_.periodic[pair.axis];
       for (SideKind const kind : pair.kinds.values) {
         shut = shut && (kind == SideKind::slip || kind == SideKind::wall);
       }
       if (shut) slope[pair.axis] = g[pair.axis] / grid_.spacing;
     }
-    for (Pair const& pair : pairs_) {
+    for (Pair const& pair : pairs_.values) {
       if (!outflows_[pair.axis][0] && !outflows_[pair.axis][1]) continue;
       for_each(
           "outflow pressure", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
@@ -164,7 +164,7 @@ class Boundaries {
   /// The sums of the velocity into the domain over the faces of its sides, and of its size.
   Vec<double, 2> inflow(FaceField<T, D> const& u) const {
     Vec<double, 2> total{};
-    for (Pair const& pair : pairs_) {
+    for (Pair const& pair : pairs_.values) {
       total = total + tally<2, 2>(
                           "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
                             Border<D> const border = pair.border(I);
@@ -177,9 +177,13 @@ class Boundaries {
   }
 
  private:
+  Vec<Region<D>, D> places(int margin) const {
+    return vec<D>([&](auto j) { return pairs_[j].places(margin); });
+  }
+
   Grid<D> grid_;
   ProgramStore store_;
-  std::vector<Pair> pairs_;  ///< Of the axes that are not periodic.
+  Vec<Pair, D> pairs_;
   FixedSides<D> outflows_{};
 };
 

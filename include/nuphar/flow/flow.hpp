@@ -36,7 +36,7 @@ class Flow final : public FlowOf<T, D> {
         poses_(hooks.motions),
         forcing_(setup_),
         boundaries_(setup_, hooks.sides),
-        projection_(grid_, boundaries_.outflows()),
+        projection_(grid_, boundaries_.outflows(), bodies_.moves() ? start.survey.band_tiles : 0),
         walls_(grid_, viscosity_, projection_.box()) {
     double const dt = start.first_step;
     if (bodies_.has_free_bodies()) measure_added_mass(dt);
@@ -184,7 +184,7 @@ class Flow final : public FlowOf<T, D> {
           rigid ? BandNeeds{}
                 : BandNeeds{bodies_.deforms(), bodies_.swells(), since, !setup_.scalars.empty()});
     }
-    projection_.set_openness(walls_.band().open, bodies_.moves());
+    projection_.set_openness(walls_.band().open);
   }
 
   /// Takes half a step from rest for each way that free bodies can move. All fields are still zero.

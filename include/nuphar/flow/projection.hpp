@@ -101,8 +101,11 @@ class Projection {
   using R = Real<T>;
 
  public:
-  Projection(Grid<D> const& grid, FixedSides<D> const& outflows)
+  Projection(Grid<D> const& grid, FixedSides<D> const& outflows, std::int64_t moving_tiles)
       : grid_(grid), box_(grid, outflows), closed_(outflows == FixedSides<D>{}), solver_(grid) {
+    // That pays if the band is a small part of a large grid.
+    std::int64_t const cells = grid.cells().size();
+    moves_ = moving_tiles > 0 && cells > (1 << 19) && cells > 25 * moving_tiles * tile_cells<D>;
     if constexpr (is_dual<T>) change_ = Field<R, D>("pressure change", grid);
   }
 
@@ -111,9 +114,8 @@ class Projection {
   Vec<Field<R, D>, 2> scratch() { return solver_.scratch(); }
   void keep(Archive& archive) { solver_.keep(archive); }
 
-  void set_openness(Openness<T, D> const& open, bool moves) {
+  void set_openness(Openness<T, D> const& open) {
     open_ = open;
-    moves_ = moves;
     Tiles<D> const& tiles = open.band.tiles;
     crowded_ = !is_dual<T> &&
                is_crowded(share_of(grid_.cells()).size(), std::int64_t{tiles.size} * tile_cells<D>);
@@ -145,6 +147,8 @@ class Projection {
         add_part(grid_, p, k, change_);
         if (k == 0 || !own.converged) report = own;
       }
+    } else if (swell.band.values == nullptr) {
+      report = solver_.solve(p, real, DivergenceSource<T, D, false>{u, 1 / tau}, wanted, closed_);
     } else {
       report = solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau, swell}, wanted, closed_);
     }

@@ -53,7 +53,7 @@ __device__ __forceinline__ void fetch_layer(FaceField<T, 3> const& u, Index<3> c
 }
 
 template <class T, class Balance>
-__global__ void __launch_bounds__(Window<T>::threads, 4)
+__global__ void __launch_bounds__(Window<T>::threads, Window<T>::rows + 3)
     march_kernel(__grid_constant__ Region<3> const cells, int tiles_along_x, int depth,
                  __grid_constant__ FaceField<T, 3> const out,
                  __grid_constant__ Balance const balance) {

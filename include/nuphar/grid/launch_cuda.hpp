@@ -258,7 +258,7 @@ inline void await(char const* label) {
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  auto const threads = plan(cells, reads_ahead<Read> ? int(knob(label, 8)) : 1);
+  auto const threads = plan(cells, reads_ahead<Read> ? int(knob(label, 1)) : 1);
   dim3 const grid = threads.grid();
   if (grid.x == 0 || grid.y == 0) return;
   loop_kernel<<<grid, block_threads, 0, CudaState::get().stream>>>(threads, read, write);
@@ -269,7 +269,7 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
 template <class Rule, class Cells, class Read, class Write>
 auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
   using Values = typename Rule::Values;
-  auto const threads = plan(cells, int(knob(label, 16)));
+  auto const threads = plan(cells, int(knob(label, 8)));
   dim3 const grid = threads.grid();
   int const blocks = grid.x * grid.y;
   if (blocks == 0) return Rule::identity();

@@ -110,7 +110,7 @@ class Multigrid {
   void cycle(Medium const& medium, Effort const& effort) {
     // The next level cannot see the eigenvalues above 1/D.
     Schedule<T> const schedule{{Sweeps<T>(effort.finest, knob("low", 1.0 / D)),
-                                Sweeps<T>(effort.second, 1.0 / D), Sweeps<T>(4, 1.0 / D)}};
+                                Sweeps<T>(effort.second, 1.0 / D), Sweeps<T>(int(knob("rest", 4)), knob("restlow", 1.0 / D))}};
     for (std::size_t l = 1; l <= large_; ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];

@@ -31,6 +31,36 @@ struct SmallLevels {
     SmallField<T, D> w;
   };
 
+  /// What a sweep needs of a cell, other than z.
+  struct Cell {
+    int place;
+    Vec<Vec<int, 2>, D> neighbours;
+    Vec<Vec<T, 2>, D> w;
+    T r;
+
+    Cell() = default;
+
+    NUPHAR_INLINE Cell(View const& level, Index<D> const& I) : place(level.r.offset(I)), r(level.r(I)) {
+      each<D>([&](auto j) {
+        each<2>([&](auto side) {
+          neighbours[j][side] = level.r.offset(first_copy(level.scale.grid, I + (2 * side - 1) * delta(j)));
+          w[j][side] = level.w(I + side * delta(j), j);
+        });
+      });
+    }
+
+    /// Here an index counts from this cell.
+    NUPHAR_INLINE T swept(T const* z, T omega) const {
+      auto const value = [&](Index<D> const& K) {
+        int at = place;
+        each<D>([&](auto j) { at = K[j] == 0 ? at : neighbours[j][int{K[j] > 0}]; });
+        return z[at];
+      };
+      return relaxed([&](Index<D> const& K, int j) { return w[j][K[j]]; },
+                     [&](Index<D> const& /*K*/) { return r; }, value, Index<D>{}, omega);
+    }
+  };
+
   Vec<View, std::bit_width(unsigned{gang_cells})> levels;
   int count = 0;
   Schedule<T> schedule;
@@ -44,26 +74,27 @@ struct SmallLevels {
   }
 
   NUPHAR_IN_KERNEL void operator()(Gang& gang) const {
+    // Sweeps go to and fro, and must end in z.
+    auto const start = [&](View const& level) { return level.z[schedule(level.scale).count % 2]; };
     for (int l = 1; l < count; ++l) {
       gang(levels[l].scale.grid.size,
            [&](Index<D> const& I) { levels[l].r(I) = restricted<T>(levels[l - 1].r, I); });
     }
-    gang(filled<D>(1), [&](Index<D> const& I) { levels[count - 1].z[0](I) = 0; });
+    gang(filled<D>(1), [&](Index<D> const& I) { start(levels[count - 1])(I) = 0; });
     for (int l = count - 1; l >= 0; --l) {
       View const& level = levels[l];
       Grid<D> const& grid = level.scale.grid;
-      auto const z = [&](int k) {
-        return [&, k](Index<D> const& I) { return level.z[k % 2](first_copy(grid, I)); };
-      };
       Sweeps<T> const& sweeps = schedule(level.scale);
-      for (int k = 0; k < sweeps.count; ++k) {
-        gang(grid.size, [&](Index<D> const& I) {
-          level.z[1 - k % 2](I) = relaxed(level.w, level.r, z(k), I, sweeps.omega[k]);
-        });
-      }
+      gang.repeat(
+          grid.size, sweeps.count, [&](Index<D> const& I) { return Cell(level, I); },
+          [&](Cell const& cell, int k) {
+            int const from = (sweeps.count - k) % 2;
+            level.z[1 - from].origin[cell.place] = cell.swept(level.z[from].origin, sweeps.omega[k]);
+          });
       if (l == 0) break;
       gang(grid.size, [&](Index<D> const& I) {
-        prolong<T>(level.scale, levels[l - 1].scale, level.w, z(0), I, levels[l - 1].z[0]);
+        auto const z = [&](Index<D> const& J) { return level.z[0](first_copy(grid, J)); };
+        prolong<T>(level.scale, levels[l - 1].scale, level.w, z, I, start(levels[l - 1]));
       });
     }
   }

@@ -192,10 +192,12 @@ class PoissonSolver {
                                     cells);
         break;
       }
-      bool const brief = !conjugate_ && report.cycles == 2 && before <= knob("brief", 0) * target;
-      multigrid_.cycle(medium, brief ? Effort{2, int(knob("brief1", 2)), int(knob("band2", 0))}
-                                     : Effort{4, int(knob("full1", 4)), int(knob("band", 0))});
-      Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, 1, 0, 0};
+      // A second cycle makes only as many sweeps as promise to reach the target.
+      double const need = report.cycles == 2 && !conjugate_ ? before / target : infinity;
+      int const sweeps = need < knob("brief", 3.2) ? 2 : (need < knob("brief3", 5) ? 3 : int(knob("fs", 4)));
+      bool const brief = sweeps < 4;
+      multigrid_.cycle(medium, {sweeps, brief ? 2 : int(knob("full1", 4)), report.cycles == 1 ? int(knob("band", 8)) : 0});
+      Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, T(knob("step", 1)), 0, 0};
       move.level = T(level);
       apply(move);
       if (report.residual <= target) break;

@@ -75,12 +75,12 @@ NUPHAR_INLINE T relaxed(auto const& w, auto const& r, auto const& z, Index<D> co
   return z(I) + (d > 0 ? omega * reciprocal(d) : T(0)) * defect;
 }
 
-/// The factors of an even number of Jacobi sweeps. They are Chebyshev's, for the eigenvalues from
+/// The factors of some Jacobi sweeps. They are Chebyshev's, for the eigenvalues from
 /// `lowest` to 2.
 template <class T>
 struct Sweeps {
   int count = 0;
-  Vec<T, 12> omega{};
+  Vec<T, 8> omega{};
 
   Sweeps() = default;
 
