@@ -56,7 +56,7 @@ NUPHAR_INLINE Index<D> small_cell(Index<D> const& size, unsigned n) {
 /// wait for each other far faster than blocks can.
 class Gang {
  public:
-  static constexpr int block = 1024;
+  static constexpr int block = 512;
   int solo; long long* clocks; int stage = 0; // KNOB
 
   /// Calls body(I) for each cell of a box from 0 to `size`, once the loop before is done.
@@ -72,7 +72,7 @@ class Gang {
   template <int D>
   NUPHAR_IN_KERNEL void repeat(Index<D> const& size, int rounds, auto const& prepare, auto const& body) {
     using Prepared = decltype(prepare(size));
-    constexpr int most = sizeof(Prepared) <= 64 ? 2 : 1;
+    constexpr int most = sizeof(Prepared) <= 64 ? 4 : 2;
     Share const own = share(size);
     Prepared kept[most];
     each<most>([&](auto k) {
