@@ -146,7 +146,10 @@ TEST_F(Cli, BenchMeetsItsTolerance) {
   for (Json const& row : rows) {
     EXPECT_LT(row["rms_divergence"], 0.01 / std::sqrt(row["cells"].get<double>()));
     EXPECT_NEAR(row["step_ratio"], 1, 0.1);
-    EXPECT_GT(row["profile"]["momentum"], 0);
+    EXPECT_GT(row["profile"]["momentum"]["share"], 0);
+    // One stage reads and writes three floats a cell, and the other reads three more.
+    EXPECT_NEAR(row["profile"]["momentum"]["bytes_per_cell_step"], 60, 1e-9);
+    EXPECT_GT(row["profile"]["momentum"]["of_copy_bandwidth"], 0);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "nuphar/body/arrangement.hpp"
 #include "support/flows.hpp"
 
 namespace nuphar::detail {
@@ -42,6 +43,29 @@ TEST(Shapes, HaveTheirVolumes) {
       {"shape = 'box', size = [3, 3, 0.05], rotation = [0.3, 0.2, 0]", 0.45}};
   for (auto const& [keys, volume] : cases) {
     EXPECT_NEAR(size_of(keys).volume / volume, 1, 0.005) << keys;
+  }
+}
+
+TEST(Shapes, GiveTheSameWallsWithoutCalls) {
+  for (std::string const keys :
+       {"shape = 'sphere', radius = 1, position = [2, 0, 1.7]",
+        "shape = 'sphere', radius = 1.6, invert = true", "shape = 'cylinder', radius = 1",
+        "shape = 'box', size = [4, 1, 4], position = [0, -1.5, 0]",
+        "shape = 'torus', radius = 1.2, tube_radius = 0.6, rotation = [1, 0, 0], scale = 1.2",
+        "shape = 'sphere', radius = 1 }, { name = 'c', shape = 'box', size = [3, 1, 1]"}) {
+    auto const setup =
+        setup_of(box + "body = [{ name = 'b', " + keys + " }]", {"boundary.z=periodic"});
+    Arrangement const arrangement(setup.grid, 3, setup.bodies, 0);
+    double const limit = wall_depth * setup.grid.spacing;
+    for (std::int64_t n = 0; n < setup.grid.cells().size(); n += 37) {
+      Vec3 const x = setup.grid.face(setup.grid.cells().cell(n), static_cast<int>(n % 3));
+      Wall const plain = arrangement.scene().nearest(x, limit);
+      Wall const inlined = arrangement.scene().nearest_inlined(x, limit);
+      ASSERT_NEAR(inlined.distance, plain.distance, 1e-12) << keys;
+      if (plain.distance > limit - 1e-12) continue;
+      ASSERT_EQ(inlined.piece, plain.piece) << keys;
+      ASSERT_LT(norm(inlined.normal - plain.normal) + norm(inlined.arm - plain.arm), 1e-12) << keys;
+    }
   }
 }
 

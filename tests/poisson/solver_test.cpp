@@ -68,6 +68,15 @@ TEST(Poisson, IsSecondOrder) {
   expect_second_order<3>({Vec<bool, 2>{false, true}, {}, {}}, {false, false, true});
 }
 
+template <int D, class Weights, class Rhs>
+double rms_residual(Grid<D> const& grid, Weights const& w, Field<double, D> const& p, Rhs const& b,
+                    double left_out = 0) {
+  double const squares = reduce(
+      "residual", grid.cells(),
+      KOKKOS_LAMBDA(Index<D> I) { return square(b(I).value - left_out - poisson(w, p, I)); });
+  return std::sqrt(squares / static_cast<double>(grid.cells().size()));
+}
+
 /// Solves for a smooth and a rough source together, and checks the true residual.
 template <int D, class Weights>
 int cycles_with(Grid<D> const& grid, FixedSides<D> const& fixed, Weights const& w) {
@@ -79,11 +88,7 @@ int cycles_with(Grid<D> const& grid, FixedSides<D> const& fixed, Weights const& 
   auto const b = KOKKOS_LAMBDA(Index<D> I) { return Source<double>{wave(I) + noise(I), 0}; };
   SolveReport const report = solver.solve(p, medium, b, {0, 1e-6}, is_singular(fixed));
   auto const cells = static_cast<double>(grid.cells().size());
-  double const left_out = report.imbalance / cells;
-  double const squares = reduce(
-      "residual", grid.cells(),
-      KOKKOS_LAMBDA(Index<D> I) { return square(b(I).value - left_out - poisson(w, p, I)); });
-  EXPECT_LT(std::sqrt(squares / cells), 1.01e-6);
+  EXPECT_LT(rms_residual(grid, w, p, b, report.imbalance / cells), 1.01e-6);
   return report.cycles;
 }
 
@@ -113,6 +118,33 @@ TEST(Poisson, TakesAnyCellCounts) {
   }
   for (Index<3> const size : {Index<3>{50, 30, 7}, {33, 65, 1}, {2, 3, 200}}) {
     EXPECT_LE(cycles_in<3>({.size = size, .periodic = {true, false, true}}), 2 * even);
+  }
+}
+
+/// A start that is good enough gets a light cycle, which must not leave the residual over the
+/// target.
+template <int D>
+void expect_polish_to_hold(Grid<D> const& grid, double rough) {
+  Medium<BoxWeights<double, D>> const medium{{grid, {}}};
+  Wave<D> const wave(grid, {});
+  auto const b = KOKKOS_LAMBDA(Index<D> I) {
+    return Source<double>{wave(I) + rough * (I[0] % 2 == 0 ? 1 : -1) * noise(I / 2), 0};
+  };
+  PoissonSolver<double, D> solver(grid);
+  solver.set_weights(medium);
+  Field<double, D> const p("p", grid);
+  auto const residual = [&] { return rms_residual(grid, medium.weights, p, b); };
+  double const target = 1.001 * residual();
+  SolveReport const report = solver.solve(p, medium, b, {0, target}, true);
+  EXPECT_TRUE(report.converged);
+  EXPECT_LE(residual(), report.residual * 1.001);
+  EXPECT_LT(residual(), 0.8 * target);
+}
+
+TEST(Poisson, ImprovesAStartThatIsGoodEnough) {
+  for (double const rough : {0.0, 1.0, 100.0}) {
+    expect_polish_to_hold<2>({{96, 70}}, rough);
+    expect_polish_to_hold<3>({.size = {40, 30, 22}, .periodic = {false, true, false}}, rough);
   }
 }
 

@@ -144,6 +144,16 @@ class Faults(Runs):
             self.assertEqual(len(self.times("out")), 1)
             self.go("out", f"--set={setting}", "--resume", "--steps=27")
 
+    def test_a_stop_as_a_blow_up_begins_keeps_the_last_checkpoint(self):
+        self.case(CHANNEL)
+        jolt = "--set=initial.noise=0.01", "--set=time.step=0.8"
+        text = self.go("out", *jolt, status=3)
+        last = int(re.search(r"in step (\d+),", text)[1]) - 1
+        self.go("out", *jolt, "--overwrite", f"--steps={last - 1}")
+        good = self.files("out")["checkpoint.h5"]
+        self.assertIn("blow-up", self.go("out", *jolt, "--resume", f"--steps={last}"))
+        self.assertTrue(self.files("out")["checkpoint.h5"] == good)
+
     def test_too_long_a_step_fails_within_ten(self):
         self.case(CHANNEL)
         ranks = 2 if HAS_MPI else 1

@@ -19,6 +19,16 @@ time.end = 0.001
 output.fields = []
 """
 
+# Seen with x to the right and z upwards, the lower eddy turns anticlockwise.
+TALL = """
+domain = { min = [0, 0, 0], max = [1, 1, 2], cells = [32, 32, 64] }
+fluid.viscosity = 0.01
+initial.velocity = ["sin(pi*x)*cos(pi*z)", 0, "-cos(pi*x)*sin(pi*z)"]
+body = [{ name = "ball", shape = "sphere", radius = 0.2, position = [0.5, 0.25, 1.5] }]
+time.end = 0.01
+output.fields = []
+"""
+
 BLOB = """
 domain = { min = [-1, -1, -1], max = [1, 1.1, 0.9], spacing = 0.025 }
 fluid.viscosity = 0
@@ -47,6 +57,18 @@ class Pictures(Runs):
         rows, columns = np.nonzero((pixels == pixels[360, 810]).all(axis=2))
         self.assertAlmostEqual(len(rows) / (np.pi * 45**2), 1, delta=0.05)
         np.testing.assert_allclose([rows.mean(), columns.mean()], [359.5, 809.5], atol=0.5)
+
+    def test_the_preview_of_a_tall_box_stands_upright_and_cuts_its_body(self):
+        self.case(TALL)
+        self.go("out")
+        image = self.read(vtkPNGReader(), "out/preview.png")
+        self.assertEqual(image.GetDimensions(), (450, 900, 1))
+        pixels = vtk_to_numpy(image.GetPointData().GetScalars()).reshape(900, 450, 3).astype(int)
+        red, _, blue = pixels[225, 225]
+        self.assertGreater(red - blue, 50)
+        rows, columns = np.nonzero((pixels == pixels[675, 225]).all(axis=2))
+        self.assertAlmostEqual(len(rows) / (np.pi * 90**2), 1, delta=0.1)
+        np.testing.assert_allclose([rows.mean(), columns.mean()], [674.5, 224.5], atol=0.5)
 
     @unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
     def test_an_isosurface_is_closed_across_slabs_and_ranks(self):

@@ -18,6 +18,16 @@ time.end = 0.7
 output.every = 0.4
 """
 
+# Its band is so small a part of the grid that it gets sweeps of its own.
+HEAVING = """
+domain = { min = [0, 0], max = [1000, 540], spacing = 1 }
+fluid.viscosity = 0.1
+boundary = { xmin = { type = "inflow", velocity = [1, 0] }, xmax = "outflow", y = "periodic" }
+body = [{ name = "rod", shape = "circle", radius = 20, position = [497.2, "4*t"] }]
+time.end = 0.4
+output.fields = []
+"""
+
 LINEAR = """
 domain = { min = [-1, 2, 0.5], max = [0.75, 3.25, 1.25], cells = [7, 5, 3] }
 fluid.viscosity = 0.01
@@ -60,6 +70,19 @@ class Ranks(Runs):
             self.assert_same_images("1", str(ranks))
             cycles = [self.history(out)["pressure_cycles"] for out in ("1", str(ranks))]
             np.testing.assert_array_equal(*cycles)
+
+    def test_a_small_moving_body_on_a_large_grid(self):
+        self.case(HEAVING)
+        for ranks in 1, 3:
+            self.go(str(ranks), *TIGHT, "--set=numerics.tolerance=1e-9", ranks=ranks)
+        self.assert_close("1", "3")
+        np.testing.assert_array_equal(*(self.history(out)["pressure_cycles"] for out in "13"))
+        self.assertLess(self.history("1")["max_divergence"].max(), 1e-5)
+
+    def test_tasks_can_do_without_mpi(self):
+        each = f'NUPHAR_MPI=0 "{PROGRAM}" run in.toml --steps 2 --out "$OMPI_COMM_WORLD_RANK"'
+        self.finish(self.start([*launcher(2), "sh", "-c", each]))
+        self.assertEqual([self.summary(out)["ranks"] for out in "01"], [1, 1])
 
     def test_free_bodies_scalars_turbulence_and_all_outputs(self):
         for ranks in 1, 6:

@@ -29,7 +29,9 @@ struct SidePair {
   Vec<Vec<Program, 3>, 2> velocities;
   Custom custom;  ///< A program's closures, by side, which replace those.
 
-  Region<D> places(int margin = 0) const { return grid.periodic[axis] ? Region<D>{} : places_on_sides(grid, axis, margin); }
+  Region<D> places(int margin = 0) const {
+    return grid.periodic[axis] ? Region<D>{} : places_on_sides(grid, axis, margin);
+  }
 
   NUPHAR_INLINE Border<D> border(Index<D> const& I) const {
     int const high = index_along(I, axis);
@@ -69,7 +71,10 @@ class Boundaries {
  public:
   using Pair = SidePair<Wide<T>, D, Custom>;
 
-  Boundaries(Setup const& setup, Custom const& custom) : grid_(resized<D>(setup.grid)), pairs_(vec<D>([&](int axis) { return Pair{grid_, axis, {}, {}, custom}; })) {
+  Boundaries(Setup const& setup, Custom const& custom)
+      : grid_(resized<D>(setup.grid)), pairs_(vec<D>([&](int axis) {
+          return Pair{grid_, axis, {}, {}, custom};
+        })) {
     for (int axis = 0; axis < D; ++axis) {
       if (grid_.periodic[axis]) continue;
       Pair& pair = pairs_[axis];
@@ -87,17 +92,17 @@ class Boundaries {
   /// of change from then on. An outflow takes the value next to it, for the projection to correct.
   void hold(FaceField<T, D> const& u, double t, double span = 0) const {
     auto const pairs = pairs_;
-      for_each_layer(
-          "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int j) {
-            Pair const& pair = pairs[j];
-            auto const [kind, axis, face, cell, in] = pair.border(I);
-            Wide<T> value =
-                kind == SideKind::outflow ? Wide<T>(u(face + in, axis)) : pair.velocity(I, axis, t);
-            if (span > 0 && kind != SideKind::outflow) {
-              value = (pair.velocity(I, axis, t + span) - value) / span;
-            }
-            u(face, axis) = T(value);
-          });
+    for_each_layer(
+        "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int j) {
+          Pair const& pair = pairs[j];
+          auto const [kind, axis, face, cell, in] = pair.border(I);
+          Wide<T> value =
+              kind == SideKind::outflow ? Wide<T>(u(face + in, axis)) : pair.velocity(I, axis, t);
+          if (span > 0 && kind != SideKind::outflow) {
+            value = (pair.velocity(I, axis, t + span) - value) / span;
+          }
+          u(face, axis) = T(value);
+        });
   }
 
   /// Fills all ghosts of u. Where a body covers a side, they continue its motion, so that the side
@@ -105,38 +110,38 @@ class Boundaries {
   void fill_ghosts(FaceField<T, D> const& u, Band<T, D> const& band, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
     auto const pairs = pairs_;
-      for_each_layer(
-          "boundary ghosts", places(1), KOKKOS_LAMBDA(Index<D> I, int j) {
-            Pair const& pair = pairs[j];
-      bool const deep = pair.grid.size[j] > 1;
-      bool const parabola = deep && extrapolation == Extrapolation::parabola;
-            auto const [kind, axis, face, cell, in] = pair.border(I);
-            bool const outflow = kind == SideKind::outflow;
-            u(face - in, axis) = outflow ? u(face, axis) : 2 * u(face, axis) - u(face + in, axis);
-            for (int i = 0; i < D; ++i) {
-              if (i == axis) continue;
-              T const first = u(cell, i);
-              T const second = deep ? u(cell + in, i) : first;
-              Index<D> const stored = pair.grid.corners().nearest(cell);
-              T const share = band.open(stored, i);
-              Vec<T, 2> ghost{first, outflow ? first : second};
-              if (share == 0) {
-                Vec3 out{};
-                out[axis] = -in.cells * pair.grid.spacing;
-                T const change = (band.velocity(stored, i, out) - band.velocity(stored, i))[i];
-                ghost = {first + change, first + 2 * change};
-              } else if (!parabola && deep && is_ghost_aside(pair, cell, i)) {
-                ghost = {2 * first - second, 3 * first - 2 * second};
-              } else if (holds_velocity(kind)) {
-                T const held = first + share * (T(pair.velocity(I, i, t)) - first);
-                ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
-                                             8 * held - 9 * first + 2 * second}
-                                 : Vec<T, 2>{2 * held - first, 4 * held - 3 * first};
-              }
-              u(cell - in, i) = ghost[0];
-              u(cell - 2 * in, i) = ghost[1];
+    for_each_layer(
+        "boundary ghosts", places(1), KOKKOS_LAMBDA(Index<D> I, int j) {
+          Pair const& pair = pairs[j];
+          bool const deep = pair.grid.size[j] > 1;
+          bool const parabola = deep && extrapolation == Extrapolation::parabola;
+          auto const [kind, axis, face, cell, in] = pair.border(I);
+          bool const outflow = kind == SideKind::outflow;
+          u(face - in, axis) = outflow ? u(face, axis) : 2 * u(face, axis) - u(face + in, axis);
+          for (int i = 0; i < D; ++i) {
+            if (i == axis) continue;
+            T const first = u(cell, i);
+            T const second = deep ? u(cell + in, i) : first;
+            Index<D> const stored = pair.grid.corners().nearest(cell);
+            T const share = band.open(stored, i);
+            Vec<T, 2> ghost{first, outflow ? first : second};
+            if (share == 0) {
+              Vec3 out{};
+              out[axis] = -in.cells * pair.grid.spacing;
+              T const change = (band.velocity(stored, i, out) - band.velocity(stored, i))[i];
+              ghost = {first + change, first + 2 * change};
+            } else if (!parabola && deep && is_ghost_aside(pair, cell, i)) {
+              ghost = {2 * first - second, 3 * first - 2 * second};
+            } else if (holds_velocity(kind)) {
+              T const held = first + share * (T(pair.velocity(I, i, t)) - first);
+              ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
+                                           8 * held - 9 * first + 2 * second}
+                               : Vec<T, 2>{2 * held - first, 4 * held - 3 * first};
             }
-          });
+            u(cell - in, i) = ghost[0];
+            u(cell - 2 * in, i) = ghost[1];
+          }
+        });
     exchange_ghosts(grid_, u);
   }
 

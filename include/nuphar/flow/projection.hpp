@@ -14,8 +14,8 @@ template <class T, int D, class Factor>
 struct FluidMedium {
   ScaledWeights<T, D, Factor> weights;
   Tiles<D> tiles;
-  FaceField<T, D> const* everywhere = nullptr;  ///< All weights, if the band is much of the box.
-  bool band_moves = false;
+  FaceField<T, D> const* everywhere = nullptr;  ///< All weights, if the band is crowded.
+  bool smooths_band = false;
 
   void each_part(Region<D> const& region, auto const& visit) const {
     if (everywhere != nullptr) return visit(region, *everywhere);
@@ -103,9 +103,11 @@ class Projection {
  public:
   Projection(Grid<D> const& grid, FixedSides<D> const& outflows, std::int64_t moving_tiles)
       : grid_(grid), box_(grid, outflows), closed_(outflows == FixedSides<D>{}), solver_(grid) {
-    // That pays if the band is a small part of a large grid.
+    // A moving body leaves most of the residual in its band. Sweeps there alone pay if that is a
+    // small part of a large grid. All ranks must agree, so the band is counted at the start.
     std::int64_t const cells = grid.cells().size();
-    moves_ = moving_tiles > 0 && cells > (1 << 19) && cells > 25 * moving_tiles * tile_cells<D>;
+    smooths_band_ =
+        moving_tiles > 0 && cells > (1 << 19) && cells > 25 * moving_tiles * tile_cells<D>;
     if constexpr (is_dual<T>) change_ = Field<R, D>("pressure change", grid);
   }
 
@@ -174,15 +176,17 @@ class Projection {
  private:
   template <class Factor>
   FluidMedium<R, D, Factor> medium(Factor const& factor) const {
-    return {
-        {box_, factor}, open_.band.tiles, crowded_ ? &solver_.stored_weights() : nullptr, moves_};
+    return {{box_, factor},
+            open_.band.tiles,
+            crowded_ ? &solver_.stored_weights() : nullptr,
+            smooths_band_};
   }
 
   Grid<D> grid_;
   BoxWeights<R, D> box_;
   bool closed_;  ///< Whether the domain has no outflow.
   Openness<T, D> open_;
-  bool moves_ = false;
+  bool smooths_band_ = false;
   bool crowded_ = false;
   Region<D> around_band_{};
   PoissonSolver<R, D> solver_;

@@ -10,12 +10,6 @@
 
 namespace nuphar::detail {
 
-inline double knob(char const* name, double value) {  // KNOB
-  static bool const any = std::getenv("KNOBS") != nullptr;
-  char const* text = any ? std::getenv(name) : nullptr;
-  return text ? std::atof(text) : value;
-}
-
 template <class T>
 using Buffer = Kokkos::View<T*>;
 

@@ -115,9 +115,9 @@ void march(char const* label, Region<3> const& cells, FaceField<T, 3> const& out
   int const along_x = divide_up(cells.extent(0), W::tile_x);
   int const tiles = along_x * divide_up(cells.extent(1), W::tile_y);
   // Each march starts with four more layers, but a large GPU needs some 2,000 blocks.
-  int const depth = max(divide_up(cells.extent(2), 65535),
-                        static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048,
-                                               int(knob("shallow", 4)), int(knob("deep", 32)))));
+  int const depth =
+      max(divide_up(cells.extent(2), 65535),
+          static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048, 4, 32)));
   dim3 const grid(tiles, divide_up(cells.extent(2), depth));
   march_kernel<<<grid, W::threads, 0, CudaState::get().stream>>>(cells, along_x, depth, out,
                                                                  balance);

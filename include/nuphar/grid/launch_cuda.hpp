@@ -4,6 +4,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "nuphar/grid/buffer.hpp"
@@ -41,7 +43,7 @@ struct RegionPlan {
       blocks[j] = divide_up(threads, 1 << shift[j]);
       total *= blocks[j];
     }
-    // Layers share a thread's set-up and its block's reduction. But it takes some 2,000 blocks to
+    // Layers share their block's reduction. But it takes some 2,000 blocks to
     // keep a large GPU busy, and CUDA allows 65,535 along y.
     layers =
         max(divide_up(blocks[D - 1], 65535), static_cast<int>(clamp(total / 2048, 1, most_layers)));
@@ -122,8 +124,8 @@ InsidePlan<D> plan(Inside<D> const& cells, int /*layers*/) {
   return {cells};
 }
 
-/// A loop that reads ahead does best with all the registers that it can use, and with several
-/// layers a block. One that cannot relies on many small blocks to keep loads in flight.
+/// A loop that reads ahead does best with all the registers that it can use. One that cannot relies
+/// on many small blocks to keep loads in flight.
 template <class Read>
 inline constexpr bool reads_ahead = !std::is_empty_v<Read>;
 
@@ -230,18 +232,9 @@ struct CudaState {
   cudaStream_t stream = Kokkos::Cuda().cuda_stream();
   Buffer<double> partial;
   Buffer<unsigned> arrived{"blocks", 1};
-  Kokkos::View<double*, Kokkos::CudaHostPinnedSpace> results;
+  Kokkos::View<std::uint64_t*, Kokkos::CudaHostPinnedSpace> results;
 
   static CudaState& get() { return while_kokkos_runs<CudaState>(); }
-
-  /// Room on the host that kernels can write to.
-  template <class Rule>
-  typename Rule::Values* room_for(int count) {
-    static_assert(Rule::size <= block_threads, "reduce at most 256 numbers at once");
-    std::size_t const numbers = std::size_t{Rule::size} * count;
-    if (numbers > results.size()) results = decltype(results)("results", 2 * numbers + 256);
-    return reinterpret_cast<typename Rule::Values*>(results.data());
-  }
 };
 
 inline void check_cuda(char const* label, cudaError_t status) {
@@ -250,15 +243,48 @@ inline void check_cuda(char const* label, cudaError_t status) {
                                           "': " + cudaGetErrorString(status));
 }
 
-inline void await(char const* label) {
-  check_cuda(label, cudaGetLastError());
-  check_cuda(label, cudaStreamSynchronize(CudaState::get().stream));
-}
+/// Values that a kernel writes into the host's memory. Watching them arrive is faster than waiting
+/// for the kernel to end.
+template <class Rule>
+class Delivery {
+ public:
+  using Values = typename Rule::Values;
+  static_assert(Rule::size <= block_threads, "reduce at most 256 numbers at once");
+
+  explicit Delivery(int count) : numbers_(std::size_t{Rule::size} * count) {
+    auto& room = CudaState::get().results;
+    if (numbers_ > room.size()) room = std::decay_t<decltype(room)>("results", 2 * numbers_ + 256);
+    bits_ = room.data();
+    std::fill_n(bits_, numbers_, blank);
+  }
+
+  Values* place() const { return reinterpret_cast<Values*>(bits_); }
+
+  Values const* await(char const* label) const {
+    cudaError_t status = cudaGetLastError();
+    std::uint64_t const volatile* const bits = bits_;
+    for (std::size_t n = 0, looks = 1; n < numbers_ && status == cudaSuccess; ++looks) {
+      n += bits[n] != blank ? 1 : 0;
+      if (looks % (1 << 18) != 0) continue;
+      status = cudaStreamSynchronize(CudaState::get().stream);
+      break;
+    }
+    check_cuda(label, status);
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return place();
+  }
+
+ private:
+  static constexpr std::uint64_t blank = 0x7FF5'5555'5555'5555;  ///< A NaN that no sum gives.
+
+  std::size_t numbers_;
+  std::uint64_t* bits_;
+};
 
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  auto const threads = plan(cells, reads_ahead<Read> ? int(knob(label, 1)) : 1);
+  auto const threads = plan(cells, 1);
   dim3 const grid = threads.grid();
   if (grid.x == 0 || grid.y == 0) return;
   loop_kernel<<<grid, block_threads, 0, CudaState::get().stream>>>(threads, read, write);
@@ -269,28 +295,28 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
 template <class Rule, class Cells, class Read, class Write>
 auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
   using Values = typename Rule::Values;
-  auto const threads = plan(cells, int(knob(label, 8)));
+  auto const threads = plan(cells, 16);
   dim3 const grid = threads.grid();
   int const blocks = grid.x * grid.y;
   if (blocks == 0) return Rule::identity();
 
   auto& state = CudaState::get();
   reserve(state.partial, "partial sums", std::int64_t{blocks} * Rule::size);
+  Delivery<Rule> const total(1);
   Meeting<Rule> const meet{reinterpret_cast<Values*>(state.partial.data()), state.arrived.data(),
-                           state.room_for<Rule>(1)};
+                           total.place()};
   tally_kernel<<<grid, block_threads, 0, state.stream>>>(threads, read, write, meet);
-  await(label);
-  return Values(*meet.result);
+  return Values(*total.await(label));
 }
 
 /// For each team, joins work(team, lane, lanes) over its lanes.
 template <class Rule, class Work>
 auto launch_teams(char const* label, int teams, Work const& work) {
-  auto& state = CudaState::get();
-  auto* const totals = state.room_for<Rule>(teams);
-  if (teams > 0) team_kernel<Rule><<<teams, block_threads, 0, state.stream>>>(work, totals);
-  await(label);
-  return std::vector<typename Rule::Values>(totals, totals + teams);
+  Delivery<Rule> const totals(teams);
+  if (teams > 0)
+    team_kernel<Rule><<<teams, block_threads, 0, CudaState::get().stream>>>(work, totals.place());
+  auto const* const first = totals.await(label);
+  return std::vector<typename Rule::Values>(first, first + teams);
 }
 
 }  // namespace nuphar::detail

@@ -47,7 +47,7 @@ void prolong_correction(Level<T, D> const& coarse, Level<T, D> const& fine) {
   auto const out = fine.z;
   for_each(
       moving<T>("prolong", (1 << D) + 1 + D), coarse.cells,
-      KOKKOS_LAMBDA(Index<D> I) { prolong<T>(scale, child_scale, w, z, I, out); });
+      KOKKOS_LAMBDA(Index<D> I) { Children<T, D>(scale, child_scale, w, z, I).store(out); });
 }
 
 /// A Jacobi sweep from z to `spare`.
@@ -56,16 +56,9 @@ void relax(Level<T, D> const& level, Cells const& cells, Weights const& w, T ome
   auto const& r = level.r;
   auto const& z = level.z;
   assign(
-      level.scale.width == 1 ? moving<T>("relax", 3) : moving<T>("relax_coarse", 3 + D), cells,
+      level.scale.width == 1 ? moving<T>("relax", 3) : moving<T>("relax coarse", 3 + D), cells,
       level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
 }
-
-/// The sweeps of a cycle: on the finest level, on the next, and before the first in a moving band.
-struct Effort {
-  int finest;
-  int second;
-  int band;
-};
 
 template <class T, int D>
 class Multigrid {
@@ -107,10 +100,7 @@ class Multigrid {
   /// One cycle, which leaves in the finest z an estimate of the solution for the finest r. It
   /// restricts r all the way down to one cell, and smooths only on the way up.
   template <class Medium>
-  void cycle(Medium const& medium, Effort const& effort) {
-    // The next level cannot see the eigenvalues above 1/D.
-    Schedule<T> const schedule{{Sweeps<T>(effort.finest, knob("low", 1.0 / D)),
-                                Sweeps<T>(effort.second, 1.0 / D), Sweeps<T>(int(knob("rest", 4)), knob("restlow", 1.0 / D))}};
+  void cycle(Medium const& medium, Schedule<T> const& schedule) {
     for (std::size_t l = 1; l <= large_; ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
@@ -130,12 +120,14 @@ class Multigrid {
         continue;
       }
       prolong_correction(after, level);
-      if constexpr (requires { medium.band_moves; }) {
-        if (l == 1 && medium.band_moves)
-          smooth_band(level, medium, Sweeps<T>(effort.band, knob("bandlow", 0.1)));
+      if (l > 1) {
+        smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule.coarse);
+        continue;
       }
-      l == 1 ? smooth(level, medium, schedule(level.scale))
-             : smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule(level.scale));
+      if constexpr (requires { medium.smooths_band; }) {
+        if (medium.smooths_band) smooth_band(level, medium, schedule.band);
+      }
+      smooth(level, medium, schedule.finest);
     }
   }
 
@@ -157,7 +149,7 @@ class Multigrid {
       level.halo(raw_field(level.z));
       medium.in_band(level.cells, [&](auto const& cells, auto const& w) {
         relax(level, cells, w, sweeps.omega[k]);
-        assign("copy band", cells, level.z, level.spare);
+        assign(moving<T>("copy band", 2), cells, level.z, level.spare);
       });
     }
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "nuphar/grid/archive.hpp"
 #include "nuphar/poisson/multigrid.hpp"
@@ -146,6 +147,20 @@ class PoissonSolver {
  private:
   static constexpr int most_cycles = 500;
   static constexpr double stall = 0.5;
+  static constexpr int full_sweeps = 4;
+  static constexpr int band_sweeps = 8;
+
+  /// The sweeps on the finest level that promise to divide the residual by so much. On a small grid
+  /// they cost little beside the start of a cycle.
+  int sweeps_for(double factor) const {
+    if (factor < 5) return factor < 3.2 ? 2 : 3;
+    return grid_.cells().size() <= gang_cells ? 6 : full_sweeps;
+  }
+
+  static Schedule<T> schedule(int finest, int band = 0) {
+    // The next level cannot see the eigenvalues above 1/D.
+    return {{finest, 1.0 / D}, {finest < full_sweeps ? 2 : full_sweeps, 1.0 / D}, {band, 0.1}};
+  }
 
   /// If p is good enough already and `may_polish`, it takes one light cycle, and may fail by that.
   SolveReport attempt(Field<T, D> const& p, auto const& medium, auto const& b, Tolerance tolerance,
@@ -181,31 +196,24 @@ class PoissonSolver {
       }
       if (report.residual == 0) break;
       double const before = report.residual;
-      if (knob("trace", 0))
-        std::printf("%s%.2f ", report.cycles ? "" : "| ", before / target);  // KNOB
-      if (++report.cycles == 1 && may_polish && before <= knob("light", 1) * target) {
-        multigrid_.cycle(medium, {0, 2, 0});
-        report.residual = std::sqrt(over<Tally<1, 1>>(medium,
-                                                      [&](auto const& part, auto const& w) {
-                                                        return polish(part, w, z, T(level), p, r);
-                                                      })[0] /
-                                    cells);
+      if (++report.cycles == 1 && may_polish && before <= target) {
+        multigrid_.cycle(medium, schedule(0));
+        auto const squares = over<Tally<1, 1>>(medium, [&](auto const& part, auto const& w) {
+          return polish(part, w, z, T(level), p, r);
+        });
+        report.residual = std::sqrt(squares[0] / cells);
         break;
       }
-      // A second cycle makes only as many sweeps as promise to reach the target.
-      double const need = report.cycles == 2 && !conjugate_ ? before / target : infinity;
-      int const sweeps = need < knob("brief", 3.2) ? 2 : (need < knob("brief3", 5) ? 3 : int(knob("fs", 4)));
-      bool const brief = sweeps < 4;
-      multigrid_.cycle(medium, {sweeps, brief ? 2 : int(knob("full1", 4)), report.cycles == 1 ? int(knob("band", 8)) : 0});
-      Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, T(knob("step", 1)), 0, 0};
+      int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity);
+      multigrid_.cycle(medium, schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
+      Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, 1, 0, 0};
       move.level = T(level);
       apply(move);
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
-      if (!conjugate_ && !brief && report.cycles > 1 && report.residual > stall * before)
-        start_conjugate();
+      bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
+      if (!conjugate_ && telling && report.residual > stall * before) start_conjugate();
     }
-    if (knob("trace", 0)) std::printf("(%.2f) ", report.residual / target);  // KNOB
     exchange_ghosts(grid_, p, 1);
     report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;

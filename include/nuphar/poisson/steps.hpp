@@ -39,33 +39,47 @@ NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
   return total;
 }
 
-/// Interpolates z linearly to the children of coarse cell I. The slope towards a side shrinks as
+/// z in the children of coarse cell I, by linear interpolation. The slope towards a side shrinks as
 /// that side closes, so nothing is taken from behind a wall.
 template <class T, int D>
-NUPHAR_INLINE void prolong(Scale<D> const& coarse, Scale<D> const& fine, auto const& w,
-                           auto const& z, Index<D> const& I, auto const& out) {
-  T const centre = z(I);
-  auto const widths = vec<D>([&](auto j) {
-    return vec<2>([&](auto child) { return T(fine.cell_width(2 * I[j] + child, j)); });
-  });
-  auto const change = vec<D>([&](auto j) {
-    T const low = w(I, j);
-    T const high = w(I + delta(j), j);
-    T const open = max(low * T(coarse.gap(I[j], j)), high * T(coarse.gap(I[j] + 1, j)));
-    T const per_open = open > 0 ? reciprocal(open) : T(0);
-    // A child's centre lies half of its sibling's width from the parent's.
-    return Vec<T, 2>{widths[j][1] * per_open * low * (z(I - delta(j)) - centre),
-                     widths[j][0] * per_open * high * (z(I + delta(j)) - centre)};
-  });
-  auto const value = [&](Index<D> const& K) {
-    // The missing child of a narrow cell is a ghost, and must stay zero.
-    T const exists = product<D>([&](auto j) { return K[j] == 0 ? T(1) : min(widths[j][1], T(1)); });
-    return exists * (centre + sum<D>([&](auto j) { return change[j][K[j]]; }));
-  };
-  each_corner<D>([&](Index<D> const& K) {
-    if (K[0] == 0) store_pair(out(2 * I + K), value(K), value(K + delta(0)));
-  });
-}
+class Children {
+ public:
+  NUPHAR_INLINE Children(Scale<D> const& coarse, Scale<D> const& fine, auto const& w, auto const& z,
+                         Index<D> const& I)
+      : first_(2 * I), centre_(z(I)) {
+    each<D>([&](auto j) {
+      T const low = w(I, j);
+      T const high = w(I + delta(j), j);
+      T const open = max(low * T(coarse.gap(I[j], j)), high * T(coarse.gap(I[j] + 1, j)));
+      T const per_open = open > 0 ? reciprocal(open) : T(0);
+      // A child's centre lies half of its sibling's width from the parent's.
+      T const first = T(fine.cell_width(2 * I[j], j));
+      T const second = T(fine.cell_width(2 * I[j] + 1, j));
+      down_[j] = second * per_open * low * (z(I - delta(j)) - centre_);
+      up_[j] = first * per_open * high * (z(I + delta(j)) - centre_);
+      has_second_[j] = min(second, T(1));
+    });
+  }
+
+  /// The child at corner K. The missing one of a narrow cell is a ghost, and must stay zero.
+  NUPHAR_INLINE T operator()(Index<D> const& K) const {
+    return product<D>([&](auto j) { return K[j] == 0 ? T(1) : has_second_[j]; }) *
+           (centre_ + sum<D>([&](auto j) { return K[j] == 0 ? T(down_[j]) : T(up_[j]); }));
+  }
+
+  NUPHAR_INLINE void store(auto const& out) const {
+    each_corner<D>([&](Index<D> const& K) {
+      if (K[0] == 0) store_pair(out(first_ + K), (*this)(K), (*this)(K + delta(0)));
+    });
+  }
+
+ private:
+  Index<D> first_;
+  T centre_;
+  Vec<T, D> down_;
+  Vec<T, D> up_;
+  Vec<T, D> has_second_;
+};
 
 /// z after a Jacobi sweep with the factor omega.
 template <class T, int D>
@@ -87,6 +101,19 @@ struct Sweeps {
   Sweeps(int sweeps, double lowest) : count(sweeps) {
     for (int k = 0; k < count; ++k)
       omega[k] = T(2 / (2 + lowest + (2 - lowest) * std::cos(pi * (k + 0.5) / count)));
+  }
+};
+
+/// The sweeps of one cycle.
+template <class T>
+struct Schedule {
+  Sweeps<T> finest;
+  Sweeps<T> coarse;
+  Sweeps<T> band;  ///< In the band of a moving body alone, before those on all of the finest level.
+
+  template <int D>
+  NUPHAR_INLINE Sweeps<T> const& operator()(Scale<D> const& scale) const {
+    return scale.width == 1 ? finest : coarse;
   }
 };
 

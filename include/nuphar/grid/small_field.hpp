@@ -1,0 +1,56 @@
+// Indices and fields in 32 bits, for grids so small that the arithmetic of an index counts.
+#pragma once
+
+#include "nuphar/grid/raw_field.hpp"
+
+namespace nuphar::detail {
+
+/// A view of such a field. Many of these fit into one kernel.
+template <class T, int D>
+struct SmallField {
+  T* origin = nullptr;
+  Vec<int, D> stride{};  ///< Along the axes after x, and then the components.
+
+  static SmallField of(RawField const& field) {
+    return {reinterpret_cast<T*>(field.origin), vec<D>([&](auto j) {
+              return static_cast<int>(field.stride[j < D - 1 ? j + 1 : 3] / field.stride[0]);
+            })};
+  }
+
+  NUPHAR_INLINE T& operator()(Index<D> const& I, int c = 0) const { return origin[offset(I, c)]; }
+
+  NUPHAR_INLINE int offset(Index<D> const& I, int c = 0) const {
+    return I[0] + sum<D - 1>([&](auto j) { return I[j + 1] * stride[j]; }) + c * stride[D - 1];
+  }
+};
+
+template <int D>
+NUPHAR_INLINE int small_count(Index<D> const& size) {
+  return product<D>([&](auto j) { return size[j]; });
+}
+
+/// The cell of rank n in a box from 0 to `size`.
+template <int D>
+NUPHAR_INLINE Index<D> small_cell(Index<D> const& size, unsigned n) {
+  Index<D> I;
+  for (int j = 0; j < D - 1; ++j) {
+    I[j] = static_cast<int>(n % size[j]);
+    n /= size[j];
+  }
+  I[D - 1] = static_cast<int>(n);
+  return I;
+}
+
+/// The values of a box from 0 to `size`, as they are seen from the one at `centre`.
+template <class T, int D>
+NUPHAR_INLINE SmallField<T, D> seen_from(T* centre, Index<D> const& size) {
+  SmallField<T, D> view{centre};
+  for (int j = 0, stride = 1; j < D; ++j) view.stride[j] = stride *= size[j];
+  return view;
+}
+
+/// The edge of a gang's tiles, with their margins.
+template <int D>
+inline constexpr int gang_tile = D == 2 ? 32 : 10;
+
+}  // namespace nuphar::detail
