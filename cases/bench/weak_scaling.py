@@ -26,7 +26,7 @@ boundary.xmin = {{ type = "inflow", velocity = [1, 0, 0] }}
 boundary.xmax = "outflow"
 boundary.z = "periodic"
 body = [{{ name = "ball", shape = "sphere", radius = 0.5, position = [1.5, 2, 4] }}]
-numerics.tolerance = 0.1
+numerics.tolerance = {tolerance}
 time.end = 1000
 """
 
@@ -96,15 +96,17 @@ def levels(size: Triple, ranks: int, least: int) -> Iterator[Level]:
 
 
 def bench(program: str, edge: int) -> dict[str, float]:
+    """Runs at the least tolerance that one cycle meets. At a loose one, cycles are lighter."""
     with tempfile.TemporaryDirectory() as folder:
         case = Path(folder) / "count.toml"
-        case.write_text(CASE.format(edge=edge))
         command = ["mpirun", "-n", "2", program, "bench", str(case), "--json"]
-        printed = subprocess.check_output([*command, "--warmup=2", "--steps=4"])
-    row: dict[str, float] = json.loads(printed)[0]
-    if row["ranks"] != 2 or 2 * row["cycles_per_solve"] != CYCLES:
-        raise SystemExit(f"error: the model needs two ranks and one cycle a solve, and got {row}")
-    return row
+        for doublings in range(20):
+            case.write_text(CASE.format(edge=edge, tolerance=1e-6 * 2**doublings))
+            printed = subprocess.check_output([*command, "--warmup=20", "--steps=2"])
+            row: dict[str, float] = json.loads(printed)[0]
+            if row["ranks"] == 2 and 2 * row["cycles_per_solve"] == CYCLES:
+                return row
+    raise SystemExit(f"error: the model needs two ranks and one cycle a solve, and got {row}")
 
 
 def count(program: str, edge: int = 32) -> Counts:
@@ -149,7 +151,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="a CPU build of nuphar with MPI")
     for flag, default, meaning in [
-        ("--ns-per-cell", 0.13, "a step on one GPU"),
+        ("--ns-per-cell", 0.165, "a step on one GPU"),
         ("--latency", 20, "microseconds for an exchange, with its launches and waits"),
         ("--bandwidth", 25, "GB/s out of each GPU, and as much in"),
         ("--hop", 3, "microseconds for each doubling of the ranks in a reduction"),
