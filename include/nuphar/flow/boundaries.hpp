@@ -21,13 +21,12 @@ struct Border {
 };
 
 /// The two sides of one axis, for kernels. A loop over them has index 0 or 1 along that axis.
-template <class G, int D, class Custom>
+template <class G, int D>
 struct SidePair {
   Grid<D> grid;
   int axis;
   Vec<SideKind, 2> kinds;
   Vec<Vec<Program, 3>, 2> velocities;
-  Custom custom;  ///< A program's closures, by side, which replace those.
 
   Region<D> places(int margin = 0) const {
     return grid.periodic[axis] ? Region<D>{} : places_on_sides(grid, axis, margin);
@@ -40,8 +39,9 @@ struct SidePair {
             (1 - 2 * high) * delta(axis)};
   }
 
-  /// Component i of the side's velocity, on the side and next to face (I, i).
-  NUPHAR_INLINE G velocity(Index<D> const& I, int i, double t) const {
+  /// Component i of the side's velocity, on the side and next to face (I, i). A program's
+  /// `custom` closures, by side, replace the formulas.
+  NUPHAR_INLINE G velocity(Index<D> const& I, int i, double t, auto const& custom) const {
     int const high = index_along(I, axis);
     Program const& program = velocities[high][i];
     auto const x = [&] { return on_side(grid, grid.face(I, i), axis, high); };
@@ -54,8 +54,8 @@ struct SidePair {
 };
 
 /// Whether face (I, i) lies beyond a side of an axis that comes before this pair's.
-template <class G, int D, class Custom>
-NUPHAR_INLINE bool is_ghost_aside(SidePair<G, D, Custom> const& pair, Index<D> const& I, int i) {
+template <class G, int D>
+NUPHAR_INLINE bool is_ghost_aside(SidePair<G, D> const& pair, Index<D> const& I, int i) {
   return sum<D>([&](auto k) {
            return int{k != i && k < pair.axis && !pair.grid.periodic[k] &&
                       (I[k] < 0 || I[k] >= pair.grid.size[k])};
@@ -69,15 +69,13 @@ enum class Extrapolation { line, parabola };
 template <class T, int D, class Custom>
 class Boundaries {
  public:
-  using Pair = SidePair<Wide<T>, D, Custom>;
+  using Pair = SidePair<Wide<T>, D>;
 
   Boundaries(Setup const& setup, Custom const& custom)
-      : grid_(resized<D>(setup.grid)), pairs_(vec<D>([&](int axis) {
-          return Pair{grid_, axis, {}, {}, custom};
-        })) {
+      : grid_(resized<D>(setup.grid)), custom_(custom) {
     for (int axis = 0; axis < D; ++axis) {
+      Pair& pair = pairs_[axis] = {grid_, axis, {}, {}};
       if (grid_.periodic[axis]) continue;
-      Pair& pair = pairs_[axis];
       for (int high = 0; high < 2; ++high) {
         pair.kinds[high] = setup.side(axis, high).kind;
         pair.velocities[high] = store_.add(setup.side(axis, high).velocity);
@@ -92,14 +90,15 @@ class Boundaries {
   /// of change from then on. An outflow takes the value next to it, for the projection to correct.
   void hold(FaceField<T, D> const& u, double t, double span = 0) const {
     auto const pairs = pairs_;
+    auto const custom = custom_;
     for_each_layer(
         "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int j) {
           Pair const& pair = pairs[j];
           auto const [kind, axis, face, cell, in] = pair.border(I);
-          Wide<T> value =
-              kind == SideKind::outflow ? Wide<T>(u(face + in, axis)) : pair.velocity(I, axis, t);
+          Wide<T> value = kind == SideKind::outflow ? Wide<T>(u(face + in, axis))
+                                                    : pair.velocity(I, axis, t, custom);
           if (span > 0 && kind != SideKind::outflow) {
-            value = (pair.velocity(I, axis, t + span) - value) / span;
+            value = (pair.velocity(I, axis, t + span, custom) - value) / span;
           }
           u(face, axis) = T(value);
         });
@@ -110,6 +109,7 @@ class Boundaries {
   void fill_ghosts(FaceField<T, D> const& u, Band<T, D> const& band, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
     auto const pairs = pairs_;
+    auto const custom = custom_;
     for_each_layer(
         "boundary ghosts", places(1), KOKKOS_LAMBDA(Index<D> I, int j) {
           Pair const& pair = pairs[j];
@@ -133,7 +133,7 @@ class Boundaries {
             } else if (!parabola && deep && is_ghost_aside(pair, cell, i)) {
               ghost = {2 * first - second, 3 * first - 2 * second};
             } else if (holds_velocity(kind)) {
-              T const held = first + share * (T(pair.velocity(I, i, t)) - first);
+              T const held = first + share * (T(pair.velocity(I, i, t, custom)) - first);
               ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
                                            8 * held - 9 * first + 2 * second}
                                : Vec<T, 2>{2 * held - first, 4 * held - 3 * first};
@@ -188,7 +188,8 @@ class Boundaries {
 
   Grid<D> grid_;
   ProgramStore store_;
-  Vec<Pair, D> pairs_;
+  Vec<Pair, D> pairs_{};
+  Custom custom_;
   FixedSides<D> outflows_{};
 };
 
