@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "nuphar/grid/runtime.hpp"
+
 namespace nuphar::detail {
 namespace {
 
@@ -33,14 +35,18 @@ std::vector<int> roundest_cut(int cells, int parts) {
   return best;
 }
 
-/// The cells of the largest part and those on its borders, where a cut through rows counts double.
+/// The cells of the largest part and those on its borders, where a cut through rows counts for
+/// more. It leaves them shorter, which a CPU feels most, and its cells lie far apart in memory.
 double work(Index<3> const& size, Index<3> const& counts) {
+  static int const across_rows = backend_name() == "cuda" ? 2 : 16;
   Vec3 const edges = vec<3>([&](auto j) {
     int const most = divide_up(blocks(size[j], Partition::alignment), counts[j]);
     return 1.0 * min(Partition::alignment * most, size[j]);
   });
-  return edges[0] * edges[1] * edges[2] *
-         (1 + sum<3>([&](auto j) { return min(counts[j] - 1, 2) * (j == 0 ? 2 : 1) / edges[j]; }));
+  return edges[0] * edges[1] * edges[2] * (1 + sum<3>([&](auto j) {
+                                             return min(counts[j] - 1, 2) *
+                                                    (j == 0 ? across_rows : 1) / edges[j];
+                                           }));
 }
 
 }  // namespace

@@ -126,7 +126,7 @@ void copy_bytes(void* to, void const* from, std::size_t count) { std::memcpy(to,
 #endif
 
 bool is_crowded(std::int64_t cells, std::int64_t band_cells) {
-  return (on_gpu ? 6 : 16) * band_cells > cells || (band_cells > 0 && cells <= gang_cells);
+  return (on_gpu ? 6 : 16) * band_cells > cells || (cells > 0 && cells <= gang_cells);
 }
 
 void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {

@@ -205,11 +205,13 @@ class ScalarField {
   void take(Transport<T, D> const& stage, Band<T, D> const& band, StageEnd<T, D> const& end) const {
     Outside<D> const cells{grid_.cells(), band.cells.tiles};
     OpenTransport<T, D, N, false> const outer{stage};
-    if (stage.lateness == 0) return assign("scalar", cells, end.out, outer);
+    if (stage.lateness == 0) return assign(moving<T>("scalar", D + 2), cells, end.out, outer);
     if (end.share == 0)
-      return assign("scalar", cells, end.out, OpenTransport<T, D, N, true>{stage});
+      return assign(moving<T>("scalar", 2 * D + 2), cells, end.out,
+                    OpenTransport<T, D, N, true>{stage});
     assign(
-        "scalar", cells, end.out, KOKKOS_LAMBDA(Index<D> I) { return end(I, outer(I)); });
+        moving<T>("scalar", D + 3), cells, end.out,
+        KOKKOS_LAMBDA(Index<D> I) { return end(I, outer(I)); });
   }
 
   void take_in_band(WalledTransport<T, D> const& stage, StageEnd<T, D> const& end, T weight) const {

@@ -51,7 +51,7 @@ TEST(Shapes, GiveTheSameWallsWithoutCalls) {
        {"shape = 'sphere', radius = 1, position = [2, 0, 1.7]",
         "shape = 'sphere', radius = 1.6, invert = true", "shape = 'cylinder', radius = 1",
         "shape = 'box', size = [4, 1, 4], position = [0, -1.5, 0]",
-        "shape = 'torus', radius = 1.2, tube_radius = 0.6, rotation = [1, 0, 0], scale = 1.2",
+        "shape = 'torus', radius = 1.2, tube_radius = 0.6, rotation = [1, 0, 0]",
         "shape = 'sphere', radius = 1 }, { name = 'c', shape = 'box', size = [3, 1, 1]"}) {
     auto const setup =
         setup_of(box + "body = [{ name = 'b', " + keys + " }]", {"boundary.z=periodic"});

@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <atomic>
+#include <span>
 #include <vector>
 
 #include "nuphar/grid/buffer.hpp"
@@ -180,7 +181,8 @@ __device__ __forceinline__ void join_block(typename Rule::Values values,
   }
 }
 
-/// Where the blocks of a reduction meet. The last to arrive joins the values of all.
+/// Where the blocks of a reduction meet. If there is a `result`, the last to arrive joins the
+/// values of all.
 template <class Rule>
 struct Meeting {
   typename Rule::Values* partial;
@@ -190,6 +192,7 @@ struct Meeting {
   __device__ __noinline__ void operator()(typename Rule::Values total) const {
     unsigned const blocks = gridDim.x * gridDim.y;
     join_block<Rule>(total, partial[blockIdx.y * gridDim.x + blockIdx.x]);
+    if (result == nullptr) return;
     __syncthreads();
     bool last = false;
     if (threadIdx.x == 0) {
@@ -260,7 +263,7 @@ class Delivery {
 
   Values* place() const { return reinterpret_cast<Values*>(bits_); }
 
-  Values const* await(char const* label) const {
+  std::span<Values const> await(char const* label) const {
     cudaError_t status = cudaGetLastError();
     std::uint64_t const volatile* const bits = bits_;
     for (std::size_t n = 0, looks = 1; n < numbers_ && status == cudaSuccess; ++looks) {
@@ -271,7 +274,7 @@ class Delivery {
     }
     check_cuda(label, status);
     std::atomic_thread_fence(std::memory_order_seq_cst);
-    return place();
+    return {place(), numbers_ / Rule::size};
   }
 
  private:
@@ -300,13 +303,17 @@ auto launch_tally(char const* label, Cells const& cells, Read const& read, Write
   int const blocks = grid.x * grid.y;
   if (blocks == 0) return Rule::identity();
 
+  // The host joins the values of a few blocks sooner than one of them would.
+  bool const few = blocks <= 128;
   auto& state = CudaState::get();
   reserve(state.partial, "partial sums", std::int64_t{blocks} * Rule::size);
-  Delivery<Rule> const total(1);
-  Meeting<Rule> const meet{reinterpret_cast<Values*>(state.partial.data()), state.arrived.data(),
-                           total.place()};
+  Delivery<Rule> const delivery(few ? blocks : 1);
+  Meeting<Rule> const meet{few ? delivery.place() : reinterpret_cast<Values*>(state.partial.data()),
+                           state.arrived.data(), few ? nullptr : delivery.place()};
   tally_kernel<<<grid, block_threads, 0, state.stream>>>(threads, read, write, meet);
-  return Values(*total.await(label));
+  auto total = Rule::identity();
+  for (Values const& values : delivery.await(label)) total = Rule::join(total, values);
+  return total;
 }
 
 /// For each team, joins work(team, lane, lanes) over its lanes.
@@ -315,8 +322,8 @@ auto launch_teams(char const* label, int teams, Work const& work) {
   Delivery<Rule> const totals(teams);
   if (teams > 0)
     team_kernel<Rule><<<teams, block_threads, 0, CudaState::get().stream>>>(work, totals.place());
-  auto const* const first = totals.await(label);
-  return std::vector<typename Rule::Values>(first, first + teams);
+  auto const values = totals.await(label);
+  return std::vector<typename Rule::Values>(values.begin(), values.end());
 }
 
 }  // namespace nuphar::detail

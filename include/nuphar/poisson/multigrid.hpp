@@ -121,7 +121,7 @@ class Multigrid {
       }
       prolong_correction(after, level);
       if (l > 1) {
-        smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule.coarse);
+        smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule(level.scale));
         continue;
       }
       if constexpr (requires { medium.smooths_band; }) {

@@ -150,16 +150,21 @@ class PoissonSolver {
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
 
-  /// The sweeps on the finest level that promise to divide the residual by so much. On a small grid
-  /// they cost little beside the start of a cycle.
-  int sweeps_for(double factor) const {
-    if (factor < 5) return factor < 3.2 ? 2 : 3;
+  /// The sweeps on the finest level that promise to divide the residual by `need`, where a full
+  /// cycle has divided it by `gain`. On a small grid they cost little beside the start of a cycle.
+  int sweeps_for(double need, double gain) const {
+    for (int sweeps = 2; sweeps < full_sweeps; ++sweeps) {
+      if (need < std::pow(min(gain, 9), 1.0 * sweeps / full_sweeps)) return sweeps;
+    }
     return grid_.cells().size() <= gang_cells ? 6 : full_sweeps;
   }
 
   static Schedule<T> schedule(int finest, int band = 0) {
     // The next level cannot see the eigenvalues above 1/D.
-    return {{finest, 1.0 / D}, {finest < full_sweeps ? 2 : full_sweeps, 1.0 / D}, {band, 0.1}};
+    return {{finest, 1.0 / D},
+            {finest < full_sweeps ? 2 : full_sweeps, 1.0 / D},
+            {full_sweeps, 1.0 / D},
+            {band, 0.1}};
   }
 
   /// If p is good enough already and `may_polish`, it takes one light cycle, and may fail by that.
@@ -188,6 +193,7 @@ class PoissonSolver {
       report.residual = std::sqrt(sums[1] / cells);
     };
 
+    double const first = report.residual;
     double energy = 0;
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
       if (singular && std::abs(mean) > 0.01 * target) {
@@ -204,7 +210,8 @@ class PoissonSolver {
         report.residual = std::sqrt(squares[0] / cells);
         break;
       }
-      int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity);
+      int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity,
+                                    first / before);
       multigrid_.cycle(medium, schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
       Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, 1, 0, 0};
       move.level = T(level);

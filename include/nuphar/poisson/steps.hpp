@@ -108,12 +108,13 @@ struct Sweeps {
 template <class T>
 struct Schedule {
   Sweeps<T> finest;
-  Sweeps<T> coarse;
+  Sweeps<T> second;
+  Sweeps<T> others;
   Sweeps<T> band;  ///< In the band of a moving body alone, before those on all of the finest level.
 
   template <int D>
   NUPHAR_INLINE Sweeps<T> const& operator()(Scale<D> const& scale) const {
-    return scale.width == 1 ? finest : coarse;
+    return scale.width == 1 ? finest : (scale.width == 2 ? second : others);
   }
 };
 
