@@ -81,6 +81,9 @@ std::size_t next_number(std::filesystem::path const& folder, std::string const& 
 struct Series::Pending {
   SharedFile file;
   Background writer{static_cast<std::size_t>(max(idle_host_memory(), 1 << 24))};
+
+  Pending(std::filesystem::path const& path, SharedFile::LayOut const& lay_out)
+      : file(path, lay_out) {}
 };
 
 Series::Series(std::filesystem::path name, Format format)
@@ -90,10 +93,10 @@ Series::Series(Series&&) noexcept = default;
 
 void Series::add(Image const& image) {
   finish();
-  pending_.reset(new Pending{{name_.parent_path() / file(times_.size()), [&](auto const& path) {
-                                return (format_ == Format::vti ? lay_out_vti : lay_out_vtkhdf)(
-                                    path, image);
-                              }}});
+  pending_ =
+      std::make_unique<Pending>(name_.parent_path() / file(times_.size()), [&](auto const& path) {
+        return (format_ == Format::vti ? lay_out_vti : lay_out_vtkhdf)(path, image);
+      });
   times_.push_back(image.time);
   SharedFile& out = pending_->file;
   Region<3> const whole = image.grid.cells();

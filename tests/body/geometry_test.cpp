@@ -10,8 +10,12 @@ fluid.viscosity = 1
 time.end = 1
 )";
 
+std::string with_body(std::string const& keys) {
+  return box + "body = [{ name = 'b', " + keys + " }]";
+}
+
 BodySize size_of(std::string const& keys, Settings const& settings = {}) {
-  return survey(setup_of(box + "body = [{ name = 'b', " + keys + " }]", settings)).bodies[0];
+  return survey(setup_of(with_body(keys), settings)).bodies[0];
 }
 
 TEST(Shapes, HaveTheirVolumes) {
@@ -53,8 +57,7 @@ TEST(Shapes, GiveTheSameWallsWithoutCalls) {
         "shape = 'box', size = [4, 1, 4], position = [0, -1.5, 0]",
         "shape = 'torus', radius = 1.2, tube_radius = 0.6, rotation = [1, 0, 0]",
         "shape = 'sphere', radius = 1 }, { name = 'c', shape = 'box', size = [3, 1, 1]"}) {
-    auto const setup =
-        setup_of(box + "body = [{ name = 'b', " + keys + " }]", {"boundary.z=periodic"});
+    auto const setup = setup_of(with_body(keys), {"boundary.z=periodic"});
     Arrangement const arrangement(setup.grid, 3, setup.bodies, 0);
     double const limit = wall_depth * setup.grid.spacing;
     for (std::int64_t n = 0; n < setup.grid.cells().size(); n += 37) {

@@ -22,14 +22,14 @@ class FluxRows {
   /// The first value of the row of fluxes along j that starts at cell K of the block.
   T* row(Index<D> const& K, int j) {
     int const n = j == 0 ? 0 : (j == 1 ? 1 : 3 + 2 * K[1]) + K[j] % 2;
-    return &values_[std::size_t{1} * n * D * pitch];
+    return &values_[pitch * D * n];
   }
 
   /// From one component to the next.
   static constexpr std::ptrdiff_t pitch = length + 16;
 
  private:
-  std::vector<T> values_ = std::vector<T>((3 + 2 * width) * D * pitch);
+  std::vector<T> values_ = std::vector<T>(pitch * D * (3 + 2 * width));
 };
 
 template <class T, int D, class Balance>
