@@ -46,9 +46,9 @@ double memory_needed(Setup const& setup, std::int64_t band_tiles) {
       std::ranges::any_of(setup.bodies, [](Body const& b) { return b.shape->deforms(); });
   double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 2) +
                              (deforms ? setup.dimensions + 2 : 0);
-  // The band goes on for a tile beyond each periodic side.
+  // The band goes on for a tile below a periodic side.
   double const wrapped = product<3>([&](auto j) {
-    return setup.grid.periodic[j] ? 1 + 2.0 / divide_up(setup.grid.size[j], tile_edge) : 1;
+    return setup.grid.periodic[j] ? 1 + 1.0 / divide_up(setup.grid.size[j] + 1, tile_edge) : 1;
   });
   double const band_faces = wrapped * static_cast<double>(band_tiles) * setup.dimensions *
                             (flat ? tile_cells<2> : tile_cells<3>);
