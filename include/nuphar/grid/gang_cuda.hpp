@@ -17,6 +17,7 @@ namespace nuphar::detail {
 class Gang {
  public:
   static constexpr int block = 512;
+  static constexpr int cells_alone = 4 * block;
 
   template <int D>
   NUPHAR_IN_KERNEL void operator()(Index<D> const& size, auto const& body) {
@@ -95,7 +96,7 @@ class Gang {
   };
 
   NUPHAR_IN_KERNEL static Share share(int cells) {
-    bool const alone = cells <= 4 * block || gridDim.x == 1;
+    bool const alone = cells <= cells_alone;
     int const part = alone ? cells : 32 * ((cells - 1) / (32 * gridDim.x) + 1);
     int const start = blockIdx.x * part;
     return {start + static_cast<int>(threadIdx.x), min(start + part, cells), alone};
@@ -103,7 +104,7 @@ class Gang {
 
   /// Waits for the loop before.
   NUPHAR_IN_KERNEL void meet(bool alone) {
-    if (started_ && alone && alone_) {
+    if (started_ && ((alone && alone_) || gridDim.x == 1)) {
       __syncthreads();
     } else if (started_) {
       cooperative_groups::this_grid().sync();
@@ -125,6 +126,10 @@ __global__ void __launch_bounds__(Gang::block, 1) gang_kernel(__grid_constant__ 
 template <class Work>
 void launch_gang(char const* label, int cells, Work work) {
   KernelScope const scope(label);
+  if (cells <= Gang::cells_alone) {
+    gang_kernel<<<1, Gang::block, 0, CudaState::get().stream>>>(work);
+    return check_cuda(label, cudaGetLastError());
+  }
   static int const processors = Kokkos::Cuda().cuda_device_prop().multiProcessorCount;
   void* arguments[] = {&work};
   check_cuda(label, cudaLaunchCooperativeKernel(reinterpret_cast<void*>(gang_kernel<Work>),
