@@ -149,6 +149,8 @@ class PoissonSolver {
   static constexpr double stall = 0.5;
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
+  static constexpr int small_grid =
+      1 << 19;  ///< On every back end, so that all take the same cycles.
 
   /// The sweeps on the finest level that promise to divide the residual by `need`, where a full
   /// cycle has divided it by `gain`. On a small grid they cost little beside the start of a cycle.
@@ -156,7 +158,7 @@ class PoissonSolver {
     for (int sweeps = 2; sweeps < full_sweeps; ++sweeps) {
       if (need < std::pow(min(gain, 9), 1.0 * sweeps / full_sweeps)) return sweeps;
     }
-    return grid_.cells().size() <= gang_cells ? 6 : full_sweeps;
+    return grid_.cells().size() <= small_grid ? 6 : full_sweeps;
   }
 
   static Schedule<T> schedule(int finest, int band = 0) {
