@@ -11,13 +11,7 @@
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/core/words.hpp"
-#include "toml_screen.hpp"
-
-// toml++ 3.3 asserts, or with NDEBUG assumes, things about a text that it has yet to check.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_assert(true)
-#define TOML_MAX_NESTED_VALUES nuphar::detail::most_toml_depth
-#include <toml++/toml.h>
+#include "toml_library.hpp"
 
 namespace nuphar::detail {
 namespace {

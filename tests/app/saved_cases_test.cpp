@@ -46,6 +46,13 @@ TEST_F(SavedCases, AccentsWorkInQuotesCommentsAndSettings) {
   EXPECT_EQ(parse_case(from.document.text, "a.toml").title, "é'");
 }
 
+TEST_F(SavedCases, ALetterAfterABrokenLineIsKept) {
+  for (std::string const letter : {"é", "ν", "Я", "の", "ﬁ", "ﻉ", "流"}) {
+    std::string const title = fmt::format("\"\"\"a\\\n  {}\"\"\"", letter);
+    EXPECT_EQ(parse_case(replaced(small_case, "\"Small\"", title), "a.toml").title, "a" + letter);
+  }
+}
+
 class Locales : public Cli {
  protected:
   ~Locales() override { std::locale::global(std::locale::classic()); }

@@ -149,8 +149,8 @@ class PoissonSolver {
   static constexpr double stall = 0.5;
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
-  static constexpr int small_grid =
-      1 << 19;  ///< On every back end, so that all take the same cycles.
+  /// The same on every back end, so that all take the same cycles.
+  static constexpr int small_grid = 1 << 19;
 
   /// The sweeps on the finest level that promise to divide the residual by `need`, where a full
   /// cycle has divided it by `gain`. On a small grid they cost little beside the start of a cycle.
