@@ -18,6 +18,7 @@ CYCLES = 2  # In a step: one for each solve.
 LEAST_ON_CPU = 1 << 9  # This and the next are `least` in poisson/level.hpp.
 LEAST_ON_GPU = 1 << 15
 LEAST_TO_OVERLAP = 1 << 21  # As in grid/transfer.cpp.
+EXTRA_SWEEPS = 2 * CYCLES  # Grids as small as the counted ones take these, in poisson/solver.hpp.
 
 # On two ranks each has a cube, and an exchange is one message that holds two of its faces.
 CASE = """domain = {{ min = [0, 0, 0], max = [4, 4, 8], spacing = "4/{edge}" }}
@@ -118,8 +119,8 @@ def count(program: str, edge: int = 32) -> Counts:
     size = large["message_bytes_per_step"] / 2 - small["message_bytes_per_step"]
     return Counts(
         level_exchanges=each,
-        other_exchanges=small["messages_per_step"] - in_multigrid,
-        other_bytes=size / (2 * edge**2) - each * WORD * 4 / 3,
+        other_exchanges=small["messages_per_step"] - in_multigrid - EXTRA_SWEEPS,
+        other_bytes=size / (2 * edge**2) - (each * 4 / 3 + EXTRA_SWEEPS) * WORD,
         reductions=large["reductions_per_step"] + 1,  # A run also asks whether to stop.
     )
 
