@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 from runs import HAS_MPI, PROGRAM, SPRING, TIGHT, Runs, launcher, needs_mpi, wait_for
 
-OLD = Path(__file__).parent / "format-1"
+OLD = Path(__file__).parents[1] / "released/1/folders/every-entry"
 
 SWIMMER = """
 domain = { min = [0, 0], max = [4, 3], cells = [40, 30] }

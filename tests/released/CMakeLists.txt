@@ -1,0 +1,32 @@
+# Builds each released program as bin/released-RELEASE-NAME. While the examples still have the same
+# text, their executables are copied, which saves compiling them twice.
+
+file(GLOB sources CONFIGURE_DEPENDS */programs/*.cpp)
+foreach(source IN LISTS sources)
+  string(REGEX MATCH "([^/]+)/programs/([^/]+)\\.cpp$" unused "${source}")
+  set(example ${CMAKE_MATCH_2})
+  set(target released-${CMAKE_MATCH_1}-${example})
+  cmake_path(GET source PARENT_PATH folder)
+  file(GLOB parts RELATIVE "${folder}" "${source}" "${folder}/*.hpp")
+  set(differs FALSE)
+  foreach(part IN LISTS parts)
+    set(current "${PROJECT_SOURCE_DIR}/cases/operators/${part}")
+    if(EXISTS "${current}")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${current}")
+    endif()
+    execute_process(COMMAND ${CMAKE_COMMAND} -E compare_files "${folder}/${part}" "${current}"
+                    RESULT_VARIABLE part_differs ERROR_QUIET)
+    if(part_differs)
+      set(differs TRUE)
+    endif()
+  endforeach()
+  if(differs)
+    add_executable(${target} "${source}")
+    target_link_libraries(${target} PRIVATE nuphar::nuphar)
+  else()
+    set(copy "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${target}")
+    add_custom_command(OUTPUT "${copy}" DEPENDS ${example}
+                       COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${example}> "${copy}")
+    add_custom_target(copy-${target} ALL DEPENDS "${copy}")
+  endif()
+endforeach()
