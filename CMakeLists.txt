@@ -47,7 +47,8 @@ nuphar_embed(bench.inc STEM cases/bench/*.toml)
 nuphar_embed(data.inc FILENAME cases/data/*.csv cases/data/*.obj)
 
 # Only code with kernels sees Kokkos, and so only that goes through nvcc.
-add_library(nuphar_kernels OBJECT src/grid/runtime.cpp src/grid/transfer.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/exec/*.cpp src/grid/transfer.cpp)
+add_library(nuphar_kernels OBJECT ${kernel_sources})
 foreach(dimensions 3 2)
   foreach(real float double)
     foreach(part flow models)
@@ -62,21 +63,21 @@ target_link_libraries(nuphar_kernels PRIVATE nuphar_stencils)
 
 target_include_directories(nuphar_headers INTERFACE include src "${generated}")
 file(GLOB host_sources CONFIGURE_DEPENDS src/*/*.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/src/grid/(runtime|transfer).cpp$")
+list(REMOVE_ITEM host_sources ${kernel_sources} "${PROJECT_SOURCE_DIR}/src/cli/main.cpp")
 add_library(nuphar_host OBJECT ${host_sources})
 target_link_libraries(nuphar_host PRIVATE nuphar_headers)
 nuphar_cache(nuphar_host)
-set_source_files_properties(src/grid/ranks.cpp src/io/cut_box.cpp src/io/hdf5.cpp src/io/png.cpp
+set_source_files_properties(src/parallel/communicator.cpp src/io/cut_box.cpp src/io/hdf5.cpp src/io/png.cpp
   PROPERTIES COMPILE_OPTIONS "${linked_options}")
 # These run once, or once a step. A high level of optimisation would double their time to compile.
-file(GLOB app_sources src/app/*.cpp)
+file(GLOB app_sources src/case/*.cpp src/cli/*.cpp src/output/*.cpp src/run/*.cpp)
 set_source_files_properties(${app_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 add_library(nuphar STATIC $<TARGET_OBJECTS:nuphar_kernels> $<TARGET_OBJECTS:nuphar_host>)
 target_link_libraries(nuphar PUBLIC nuphar_stencils PRIVATE ${linked_libraries})
 add_library(nuphar::nuphar ALIAS nuphar)
 
-add_library(nuphar_main OBJECT src/main.cpp)
+add_library(nuphar_main OBJECT src/cli/main.cpp)
 target_link_libraries(nuphar_main PRIVATE nuphar_headers)
 add_executable(nuphar_program $<TARGET_OBJECTS:nuphar_main>)
 target_link_libraries(nuphar_program PRIVATE nuphar)

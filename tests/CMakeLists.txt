@@ -7,8 +7,7 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-file(GLOB kernel_tests CONFIGURE_DEPENDS grid/*.cpp library/*.cpp poisson/*.cpp)
-list(FILTER kernel_tests EXCLUDE REGEX "/partition_test.cpp$")
+file(GLOB kernel_tests CONFIGURE_DEPENDS exec/*.cpp grid/*.cpp library/*.cpp poisson/*.cpp)
 add_library(nuphar_kernel_tests OBJECT ${kernel_tests})
 target_link_libraries(nuphar_kernel_tests PRIVATE nuphar_stencils GTest::gtest)
 

@@ -10,7 +10,7 @@
 namespace nuphar {
 namespace detail {
 struct CaseFile;
-class Session;
+class Driver;
 }  // namespace detail
 
 /// A case file, read and checked. Each override is a KEY=VALUE, as after --set.
@@ -23,7 +23,7 @@ class Case {
   static Case parse(std::string const& text, std::vector<std::string> const& overrides = {});
 
  private:
-  friend class detail::Session;
+  friend class detail::Driver;
   explicit Case(detail::CaseFile file);
 
   std::shared_ptr<detail::CaseFile const> file_;

@@ -2,12 +2,12 @@
 // solver is in nuphar/simulation.hpp.
 #pragma once
 
-#include "nuphar/app/job.hpp"
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/mat.hpp"
 #include "nuphar/core/ode.hpp"
 #include "nuphar/grid/array.hpp"
 #include "nuphar/io/snapshots.hpp"
 #include "nuphar/poisson/poisson.hpp"
+#include "nuphar/run/job.hpp"
 #include "nuphar/stencil/operators.hpp"
 #include "nuphar/version.hpp"

@@ -1,9 +1,9 @@
 // The flow solver, for programs.
 #pragma once
 
-#include "nuphar/app/extensions.hpp"
 #include "nuphar/flow/flow.hpp"
 #include "nuphar/nuphar.hpp"
+#include "nuphar/run/extensions.hpp"
 
 namespace nuphar {
 
@@ -15,13 +15,13 @@ class Simulation {
  public:
   template <class... Extensions>
   explicit Simulation(Case const& from, Extensions const&... extensions)
-      : session_(
-            std::make_unique<detail::Session>(from, D, std::is_same_v<detail::Real<T>, double>)) {
+      : driver_(
+            std::make_unique<detail::Driver>(from, D, std::is_same_v<detail::Real<T>, double>)) {
     if constexpr (sizeof...(extensions) == 0 && !detail::is_dual<T>) {
-      session_->start(detail::make_plain_flow);
+      driver_->start(detail::make_plain_flow);
     } else {
-      auto hooks = detail::hooks_of<T, D>(*session_, extensions...);
-      session_->start([&](detail::Start const& start) {
+      auto hooks = detail::hooks_of<T, D>(*driver_, extensions...);
+      driver_->start([&](detail::Start const& start) {
         return std::make_unique<detail::Flow<T, D, decltype(hooks)>>(start, hooks);
       });
     }
@@ -30,7 +30,7 @@ class Simulation {
   /// Steps to the end and writes an output folder, as `nuphar run` does. Gives the exit status: 0,
   /// or `stopped_early`.
   int run(RunOptions const& options = {}, std::function<void()> const& after_step = {}) {
-    return session_->run(options, after_step);
+    return driver_->run(options, after_step);
   }
 
   /// The same, with the flags of a command line over the options.
@@ -42,12 +42,12 @@ class Simulation {
   /// Adds something of the program's own to the checkpoint. A run that resumes restores it.
   template <class Item>
   void keep(std::string const& name, Item& item) {
-    session_->state().add(name, detail::keeper_of(item));
+    driver_->state().add(name, detail::serializer_of(item));
   }
 
   /// Takes one step, unless it has finished, and writes nothing.
   void step() {
-    if (!finished()) session_->stepper().step();
+    if (!finished()) driver_->stepper().step();
   }
 
   bool finished() const { return clock().finished(); }
@@ -57,22 +57,22 @@ class Simulation {
 
   /// The fluid's force on a body, and its moment about the body's origin, over the last step.
   Vec<Wide<T>, 3> force(std::string const& body) const {
-    return flow().load(session_->body(body)).force;
+    return flow().load(driver_->body(body)).force;
   }
   Vec<Wide<T>, 3> moment(std::string const& body) const {
-    return flow().load(session_->body(body)).moment;
+    return flow().load(driver_->body(body)).moment;
   }
 
   /// For the program's own loops.
   FlowView<T, D> view() const { return flow().view(); }
 
  private:
-  detail::Clock const& clock() const { return session_->stepper().clock(); }
+  detail::Clock const& clock() const { return driver_->stepper().clock(); }
   detail::FlowOf<T, D>& flow() const {
-    return static_cast<detail::FlowOf<T, D>&>(session_->stepper().flow());
+    return static_cast<detail::FlowOf<T, D>&>(driver_->stepper().flow());
   }
 
-  std::unique_ptr<detail::Session> session_;
+  std::unique_ptr<detail::Driver> driver_;
 };
 
 }  // namespace nuphar

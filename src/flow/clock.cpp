@@ -18,9 +18,9 @@ std::int64_t Clock::intervals(double every) const {
   return static_cast<std::int64_t>(min((time_ - timing_.start + slack * last_step_) / every, 1e18));
 }
 
-void Clock::transcribe(Tape& tape) {
-  tape(time_, steps_, last_step_, origin_, origin_steps_);
-  if (!tape.reads()) return;
+void Clock::serialize(Record& record) {
+  record(time_, steps_, last_step_, origin_, origin_steps_);
+  if (!record.reads()) return;
 
   if (timing_.every > 0) intervals_ = intervals(timing_.every);
   if (abs(fixed_time() - time_) <= slack * timing_.step) return;

@@ -4,29 +4,30 @@
 
 #include <algorithm>
 
+#include "nuphar/exec/runtime.hpp"
 #include "nuphar/grid/layout.hpp"
-#include "nuphar/grid/runtime.hpp"
-#include "nuphar/poisson/scale.hpp"
+#include "nuphar/poisson/level_geometry.hpp"
 
 namespace nuphar::detail {
 namespace {
 
 template <int D>
 double field_values(Setup const& setup, std::int64_t band_tiles) {
-  auto const span = [](Scale<D> const& scale) {
+  auto const span = [](LevelGeometry<D> const& scale) {
     return static_cast<double>(Layout<D>(scale.grid.cells()).span);
   };
   // Two velocities, two pressures and the solver's four arrays; then each coarse level.
-  Scale<D> scale(resized<D>(setup.grid));
+  LevelGeometry<D> scale(resized<D>(setup.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
-  for (Tracer const& scalar : setup.scalars)
+  for (CarriedScalar const& scalar : setup.scalars)
     values += span(scale) * (scalar.source.uses_place() ? 2 : 1);
   if (setup.turbulence) values += span(scale);
   if (setup.statistics_start) {
     double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());
     values += span(scale) * sums * (setup.double_precision ? 1 : 2);
   }
-  if (is_crowded(scale.grid.cells().size(), band_tiles * tile_cells<D>)) values += span(scale) * D;
+  if (band_fills_grid(scale.grid.cells().size(), band_tiles * tile_cells<D>))
+    values += span(scale) * D;
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
     values += span(scale) * (3 + D);

@@ -19,7 +19,7 @@ double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& n
                   double source) {
   double const h = setup.grid.spacing;
   double diffusion = viscous_factor(setup) * (setup.viscosity + 2 * now.eddy_viscosity);
-  for (Tracer const& scalar : setup.scalars)
+  for (CarriedScalar const& scalar : setup.scalars)
     diffusion = max(diffusion, 1.5 * setup.dimensions * scalar.diffusivity);
   double const speed =
       max(now.outgoing_speed, max(survey.side_speed, survey.body_speed)) + diffusion / h;

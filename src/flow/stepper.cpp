@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "nuphar/core/error.hpp"
+#include "nuphar/exec/runtime.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
-#include "nuphar/grid/partition.hpp"
-#include "nuphar/grid/runtime.hpp"
+#include "nuphar/parallel/partition.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -105,15 +105,15 @@ void Stepper::attempt(std::function<void()> const& work) {
     work();
   } catch (Unplaced const& error) {
     throw Error(error.kind(),
-                when() + near(flow_->wildest_place(), setup_.dimensions) + ", " + error.what());
+                when() + near(flow_->fastest_place(), setup_.dimensions) + ", " + error.what());
   } catch (Error const& error) {
     throw Error(error.kind(), when() + error.what());
   }
 }
 
-void Stepper::keep(Archive& archive) {
+void Stepper::serialize(Archive& archive) {
   archive.record("clock", clock_, longest_, surging_, source_);
-  flow_->keep(archive);
+  flow_->serialize(archive);
 }
 
 double Stepper::bytes_per_cell() const {

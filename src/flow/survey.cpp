@@ -74,7 +74,7 @@ void survey_sides(Setup const& setup, Census const& census, Survey& result) {
 
 void require_finite_scalars(Setup const& setup) {
   for (std::size_t n = 0; n < setup.scalars.size(); ++n) {
-    Tracer const& scalar = setup.scalars[n];
+    CarriedScalar const& scalar = setup.scalars[n];
     auto const require = [&](std::string const& key, Formula const& formula,
                              std::vector<Vec3> const& points) {
       if (formula.is_constant()) return;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "nuphar/grid/runtime.hpp"
+#include "nuphar/exec/runtime.hpp"
 
 namespace nuphar::detail {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <map>
 
-#include "nuphar/grid/loops.hpp"
+#include "nuphar/exec/loops.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-/// The threads that share a parcel.
+/// The threads that share a piece.
 constexpr int lanes = on_gpu ? 256 : 1;
 
 /// On a GPU, the launches for the shell of a smaller part take longer than its messages.
@@ -43,17 +43,17 @@ struct Shared {
   std::map<std::array<int, 8>, Transfer> halos;
 };
 
-/// Copies parcels between two fields. Where `from` or `to` has no origin, `mail` takes its place.
+/// Copies boxes between two fields. Where `from` or `to` has no origin, `mail` takes its place.
 template <class Unit>
 struct Courier {
-  Parcel const* parcels;
+  CellBox const* boxes;
   RawField from;
   RawField to;
   std::byte* mail;
 
   KOKKOS_INLINE_FUNCTION void operator()(int thread) const {
-    Parcel const parcel = parcels[thread / lanes];
-    Region<3> const& box = parcel.cells;
+    CellBox const piece = boxes[thread / lanes];
+    Region<3> const& box = piece.cells;
     int const width = box.extent(0) * static_cast<int>(to.stride[0] / sizeof(Unit));
     int const rows = box.extent(1) * box.extent(2);
     int const across = min(int{lanes}, width);
@@ -61,14 +61,14 @@ struct Courier {
     int const lane = thread % lanes;
     if (lane >= across * down) return;
     for (int c = 0; c < to.components; ++c) {
-      auto const first = (parcel.offset * to.components + c * box.size()) * to.stride[0];
+      auto const first = (piece.offset * to.components + c * box.size()) * to.stride[0];
       for (int row = lane / across; row < rows; row += down) {
         Index<3> const I = box.lower + Index<3>{0, row % box.extent(1), row / box.extent(1)};
         auto const place = [&](RawField const& field, Index<3> const& J) {
           return field.origin != nullptr ? reinterpret_cast<Unit*>(field.at(J, c))
                                          : reinterpret_cast<Unit*>(mail + first) + row * width;
         };
-        Unit const* const source = place(from, I + parcel.shift);
+        Unit const* const source = place(from, I + piece.shift);
         Unit* const target = place(to, I);
         for (int n = lane % across; n < width; n += across) target[n] = source[n];
       }
@@ -77,22 +77,22 @@ struct Courier {
 };
 
 template <class Unit>
-void copy_as(Buffer<Parcel> const& parcels, RawField const& from, RawField const& to,
+void copy_as(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
              std::byte* mail) {
   Kokkos::parallel_for(
       "ghosts",
-      Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, static_cast<int>(parcels.size()) * lanes),
-      Courier<Unit>{parcels.data(), from, to, mail});
+      Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, static_cast<int>(boxes.size()) * lanes),
+      Courier<Unit>{boxes.data(), from, to, mail});
 }
 
-void copy(Buffer<Parcel> const& parcels, RawField const& from, RawField const& to,
+void copy(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
           std::byte* mail = nullptr) {
-  if (parcels.size() == 0) return;
+  if (boxes.size() == 0) return;
   KernelScope const scope("ghosts");
   switch (to.word) {
-    case Word::byte: return copy_as<char>(parcels, from, to, mail);
-    case Word::single: return copy_as<float>(parcels, from, to, mail);
-    case Word::twice: return copy_as<double>(parcels, from, to, mail);
+    case Word::byte: return copy_as<char>(boxes, from, to, mail);
+    case Word::single: return copy_as<float>(boxes, from, to, mail);
+    case Word::twice: return copy_as<double>(boxes, from, to, mail);
   }
 }
 
@@ -111,10 +111,10 @@ std::vector<Message> messages(Route::Leg const& leg, std::byte* mail, std::int64
   return all;
 }
 
-Buffer<Parcel> for_kernels(Route::Leg const& leg) {
-  if (leg.parcels.empty()) return {};
-  Buffer<Parcel> copy("parcels", leg.parcels.size());
-  Kokkos::deep_copy(copy, host_view(leg.parcels.data(), leg.parcels.size()));
+Buffer<CellBox> for_kernels(Route::Leg const& leg) {
+  if (leg.boxes.empty()) return {};
+  Buffer<CellBox> copy("boxes", leg.boxes.size());
+  Kokkos::deep_copy(copy, host_view(leg.boxes.data(), leg.boxes.size()));
   return copy;
 }
 
@@ -122,9 +122,9 @@ Buffer<Parcel> for_kernels(Route::Leg const& leg) {
 
 struct Transfer::Plan {
   Route route;
-  Buffer<Parcel> outgoing = for_kernels(route.outgoing);
-  Buffer<Parcel> incoming = for_kernels(route.incoming);
-  Buffer<Parcel> local = for_kernels(route.local);
+  Buffer<CellBox> outgoing = for_kernels(route.outgoing);
+  Buffer<CellBox> incoming = for_kernels(route.incoming);
+  Buffer<CellBox> local = for_kernels(route.local);
 };
 
 Transfer::Transfer(Route route) : plan_(std::make_shared<Plan>(Plan{std::move(route)})) {}
@@ -175,7 +175,7 @@ void Transfer::during(RawField const& field,
   }
 }
 
-Transfer const& halo_of(Grid<3> const& grid, int dimensions, Reach reach) {
+Transfer const& halo_of(Grid<3> const& grid, int dimensions, HaloDepth reach) {
   auto& halos = while_kokkos_runs<Shared>().halos;
   int const wraps = sum<3>([&](auto j) { return int{grid.periodic[j]} << j; });
   std::array const key{grid.size[0], grid.size[1], grid.size[2], dimensions,

@@ -1,4 +1,4 @@
-#include "background.hpp"
+#include "io/background.hpp"
 
 namespace nuphar::detail {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "hdf5.hpp"
+#include "io/hdf5.hpp"
+#include "io/shared_file.hpp"
 #include "nuphar/core/hash.hpp"
-#include "nuphar/grid/partition.hpp"
+#include "nuphar/parallel/partition.hpp"
 #include "nuphar/version.hpp"
-#include "shared_file.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -140,9 +140,9 @@ Error damaged(std::filesystem::path const& path, std::string const& sign) {
                   path.string(), sign)};
 }
 
-void write_checkpoint(std::filesystem::path const& path, Keeper const& keep) {
+void write_checkpoint(std::filesystem::path const& path, Serializer const& serialize) {
   Writer writer;
-  keep(writer);
+  serialize(writer);
   writer.write(path);
 }
 

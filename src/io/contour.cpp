@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "nuphar/grid/partition.hpp"
+#include "nuphar/parallel/partition.hpp"
 
 namespace nuphar::detail {
 namespace {

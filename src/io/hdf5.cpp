@@ -1,4 +1,4 @@
-#include "hdf5.hpp"
+#include "io/hdf5.hpp"
 
 #include <fmt/format.h>
 #include <hdf5.h>

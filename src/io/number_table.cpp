@@ -6,9 +6,9 @@
 #include <locale>
 #include <sstream>
 
-#include "nuphar/body/box.hpp"
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/core/words.hpp"
+#include "nuphar/shape/box.hpp"
 
 namespace nuphar::detail {
 namespace {

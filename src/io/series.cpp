@@ -6,11 +6,11 @@
 #include <charconv>
 #include <optional>
 
-#include "background.hpp"
-#include "nuphar/grid/partition.hpp"
-#include "nuphar/grid/runtime.hpp"
+#include "io/background.hpp"
+#include "io/shared_file.hpp"
+#include "nuphar/exec/runtime.hpp"
 #include "nuphar/io/file.hpp"
-#include "shared_file.hpp"
+#include "nuphar/parallel/partition.hpp"
 
 namespace nuphar::detail {
 namespace {

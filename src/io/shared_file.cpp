@@ -1,4 +1,4 @@
-#include "shared_file.hpp"
+#include "io/shared_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <cstring>
 #include <utility>
 
-#include "nuphar/grid/ranks.hpp"
 #include "nuphar/io/file.hpp"
+#include "nuphar/parallel/communicator.hpp"
 
 namespace nuphar::detail {
 

@@ -1,4 +1,4 @@
-#include "hdf5.hpp"
+#include "io/hdf5.hpp"
 #include "nuphar/io/vtk.hpp"
 
 namespace nuphar::detail {

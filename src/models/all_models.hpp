@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "scalars.hpp"
-#include "statistics.hpp"
-#include "turbulence.hpp"
+#include "models/scalars.hpp"
+#include "models/statistics.hpp"
+#include "models/turbulence.hpp"
 
 namespace nuphar::detail {
 
@@ -17,7 +17,8 @@ class AllModels final : public Models<T, D> {
               std::ranges::any_of(setup.sides,
                                   [](Side const& side) { return side.velocity.uses(Op::t); });
     if (setup.turbulence) turbulence_.emplace(setup).update(context.u, band);
-    for (Tracer const& tracer : setup.scalars) scalars_.emplace_back(context, tracer).start(band);
+    for (CarriedScalar const& settings : setup.scalars)
+      scalars_.emplace_back(context, settings).start(band);
     if (setup.statistics_start) statistics_.emplace(setup, scalar_fields());
   }
 
@@ -56,10 +57,10 @@ class AllModels final : public Models<T, D> {
     for (auto const& scalar : scalars_) scalar.require_finite();
   }
 
-  void keep(Archive& archive, Band<T, D> const& band) override {
+  void serialize(Archive& archive, Band<T, D> const& band) override {
     if (!scalars_.empty()) archive.record("flow/settled_speed", last_speed_);
-    for (auto& scalar : scalars_) scalar.keep(archive);
-    if (statistics_) statistics_->keep(archive);
+    for (auto& scalar : scalars_) scalar.serialize(archive);
+    if (statistics_) statistics_->serialize(archive);
     if (turbulence_ && archive.reads()) turbulence_->update(context_.u, band);
   }
 

@@ -1,20 +1,20 @@
 // A scalar that the flow carries, with its walls, its source and its buoyancy.
 #pragma once
 
-#include "ledger.hpp"
+#include "models/conservation.hpp"
+#include "models/side_ghosts.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/models.hpp"
-#include "nuphar/grid/patches.hpp"
-#include "side_ghosts.hpp"
+#include "nuphar/grid/region_sums.hpp"
 
 namespace nuphar::detail {
 
 /// Ghosts hold a side's own value. Its weight of 2 allows for that being only half a cell away.
 template <class T>
 struct SideValues {
-  Vec<Held, 6> sides;
+  Vec<FixedValue, 6> sides;
   double time;
 
   NUPHAR_INLINE T operator()(int side, Vec3 const& x, T next_to_it) const {
@@ -36,21 +36,21 @@ struct StageEnd {
 template <class T, int D>
 class ScalarField {
  public:
-  ScalarField(ModelContext<T, D> const& context, Tracer const& tracer)
+  ScalarField(ModelContext<T, D> const& context, CarriedScalar const& settings)
       : context_(context),
-        tracer_(tracer),
+        settings_(settings),
         grid_(resized<D>(context.setup.grid)),
-        c_(tracer.name, grid_),
-        source_(store_.add(tracer.source)),
+        c_(settings.name, grid_),
+        source_(store_.add(settings.source)),
         time_(context.setup.time.start) {
-    for (auto const& [side, value] : tracer.on_sides) {
+    for (auto const& [side, value] : settings.on_sides) {
       sides_[side] = {true, store_.add(value)};
       fixed_[side / 2][side % 2] = true;
     }
-    std::vector<Held> bodies(context.setup.bodies.size());
-    for (auto const& [body, value] : tracer.on_bodies) bodies[body] = {true, store_.add(value)};
+    std::vector<FixedValue> bodies(context.setup.bodies.size());
+    for (auto const& [body, value] : settings.on_bodies) bodies[body] = {true, store_.add(value)};
     upload(bodies_, "scalar", bodies);
-    if (tracer.source.uses_place()) source_field_ = Field<T, D>("source", grid_);
+    if (settings.source.uses_place()) source_field_ = Field<T, D>("source", grid_);
   }
 
   Field<T, D> const& values() const { return c_; }
@@ -58,11 +58,11 @@ class ScalarField {
   void start(Band<T, D> const& band) {
     auto const& earlier = context_.setup.earlier_state;
     if (!earlier || !earlier(entry("values"), raw_field(c_)))
-      evaluate(store_.add(tracer_.initial), c_, time_);
-    if (tracer_.source.uses_place()) evaluate(source_, source_field_, time_);
+      evaluate(store_.add(settings_.initial), c_, time_);
+    if (settings_.source.uses_place()) evaluate(source_, source_field_, time_);
     Grid<D> const grid = grid_;
     auto const c = c_;
-    Held const* const bodies = bodies_.data();
+    FixedValue const* const bodies = bodies_.data();
     double const t = time_;
     for_each(
         "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
@@ -81,7 +81,7 @@ class ScalarField {
                Mixing<T, D> const& mixing) {
     double const h = grid_.spacing;
     double const carried = speed * dt / h;
-    double const diffused = 3 * D * (tracer_.diffusivity + mixing.largest) * dt / square(h);
+    double const diffused = 3 * D * (settings_.diffusivity + mixing.largest) * dt / square(h);
     if (!(carried + diffused < 1e5)) blow_up("a scalar cannot follow so long a step");
     int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
     T const steepness = T(carried > 0 ? min((parts - diffused) / carried - 1, 1.0) : 1);
@@ -92,7 +92,7 @@ class ScalarField {
     for (int k = 0; k <= parts; ++k) {
       double const now = std::lerp(time_, t, 1.0 * k / parts);
       double const then = std::lerp(time_, t, min((k + 1.0) / parts, 1.0));
-      if (tracer_.source.uses_place() && tracer_.source.uses(Op::t))
+      if (settings_.source.uses_place() && settings_.source.uses(Op::t))
         evaluate(source_, source_field_, now);
       StageEnd<T, D> const end{k < parts ? context_.scratch[k % 2] : c_,
                                k < parts ? 0 : T(1) / T(parts + 1)};
@@ -102,18 +102,18 @@ class ScalarField {
                                   T(k) / T(parts),
                                   {grid_, fixed_},
                                   T(1 / h),
-                                  T(tracer_.diffusivity),
+                                  T(settings_.diffusivity),
                                   mixing,
                                   steepness,
                                   T(dt / parts),
-                                  T(tracer_.source({}, now)),
-                                  tracer_.source.uses_place(),
+                                  T(settings_.source({}, now)),
+                                  settings_.source.uses_place(),
                                   source_field_};
       if (mixing.share > 0 || stage.source_varies) {
         take<Needs::eddies_or_source_field>(stage, band, end);
       } else {
-        tracer_.on_sides.empty() ? take<Needs::nothing>(stage, band, end)
-                                 : take<Needs::fixed_sides>(stage, band, end);
+        settings_.on_sides.empty() ? take<Needs::nothing>(stage, band, end)
+                                   : take<Needs::fixed_sides>(stage, band, end);
       }
       take_in_band({stage, insulation(band), then}, end, T(parts) / T(parts + 1));
       if (k == parts && needs_balance()) {
@@ -132,9 +132,9 @@ class ScalarField {
 
   void add_buoyancy(FaceField<T, D> const& next, T tau, Band<T, D> const& band) const {
     auto const c = c_;
-    T const reference = T(tracer_.reference);
+    T const reference = T(settings_.reference);
     for (int j = 0; j < D; ++j) {
-      T const factor = -tau * T(tracer_.expansion * context_.setup.gravity[j]);
+      T const factor = -tau * T(settings_.expansion * context_.setup.gravity[j]);
       if (factor == 0) continue;
       auto const lift = KOKKOS_LAMBDA(Index<D> I) {
         return factor * ((c(I) + c(I - delta(j))) / 2 - reference);
@@ -152,14 +152,14 @@ class ScalarField {
   void diagnose(Band<T, D> const& band, Mixing<T, D> const& mixing, Diagnostics& result) const {
     Grid<D> const grid = grid_;
     auto const c = c_;
-    if (double const lift = abs(tracer_.expansion) * norm(context_.setup.gravity); lift > 0) {
-      T const reference = T(tracer_.reference);
+    if (double const lift = abs(settings_.expansion) * norm(context_.setup.gravity); lift > 0) {
+      T const reference = T(settings_.reference);
       result.buoyancy += lift * reduce_max(
                                     "largest buoyancy", grid.cells().grown(1),
                                     KOKKOS_LAMBDA(Index<D> I) { return abs(c(I) - reference); });
     }
-    T const diffusivity = T(tracer_.diffusivity);
-    for (auto const& entry : tracer_.on_sides) {
+    T const diffusivity = T(settings_.diffusivity);
+    for (auto const& entry : settings_.on_sides) {
       int const j = entry.first / 2;
       int const high = entry.first % 2;
       double const total = reduce(
@@ -169,14 +169,14 @@ class ScalarField {
           });
       result.fluxes.push_back((2 * high - 1) * total * pow(grid.spacing, D - 2));
     }
-    if (tracer_.on_bodies.empty()) return;
+    if (settings_.on_bodies.empty()) return;
     auto const gained = gains(band);
     auto const sums = sums_(
         "body flux", band.cells.tiles,
         KOKKOS_LAMBDA(int body, Index<D> const& I, Vec<double, 1>& total) {
           if (band.centre(I).body == body) total[0] += gained(I).given;
         });
-    for (auto const& entry : tracer_.on_bodies)
+    for (auto const& entry : settings_.on_bodies)
       result.fluxes.push_back(sums[entry.first][0] * pow(grid.spacing, D) / last_step_);
   }
 
@@ -184,10 +184,10 @@ class ScalarField {
     auto const c = c_;
     auto const size = KOKKOS_LAMBDA(Index<D> I) { return abs(c(I)); };
     if (reduce_max("largest scalar", grid_.cells(), size) < infinity) return;
-    blow_up(tracer_.name + " is no longer finite", place_of_largest(grid_, size), D);
+    blow_up(settings_.name + " is no longer finite", place_of_largest(grid_, size), D);
   }
 
-  void keep(Archive& archive) {
+  void serialize(Archive& archive) {
     archive.field(entry("values"), raw_field(c_));
     archive.record(entry("state"), time_, covered_);
   }
@@ -205,12 +205,12 @@ class ScalarField {
   void take(Transport<T, D> const& stage, Band<T, D> const& band, StageEnd<T, D> const& end) const {
     Outside<D> const cells{grid_.cells(), band.cells.tiles};
     OpenTransport<T, D, N, false> const outer{stage};
-    if (stage.lateness == 0) return assign(moving<T>("scalar", D + 2), cells, end.out, outer);
+    if (stage.lateness == 0) return assign(traffic<T>("scalar", D + 2), cells, end.out, outer);
     if (end.share == 0)
-      return assign(moving<T>("scalar", 2 * D + 2), cells, end.out,
+      return assign(traffic<T>("scalar", 2 * D + 2), cells, end.out,
                     OpenTransport<T, D, N, true>{stage});
     assign(
-        moving<T>("scalar", D + 3), cells, end.out,
+        traffic<T>("scalar", D + 3), cells, end.out,
         KOKKOS_LAMBDA(Index<D> I) { return end(I, outer(I)); });
   }
 
@@ -229,7 +229,7 @@ class ScalarField {
   }
 
  private:
-  std::string entry(char const* name) const { return "scalars/" + tracer_.name + '/' + name; }
+  std::string entry(char const* name) const { return "scalars/" + settings_.name + '/' + name; }
 
   Insulation<T, D> insulation(Band<T, D> const& band) const {
     return {grid_, band, bodies_.data()};
@@ -239,32 +239,32 @@ class ScalarField {
   }
 
   bool needs_balance() const {
-    return context_.bodies.moves() && tracer_.on_bodies.size() < context_.setup.bodies.size();
+    return context_.bodies.moves() && settings_.on_bodies.size() < context_.setup.bodies.size();
   }
 
   void prepare_gains(Band<T, D> const& band, bool moved) {
-    if (tracer_.on_bodies.empty() && !needs_balance()) return;
+    if (settings_.on_bodies.empty() && !needs_balance()) return;
     reserve(gains_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
     Kokkos::deep_copy(gains_, Gain<T>{});
-    if (!moved || tracer_.on_bodies.empty()) return;
+    if (!moved || settings_.on_bodies.empty()) return;
     sums_.arrange(grid_, static_cast<int>(context_.setup.bodies.size()),
                   [&](int n) { return context_.bodies.arrangement().cells_near(n); });
   }
 
   ModelContext<T, D> context_;
-  Tracer const& tracer_;
+  CarriedScalar const& settings_;
   Grid<D> grid_;
   ProgramStore store_;
   Field<T, D> c_;
   Program source_;
   Field<T, D> source_field_;
-  Vec<Held, 6> sides_{};
+  Vec<FixedValue, 6> sides_{};
   FixedSides<D> fixed_{};
-  Buffer<Held> bodies_;
+  Buffer<FixedValue> bodies_;
   Buffer<Gain<T>> gains_;
   Vec<double, 2> covered_{};
   double last_step_ = infinity;
-  PatchSums<Vec<double, 1>, D> sums_;
+  RegionSums<Vec<double, 1>, D> sums_;
   double time_;
 };
 

@@ -47,7 +47,7 @@ class Statistics {
     }
   }
 
-  void keep(Archive& archive) {
+  void serialize(Archive& archive) {
     if (!archive.takes("statistics/weights", duration_ > 0)) return;
     archive.record("statistics/weights", duration_, pending_);
     archive.field("statistics/flow", raw_field(sums_));

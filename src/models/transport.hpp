@@ -1,9 +1,9 @@
 // One Euler step of a scalar in a cell. docs/method.md derives it.
 #pragma once
 
-#include "nuphar/body/band.hpp"
 #include "nuphar/expr/program.hpp"
 #include "nuphar/grid/field.hpp"
+#include "nuphar/immersed/band.hpp"
 #include "nuphar/poisson/weights.hpp"
 #include "nuphar/stencil/limiters.hpp"
 
@@ -22,7 +22,7 @@ struct Mixing {
 };
 
 /// A scalar's value on a side or a body.
-struct Held {
+struct FixedValue {
   bool fixed = false;
   Program value;
 };
@@ -95,11 +95,11 @@ template <class T, int D>
 struct Insulation {
   Grid<D> grid;
   Band<T, D> band;
-  Held const* bodies;
+  FixedValue const* bodies;
 
   NUPHAR_INLINE T share(Index<D> const& I, int j) const {
     T const open = band.open(I, j);
-    return open < 1 && !bodies[band.contact(I, j).body].fixed ? open : 1;
+    return open < 1 && !bodies[band.nearest(I, j).body].fixed ? open : 1;
   }
 
   NUPHAR_INLINE T volume(Index<D> const& I) const {
@@ -156,7 +156,7 @@ struct WalledTransport {
       exchange += (1 + plain.steepness) / 2 * abs(speed) + conduction;
     }
     Centre<T> const centre = band.centre(I);
-    Held const& held = walls.bodies[centre.body];
+    FixedValue const& held = walls.bodies[centre.body];
     bool const drawn = held.fixed && (centre.open < 1 || centre.friction > 0);
     T const step = plain.tau * plain.per_spacing;
     T const c = plain.c(I);

@@ -1,9 +1,9 @@
 // Large-eddy simulation: an eddy viscosity at the centres of cells, and the stress that it gives.
 #pragma once
 
-#include "eddy_models.hpp"
+#include "models/eddy_models.hpp"
+#include "models/side_ghosts.hpp"
 #include "nuphar/flow/diagnostics.hpp"
-#include "side_ghosts.hpp"
 
 namespace nuphar::detail {
 
@@ -47,7 +47,7 @@ class EddyViscosity {
     auto const nu = nu_;
     T const constant = T(settings_.constant);
     T const h = T(grid_.spacing);
-    largest_ = tally<1, 0>(
+    largest_ = reduce_terms<1, 0>(
         "eddy viscosity", grid_.cells(),
         KOKKOS_LAMBDA(Index<D> I) {
           // A model is of the first degree in g, and its higher powers must not underflow.

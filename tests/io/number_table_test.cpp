@@ -1,7 +1,7 @@
 #include "nuphar/io/number_table.hpp"
 
-#include "nuphar/body/polygon.hpp"
 #include "nuphar/core/error.hpp"
+#include "nuphar/shape/polygon.hpp"
 #include "support/program.hpp"
 
 namespace nuphar::detail {

@@ -86,10 +86,10 @@ TEST(Extensions, RefuseWhatTheCaseLacks) {
   Case const flat = Case::parse(channel);
   EXPECT_THROW((Simulation<float, 3>(flat)), Error);
   EXPECT_THROW((Simulation<float, 2>(flat).force("wing")), Error);
-  detail::Session session(flat, 2, false);
-  EXPECT_THROW(session.side("xmax"), Error);
-  EXPECT_THROW(session.body("../wing", true), Error);
-  EXPECT_THROW(session.add_field("pressure", 1), Error);
+  detail::Driver driver(flat, 2, false);
+  EXPECT_THROW(driver.side("xmax"), Error);
+  EXPECT_THROW(driver.body("../wing", true), Error);
+  EXPECT_THROW(driver.add_field("pressure", 1), Error);
 }
 
 }  // namespace

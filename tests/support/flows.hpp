@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "app/bundled.hpp"
-#include "app/case.hpp"
+#include "case/bundled.hpp"
+#include "case/case.hpp"
 #include "nuphar/flow/stepper.hpp"
 
 namespace nuphar::detail {

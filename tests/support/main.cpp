@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "nuphar/grid/runtime.hpp"
+#include "nuphar/exec/runtime.hpp"
 
 namespace {
 

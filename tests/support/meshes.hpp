@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "nuphar/body/mesh.hpp"
+#include "nuphar/shape/mesh.hpp"
 
 namespace nuphar::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "nuphar/exec/buffer.hpp"
 #include "nuphar/expr/formula.hpp"
-#include "nuphar/grid/buffer.hpp"
 
 namespace nuphar::detail {
 

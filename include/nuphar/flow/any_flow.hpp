@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "nuphar/body/ensemble.hpp"
 #include "nuphar/flow/quantity.hpp"
 #include "nuphar/flow/survey.hpp"
 #include "nuphar/grid/archive.hpp"
+#include "nuphar/motion/body_system.hpp"
 
 namespace nuphar::detail {
 
@@ -25,9 +25,9 @@ struct Diagnostics {
   std::vector<double> fluxes;  ///< For each scalar, from its sides and then from its bodies.
   std::vector<Load> loads;
 
-  void transcribe(Tape& tape) {
-    tape(kinetic_energy, dissipation, mean_velocity, max_divergence, rms_divergence, outgoing_speed,
-         pressure_cycles, eddy_viscosity, buoyancy, fluxes, loads);
+  void serialize(Record& record) {
+    record(kinetic_energy, dissipation, mean_velocity, max_divergence, rms_divergence,
+           outgoing_speed, pressure_cycles, eddy_viscosity, buoyancy, fluxes, loads);
   }
 };
 
@@ -63,15 +63,15 @@ class AnyFlow {
   virtual std::vector<double> interpolate(Item item, int component,
                                           std::vector<Vec3> const& points) = 0;
 
-  virtual Ensemble const& bodies() const = 0;
+  virtual BodySystem const& bodies() const = 0;
 
   /// Where the last step left the fluid fastest, or not finite.
-  virtual Vec3 wildest_place() const = 0;
+  virtual Vec3 fastest_place() const = 0;
 
   /// Throws if a scalar is not finite, which a step does not notice by itself.
   virtual void check_scalars() const = 0;
 
-  virtual void keep(Archive& archive) = 0;
+  virtual void serialize(Archive& archive) = 0;
 };
 
 /// What a flow starts from. The setup must outlive the flow.

@@ -1,10 +1,10 @@
 // Conditions on the sides of the domain.
 #pragma once
 
-#include "nuphar/body/band.hpp"
+#include "nuphar/exec/fused.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/setup.hpp"
-#include "nuphar/grid/gang.hpp"
+#include "nuphar/immersed/band.hpp"
 #include "nuphar/poisson/weights.hpp"
 #include "nuphar/stencil/conditions.hpp"
 
@@ -170,7 +170,7 @@ class Boundaries {
   Vec<double, 2> inflow(FaceField<T, D> const& u) const {
     Vec<double, 2> total{};
     for (Pair const& pair : pairs_.values) {
-      total = total + tally<2, 2>(
+      total = total + reduce_terms<2, 2>(
                           "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
                             Border<D> const border = pair.border(I);
                             double const speed = value_of(u(border.face, border.axis));

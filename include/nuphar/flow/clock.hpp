@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "nuphar/core/tape.hpp"
+#include "nuphar/core/record.hpp"
 #include "nuphar/flow/setup.hpp"
 
 namespace nuphar::detail {
@@ -27,7 +27,7 @@ class Clock {
   void tick(double longest);
 
   /// The timing may differ between writing and reading.
-  void transcribe(Tape& tape);
+  void serialize(Record& record);
 
  private:
   double fixed_time() const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nuphar/body/census.hpp"
 #include "nuphar/flow/setup.hpp"
+#include "nuphar/immersed/census.hpp"
 
 namespace nuphar::detail {
 

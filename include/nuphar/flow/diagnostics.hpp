@@ -1,9 +1,9 @@
 // The sums over the whole flow that the history and the time step need, in one pass.
 #pragma once
 
-#include "nuphar/body/band.hpp"
 #include "nuphar/flow/any_flow.hpp"
 #include "nuphar/grid/field.hpp"
+#include "nuphar/immersed/band.hpp"
 #include "nuphar/stencil/operators.hpp"
 
 namespace nuphar::detail {
@@ -73,8 +73,8 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, doubl
   using T = Real<U>;
   Values<FaceField<U, D>> const u{velocity};
   Index<D> const size = grid.size;
-  auto const sums = tally<8, 6>(
-      moving<U>("diagnostics", D), grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
+  auto const sums = reduce_terms<8, 6>(
+      traffic<U>("diagnostics", D), grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
         T const cell = share_of_cell<T>(size, I);
         auto const flow = vec<D>([&](auto j) { return share_of_cell<T>(size, I, j) * u(I, j); });
         T const strain =
@@ -103,11 +103,11 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, doubl
 
 /// Measures the divergence again, now less what swelling bodies account for.
 template <class U, int D>
-void discount_swell(Grid<D> const& grid, FaceField<U, D> const& u, Swell<U, D> const& swell,
-                    Diagnostics& result) {
-  auto const sums = tally<2, 1>(
+void discount_dilatation(Grid<D> const& grid, FaceField<U, D> const& u,
+                         Dilatation<U, D> const& dilatation, Diagnostics& result) {
+  auto const sums = reduce_terms<2, 1>(
       "divergence", grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
-        auto const div = value_of(divergence(u, I) - swell(I));
+        auto const div = value_of(divergence(u, I) - dilatation(I));
         return Vec<Real<U>, 2>{square(div), abs(div)};
       });
   result.rms_divergence = std::sqrt(sums[0] / static_cast<double>(grid.cells().size()));
@@ -119,7 +119,7 @@ template <class U, int D>
 void discount_solid(Grid<D> const& grid, FaceField<U, D> const& u, Band<U, D> const& band,
                     Diagnostics& result) {
   using T = Real<U>;
-  auto const sums = tally<4, 4>(
+  auto const sums = reduce_terms<4, 4>(
       "diagnostics in bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
         Vec<T, 4> total{};
         each<D>([&](auto j) {

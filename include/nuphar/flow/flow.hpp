@@ -1,8 +1,6 @@
 // Incompressible flow by Heun's method, with a projection after each of its two stages.
 #pragma once
 
-#include "nuphar/body/ensemble.hpp"
-#include "nuphar/body/scene_store.hpp"
 #include "nuphar/flow/boundaries.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
@@ -12,7 +10,9 @@
 #include "nuphar/flow/momentum.hpp"
 #include "nuphar/flow/projection.hpp"
 #include "nuphar/flow/sampling.hpp"
-#include "nuphar/flow/walls.hpp"
+#include "nuphar/immersed/scene_store.hpp"
+#include "nuphar/immersed/walls.hpp"
+#include "nuphar/motion/body_system.hpp"
 
 namespace nuphar::detail {
 
@@ -76,25 +76,25 @@ class Flow final : public FlowOf<T, D> {
     return view_of(u_, time_, p2_, *level_);
   }
 
-  Ensemble const& bodies() const override { return bodies_; }
-  Vec3 wildest_place() const override { return fastest_place(grid_, u_, predicted_); }
+  BodySystem const& bodies() const override { return bodies_; }
+  Vec3 fastest_place() const override { return detail::fastest_place(grid_, u_, predicted_); }
 
   void check_scalars() const override {
     if (models_) models_->check_scalars();
   }
 
-  void keep(Archive& archive) override {
+  void serialize(Archive& archive) override {
     archive.field("flow/velocity", raw_field(u_));
     archive.field("flow/first_pressure", raw_field(p1_));
     archive.field("flow/pressure", raw_field(p2_));
     archive.record("flow/diagnostics", diagnostics_);
     archive.record("flow/bodies", time_, placed_since_, bodies_, loads_);
-    projection_.keep(archive);
+    projection_.serialize(archive);
     if (archive.reads()) {
       level_.reset();
       if (bodies_.moves()) place_bodies(placed_since_);
     }
-    if (models_) models_->keep(archive, walls_.band());
+    if (models_) models_->serialize(archive, walls_.band());
   }
 
   void prepare_samples() override { view(); }
@@ -102,7 +102,7 @@ class Flow final : public FlowOf<T, D> {
   std::vector<double> sample(Item item, Region<3> const& cells) override {
     if (item.quantity == Quantity::distance) return sample_distance(scene(), cells);
     if (item.quantity < Quantity::eddy_viscosity)
-      return sample_cells(view(), walls_.band().swell, item.quantity, cells);
+      return sample_cells(view(), walls_.band().dilatation, item.quantity, cells);
     int const count = item.components();
     std::vector<double> numbers(count * cells.size());
     if (item.quantity == Quantity::eddy_viscosity && !setup_.turbulence) return numbers;
@@ -158,8 +158,9 @@ class Flow final : public FlowOf<T, D> {
   }
 
   int project(FaceField<T, D> const& u, Field<T, D> const& p, Real<T> tau) {
-    SolveReport const report = projection_.project(u, p, tau, setup_.pressure_tolerance(),
-                                                   setup_.reference_velocity, walls_.band().swell);
+    SolveReport const report =
+        projection_.project(u, p, tau, setup_.pressure_tolerance(), setup_.reference_velocity,
+                            walls_.band().dilatation);
     require_convergence(report);
     if (abs(report.imbalance) > report.scale / 2) require_balance(boundaries_.inflow(u));
     return report.cycles;
@@ -182,7 +183,7 @@ class Flow final : public FlowOf<T, D> {
       walls_.measure(
           bodies_.arrangement(), count, scene(), poses_.data(),
           rigid ? BandNeeds{}
-                : BandNeeds{bodies_.deforms(), bodies_.swells(), since, !setup_.scalars.empty()});
+                : BandNeeds{bodies_.deforms(), bodies_.dilates(), since, !setup_.scalars.empty()});
     }
     projection_.set_openness(walls_.band().open);
   }
@@ -261,7 +262,7 @@ class Flow final : public FlowOf<T, D> {
     if (models_) models_->after_step(walls_.band(), diagnostics_);
     if (setup_.bodies.empty()) return;
     if (bodies_.moves()) discount_solid(grid_, u_, walls_.band(), diagnostics_);
-    if (bodies_.swells()) discount_swell(grid_, u_, walls_.band().swell, diagnostics_);
+    if (bodies_.dilates()) discount_dilatation(grid_, u_, walls_.band().dilatation, diagnostics_);
     loads_ = walls_.loads(p1_, p2_, projection_.level(p1_, p2_), setup_.density);
 
     for (auto const& l : loads_) {
@@ -280,7 +281,7 @@ class Flow final : public FlowOf<T, D> {
   FaceField<T, D> predicted_;
   Field<T, D> p1_;
   Field<T, D> p2_;
-  Ensemble bodies_;
+  BodySystem bodies_;
   SceneStore scene_;
   PoseStore<Wide<T>> poses_;
   Forcing<Real<T>, D> forcing_;

@@ -1,10 +1,10 @@
 // The acceleration that a case applies to the fluid.
 #pragma once
 
+#include "nuphar/exec/loops.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/setup.hpp"
 #include "nuphar/grid/field.hpp"
-#include "nuphar/grid/loops.hpp"
 
 namespace nuphar::detail {
 

@@ -2,9 +2,9 @@
 // an empty one costs nothing.
 #pragma once
 
-#include "nuphar/body/bodies.hpp"
 #include "nuphar/flow/any_flow.hpp"
 #include "nuphar/flow/view.hpp"
+#include "nuphar/immersed/pose_store.hpp"
 
 namespace nuphar::detail {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "nuphar/core/hash.hpp"
+#include "nuphar/exec/loops.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/setup.hpp"
 #include "nuphar/grid/field.hpp"
-#include "nuphar/grid/loops.hpp"
 
 namespace nuphar::detail {
 

@@ -11,7 +11,7 @@ namespace nuphar::detail {
 template <class T, int D>
 struct ModelContext {
   Setup const& setup;
-  Ensemble const& bodies;
+  BodySystem const& bodies;
   FaceField<T, D> u;
   FaceField<T, D> predicted;    ///< The velocity after the first stage.
   Vec<Field<T, D>, 2> scratch;  ///< Free between solves, but its ghosts at outflows must stay zero.
@@ -38,7 +38,7 @@ class Models {
   virtual void after_step(Band<T, D> const& band, Diagnostics& diagnostics) = 0;
 
   virtual void check_scalars() const = 0;
-  virtual void keep(Archive& archive, Band<T, D> const& band) = 0;
+  virtual void serialize(Archive& archive, Band<T, D> const& band) = 0;
 
   /// One component of a quantity. It holds in the given cells, until the next call.
   virtual Field<T, D> field(Item item, int component, FlowView<T, D> const& flow,

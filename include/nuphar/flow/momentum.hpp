@@ -48,7 +48,7 @@ void update_momentum(Grid<D> const& grid, T const& viscosity, MomentumUpdate<T, 
   auto const half_per_spacing = Real<T>(0.5 / grid.spacing);
   bool const has_base = raw_field(update.base).origin != raw_field(update.u).origin;
   assign_from_fluxes(
-      moving<T>("momentum", (has_base ? 3 : 2) * D), grid, update.next, update.u,
+      traffic<T>("momentum", (has_base ? 3 : 2) * D), grid, update.next, update.u,
       MomentumFlux<T, Scheme>{4 * viscosity * half_per_spacing, scheme},
       KOKKOS_LAMBDA(Index<D> I, Vec<T, D> const& u, Vec<T, D> const& loss) {
         return vec<D>([&](auto i) {

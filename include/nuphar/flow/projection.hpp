@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "nuphar/body/band.hpp"
+#include "nuphar/immersed/band.hpp"
 #include "nuphar/poisson/solver.hpp"
 
 namespace nuphar::detail {
@@ -36,20 +36,20 @@ NUPHAR_INLINE Source<T> divergence_source(auto const& u, Index<D> const& I, T pe
   return {-divergence(u, I) * per_tau, speed_squared * square(per_tau)};
 }
 
-template <class T, int D, bool Swells = true>
+template <class T, int D, bool Dilates = true>
 struct DivergenceSource {
   FaceField<T, D> u;
   T per_tau;
-  Swell<T, D> swell;
+  Dilatation<T, D> dilatation;
 
   NUPHAR_INLINE Source<T> operator()(Index<D> const& I) const {
     Source<T> source = divergence_source(u, I, per_tau);
-    if constexpr (Swells) source.value += swell(I) * per_tau;
+    if constexpr (Dilates) source.value += dilatation(I) * per_tau;
     return source;
   }
 };
 
-/// Nothing swells outside the band.
+/// Nothing dilates outside the band.
 template <class T, int D>
 DivergenceSource<T, D, false> source_in(Outside<D> const& /*cells*/,
                                         DivergenceSource<T, D> const& b) {
@@ -60,7 +60,7 @@ template <class T, int D, class Cells, class Weights>
 void subtract_gradient(Cells const& cells, Weights const& w, FaceField<T, D> const& u,
                        Field<T, D> const& p, Real<T> tau) {
   assign(
-      moving<T>("project", 2 * D + 1), cells, u, KOKKOS_LAMBDA(Index<D> I) {
+      traffic<T>("project", 2 * D + 1), cells, u, KOKKOS_LAMBDA(Index<D> I) {
         return vec<D>([&](auto j) { return u(I, j) - tau * w(I, j) * gradient(p, I, j); });
       });
 }
@@ -78,13 +78,13 @@ struct PartSource {
   Field<T, D> p;
   Weights w;
   Real<T> per_tau;
-  Swell<T, D> swell;
+  Dilatation<T, D> dilatation;
   int k;
 
   NUPHAR_INLINE Source<Real<T>> operator()(Index<D> const& I) const {
     auto const own = [&](Index<D> const& J, int j) { return part(u(J, j), k); };
     Source<Real<T>> source = divergence_source(own, I, per_tau);
-    T known = poisson(w, p, I) - swell(I) * per_tau;
+    T known = poisson(w, p, I) - dilatation(I) * per_tau;
     source.value -= part(known, k);
     return source;
   }
@@ -114,23 +114,23 @@ class Projection {
   BoxWeights<R, D> const& box() const { return box_; }
 
   Vec<Field<R, D>, 2> scratch() { return solver_.scratch(); }
-  void keep(Archive& archive) { solver_.keep(archive); }
+  void serialize(Archive& archive) { solver_.serialize(archive); }
 
   void set_openness(Openness<T, D> const& open) {
     open_ = open;
     Tiles<D> const& tiles = open.band.tiles;
-    crowded_ = !is_dual<T> &&
-               is_crowded(share_of(grid_.cells()).size(), std::int64_t{tiles.size} * tile_cells<D>);
+    stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
+                                                     std::int64_t{tiles.size} * tile_cells<D>);
     Region<D> const before = std::exchange(around_band_, cells_around(tiles));
     solver_.set_weights(medium(Values<Openness<T, D>>{open_}), hull(before, around_band_),
-                        crowded_);
+                        stores_weights_);
   }
 
-  /// Improves p until u - tau w grad p has no divergence but the swell, and makes u that. The
+  /// Improves p until u - tau w grad p has no divergence but the dilatation, and makes u that. The
   /// tolerance is a share of `speed`, or without one, of the largest in u. The report is in units
   /// of velocity.
   SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, R tau, double tolerance,
-                      std::optional<double> speed, Swell<T, D> const& swell = {}) {
+                      std::optional<double> speed, Dilatation<T, D> const& dilatation = {}) {
     exchange(grid_, u, {0, 1, false});
     Tolerance const relative{tolerance, 0};
     Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
@@ -142,17 +142,18 @@ class Projection {
       // derivative meets the tolerance too, which differentiating the cycles would not ensure.
       for (int k = 0; k <= Number<T>::slopes && (k == 0 || report.converged); ++k) {
         change_.fill(0);
-        PartSource<T, D, decltype(whole.weights)> const source{u,       p,     whole.weights,
-                                                               1 / tau, swell, k};
+        PartSource<T, D, decltype(whole.weights)> const source{u,       p,          whole.weights,
+                                                               1 / tau, dilatation, k};
         SolveReport const own =
             solver_.solve(change_, real, source, k == 0 ? wanted : relative, closed_);
         add_part(grid_, p, k, change_);
         if (k == 0 || !own.converged) report = own;
       }
-    } else if (swell.band.values == nullptr) {
+    } else if (dilatation.band.values == nullptr) {
       report = solver_.solve(p, real, DivergenceSource<T, D, false>{u, 1 / tau}, wanted, closed_);
     } else {
-      report = solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau, swell}, wanted, closed_);
+      report =
+          solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau, dilatation}, wanted, closed_);
     }
     whole.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
       subtract_gradient(cells, w, u, p, tau);
@@ -178,7 +179,7 @@ class Projection {
   FluidMedium<R, D, Factor> medium(Factor const& factor) const {
     return {{box_, factor},
             open_.band.tiles,
-            crowded_ ? &solver_.stored_weights() : nullptr,
+            stores_weights_ ? &solver_.stored_weights() : nullptr,
             smooths_band_};
   }
 
@@ -187,7 +188,7 @@ class Projection {
   bool closed_;  ///< Whether the domain has no outflow.
   Openness<T, D> open_;
   bool smooths_band_ = false;
-  bool crowded_ = false;
+  bool stores_weights_ = false;
   Region<D> around_band_{};
   PoissonSolver<R, D> solver_;
   Field<R, D> change_;

@@ -10,7 +10,7 @@
 namespace nuphar::detail {
 
 template <class T, int D>
-NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, Swell<T, D> const& swell,
+NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, Dilatation<T, D> const& dilatation,
                                Quantity quantity, Index<D> const& I) {
   auto const u = [&](Index<D> const& J, int j) { return double{value_of(flow.u(J, j))}; };
   if (quantity == Quantity::pressure)
@@ -27,7 +27,7 @@ NUPHAR_INLINE Vec3 quantity_at(FlowView<T, D> const& flow, Swell<T, D> const& sw
     case Quantity::q_criterion: return {-trace(multiply(g, g)) / 2, 0, 0};
     case Quantity::helicity: return {dot(velocity, vorticity), 0, 0};
     case Quantity::strain_rate: return {sqrt(2 * contracted(symmetric_part(g))), 0, 0};
-    default: return {trace(g) - value_of(swell(I)) / flow.grid.spacing, 0, 0};
+    default: return {trace(g) - value_of(dilatation(I)) / flow.grid.spacing, 0, 0};
   }
 }
 
@@ -93,7 +93,7 @@ std::vector<double> sample_distance(Scene<Custom> const& scene, Region<3> const&
 
 /// Any quantity but the distance and those of the models.
 template <class T, int D>
-std::vector<double> sample_cells(FlowView<T, D> const& flow, Swell<T, D> const& swell,
+std::vector<double> sample_cells(FlowView<T, D> const& flow, Dilatation<T, D> const& dilatation,
                                  Quantity quantity, Region<3> const& cells) {
   Region<D> const region = resized<D>(cells);
   int const count = Item(quantity).components();
@@ -101,7 +101,7 @@ std::vector<double> sample_cells(FlowView<T, D> const& flow, Swell<T, D> const& 
   double* const numbers = scratch.buffer.data();
   for_each(
       "sample", share_of(region), KOKKOS_LAMBDA(Index<D> I) {
-        Vec3 const value = quantity_at(flow, swell, quantity, I);
+        Vec3 const value = quantity_at(flow, dilatation, quantity, I);
         each<3>([&](auto k) {
           if (k < count) numbers[count * region.rank(I) + k] = value[k];
         });

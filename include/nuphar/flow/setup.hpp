@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "nuphar/body/free_body.hpp"
 #include "nuphar/grid/raw_field.hpp"
+#include "nuphar/motion/free_body.hpp"
 
 namespace nuphar::detail {
 
@@ -43,7 +43,7 @@ struct Timing {
 enum class Convection { quick, van_leer, central };
 
 /// A quantity that the fluid carries, such as its temperature.
-struct Tracer {
+struct CarriedScalar {
   std::string name;
   double diffusivity = 0;
   Formula initial;
@@ -78,7 +78,7 @@ struct Setup {
   double noise = 0;
   int seed = 0;
   std::vector<Body> bodies;
-  std::vector<Tracer> scalars;
+  std::vector<CarriedScalar> scalars;
   std::optional<Turbulence> turbulence;
   std::optional<double> statistics_start;
   Timing time;

@@ -20,7 +20,7 @@ class Stepper {
   /// Throws likewise if the state is not fit to be kept.
   void verify();
 
-  void keep(Archive& archive);
+  void serialize(Archive& archive);
 
   bool is_surging() const { return surging_; }
   Setup const& setup() const { return setup_; }

@@ -1,8 +1,8 @@
 // What can be learnt of a setup without solving it: its sizes, its speeds and its faults.
 #pragma once
 
-#include "nuphar/body/census.hpp"
 #include "nuphar/flow/setup.hpp"
+#include "nuphar/immersed/census.hpp"
 
 namespace nuphar::detail {
 

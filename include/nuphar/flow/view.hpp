@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nuphar/body/band.hpp"
 #include "nuphar/grid/field.hpp"
+#include "nuphar/immersed/band.hpp"
 
 namespace nuphar {
 

@@ -1,11 +1,12 @@
-// Where a run's state goes to, or comes back from. One function `keep(Archive&)` does both for each
-// class, so the two cannot drift apart. The names and orders are a format: see docs/checkpoint.md.
+// Where a run's state goes to, or comes back from. One function `serialize(Archive&)` does both for
+// each class, so the two cannot drift apart. The names and orders are a format: see
+// docs/checkpoint.md.
 #pragma once
 
 #include <cstring>
 #include <string>
 
-#include "nuphar/core/tape.hpp"
+#include "nuphar/core/record.hpp"
 #include "nuphar/grid/raw_field.hpp"
 
 namespace nuphar::detail {
@@ -38,17 +39,17 @@ class Archive {
     std::memcpy(static_cast<void*>(values.data()), copy.data(), values.size() * sizeof(T));
   }
 
-  /// The same for all that a Tape takes.
+  /// The same for all that a Record takes.
   void record(std::string const& name, auto&... items) {
-    Tape tape;
-    if (!reads()) tape(items...);
-    std::vector<double> numbers = tape.numbers();
+    Record record;
+    if (!reads()) record(items...);
+    std::vector<double> numbers = record.numbers();
     list(name, numbers);
-    if (reads()) Tape(std::move(numbers))(items...);
+    if (reads()) Record(std::move(numbers))(items...);
   }
 };
 
 /// Takes some state to an archive, or from it.
-using Keeper = std::function<void(Archive&)>;
+using Serializer = std::function<void(Archive&)>;
 
 }  // namespace nuphar::detail

@@ -2,8 +2,8 @@
 // costs a few bytes whatever the length.
 #pragma once
 
-#include "nuphar/grid/bounds.hpp"
-#include "nuphar/grid/buffer.hpp"
+#include "nuphar/exec/bounds.hpp"
+#include "nuphar/exec/buffer.hpp"
 
 namespace nuphar {
 

@@ -2,10 +2,10 @@
 // kernels capture it by value. A new field is all zeros. Each rank holds only its own part.
 #pragma once
 
-#include "nuphar/grid/bounds.hpp"
-#include "nuphar/grid/buffer.hpp"
-#include "nuphar/grid/partition.hpp"
+#include "nuphar/exec/bounds.hpp"
+#include "nuphar/exec/buffer.hpp"
 #include "nuphar/grid/raw_field.hpp"
+#include "nuphar/parallel/partition.hpp"
 
 namespace nuphar {
 namespace detail {

@@ -1,13 +1,13 @@
 // A loop for conservation laws. Each flux belongs to two cells, and the back ends find it once.
 #pragma once
 
+#include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/field.hpp"
-#include "nuphar/grid/loops.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include "nuphar/grid/fluxes_cuda.hpp"
+#include "nuphar/exec/cuda/fluxes.hpp"
 #else
-#include "nuphar/grid/fluxes_cpu.hpp"
+#include "nuphar/exec/cpu/fluxes.hpp"
 #endif
 
 namespace nuphar::detail {

@@ -1,15 +1,15 @@
 // Ghosts that are copies of cells elsewhere: across a periodic side, or on another rank.
 #pragma once
 
+#include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/field.hpp"
-#include "nuphar/grid/loops.hpp"
 #include "nuphar/grid/transfer.hpp"
 
 namespace nuphar {
 namespace detail {
 
 template <int D, class AnyField>
-void exchange(Grid<D> const& grid, AnyField const& field, Reach reach) {
+void exchange(Grid<D> const& grid, AnyField const& field, HaloDepth reach) {
   halo_of(resized<3>(grid), D, reach)(raw_field(field));
 }
 

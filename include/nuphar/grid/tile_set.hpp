@@ -1,8 +1,8 @@
 #pragma once
 
-#include "nuphar/grid/buffer.hpp"
-#include "nuphar/grid/loops.hpp"
-#include "nuphar/grid/tiles.hpp"
+#include "nuphar/exec/buffer.hpp"
+#include "nuphar/exec/loops.hpp"
+#include "nuphar/exec/tiles.hpp"
 
 namespace nuphar::detail {
 
@@ -10,7 +10,7 @@ namespace nuphar::detail {
 template <int D>
 Region<D> cells_around(Tiles<D> const& tiles) {
   if (tiles.size == 0) return {};
-  auto const ends = tally<2 * D, 0>(
+  auto const ends = reduce_terms<2 * D, 0>(
       "bound tiles", as_cells(tiles.size), KOKKOS_LAMBDA(Index<1> slot) {
         Index<D> const tile = tiles.list[slot[0]];
         return vec<2 * D>([&](auto k) { return k < D ? -1.0 * tile[k % D] : tile[k % D] + 1.0; });

@@ -4,20 +4,20 @@
 
 #include <memory>
 
-#include "nuphar/grid/partition.hpp"
 #include "nuphar/grid/raw_field.hpp"
+#include "nuphar/parallel/partition.hpp"
 
 namespace nuphar::detail {
 
 /// The ghosts that a part needs.
-struct Reach {
+struct HaloDepth {
   int below;
   int above;
   bool corners;  ///< Whether those beyond two of its sides at once count.
 };
 
 /// A box of cells that moves as one.
-struct Parcel {
+struct CellBox {
   Region<3> cells;      ///< Where it arrives.
   Index<3> shift;       ///< From there to where it is owned.
   std::int64_t offset;  ///< The cells before it in the messages.
@@ -32,7 +32,7 @@ struct Route {
   };
 
   struct Leg {
-    std::vector<Parcel> parcels;
+    std::vector<CellBox> boxes;
     std::vector<Neighbour> neighbours;
     std::int64_t cells = 0;
 
@@ -41,7 +41,7 @@ struct Route {
 
   /// Without `to`, it fills the ghosts of `from`'s own parts.
   Route(Partition const& from, Partition const* to, Vec<bool, 3> const& periodic, int dimensions,
-        Reach reach, int rank = this_rank());
+        HaloDepth reach, int rank = this_rank());
 
   Leg outgoing;
   Leg incoming;
@@ -72,6 +72,6 @@ class Transfer {
 };
 
 /// The transfer that fills the ghosts of any field on this grid.
-Transfer const& halo_of(Grid<3> const& grid, int dimensions, Reach reach);
+Transfer const& halo_of(Grid<3> const& grid, int dimensions, HaloDepth reach);
 
 }  // namespace nuphar::detail

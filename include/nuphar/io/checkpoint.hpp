@@ -22,7 +22,7 @@ std::uint64_t checksum(std::span<std::byte const> values, Word word, std::int64_
 Error damaged(std::filesystem::path const& path, std::string const& sign);
 
 /// Leaves any old file as it is until the new one is whole.
-void write_checkpoint(std::filesystem::path const& path, Keeper const& keep);
+void write_checkpoint(std::filesystem::path const& path, Serializer const& serialize);
 
 /// A checkpoint to read. Whatever is wrong with it gives an Error of the kind `bad_input`.
 class Checkpoint final : public Archive {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "nuphar/body/mesh.hpp"
+#include "nuphar/shape/mesh.hpp"
 
 namespace nuphar::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/archive.hpp"
-#include "nuphar/grid/loops.hpp"
 #include "nuphar/io/series.hpp"
 
 namespace nuphar {
@@ -21,7 +21,8 @@ class Snapshots {
     series_.finish();
   }
 
-  friend void keep_in(detail::Archive& archive, std::string const& name, Snapshots& snapshots) {
+  friend void serialize_item(detail::Archive& archive, std::string const& name,
+                             Snapshots& snapshots) {
     double last = snapshots.series_.last_time();
     archive.record(name, last);
     if (archive.reads()) snapshots.series_.resume(last);

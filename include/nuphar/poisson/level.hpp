@@ -4,15 +4,15 @@
 
 #include <optional>
 
-#include "nuphar/grid/gang.hpp"
+#include "nuphar/exec/fused.hpp"
 #include "nuphar/grid/ghosts.hpp"
-#include "nuphar/poisson/scale.hpp"
+#include "nuphar/poisson/level_geometry.hpp"
 
 namespace nuphar::detail {
 
 template <class T, int D>
-struct Level {
-  Scale<D> scale;
+struct MultigridLevel {
+  LevelGeometry<D> scale;
   Partition partition;
   Region<D> cells;    ///< This rank's.
   Transfer halo;      ///< For z.
@@ -22,14 +22,14 @@ struct Level {
   FaceField<T, D> w;  ///< The weights, which the finest level may do without.
 
   /// How values pass from and to the level before, if that has the same cells on other ranks.
-  struct Deal {
+  struct Redistribution {
     Transfer r;
     Transfer w;
     Transfer z;
   };
-  std::optional<Deal> deal;
+  std::optional<Redistribution> redistribution;
 
-  Level(Scale<D> const& s, Partition const& parts)
+  MultigridLevel(LevelGeometry<D> const& s, Partition const& parts)
       : scale(s),
         partition(parts),
         cells(resized<D>(parts.part())),
@@ -50,7 +50,7 @@ struct Level {
     return cells.size() == 0 ? cells : Region<D>{cells.lower, cells.upper + filled<D>(1)};
   }
 
-  Level next() const {
+  MultigridLevel next() const {
     // Below so many cells a rank, messages take longer than sweeps.
     constexpr std::int64_t least = on_gpu ? 1 << 15 : 1 << 9;
     std::int64_t const count = scale.grid.cells().size();
@@ -59,15 +59,15 @@ struct Level {
       return {scale.coarser(), partition.halved()};
     }
     auto const ranks = static_cast<int>(clamp(count / (8 * least), 1, partition.parts()));
-    Level level(scale, Partition(partition.size(), ranks));
-    level.deal = Deal{route(partition, &level.partition, {0, 0, false}),
-                      route(partition, &level.partition, {0, 1, false}),
-                      route(level.partition, &partition, {1, 1, false})};
+    MultigridLevel level(scale, Partition(partition.size(), ranks));
+    level.redistribution = Redistribution{route(partition, &level.partition, {0, 0, false}),
+                                          route(partition, &level.partition, {0, 1, false}),
+                                          route(level.partition, &partition, {1, 1, false})};
     return level;
   }
 
  private:
-  Transfer route(Partition const& from, Partition const* to, Reach reach) const {
+  Transfer route(Partition const& from, Partition const* to, HaloDepth reach) const {
     return Transfer(Route(from, to, resized<3>(scale.grid.periodic), D, reach));
   }
 };

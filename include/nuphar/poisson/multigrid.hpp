@@ -11,18 +11,18 @@ namespace nuphar::detail {
 template <class T, int D, class Weights>
 void store_weights(Region<D> const& corners, Weights const& w, FaceField<T, D> const& out) {
   assign(
-      moving<T>("store weights", D), corners, out,
+      traffic<T>("store weights", D), corners, out,
       KOKKOS_LAMBDA(Index<D> I) { return vec<D>([&](auto j) { return value_of(w(I, j)); }); });
 }
 
 template <class T, int D, class Weights>
-void coarsen(Scale<D> const& fine, Weights const& w, Level<T, D> const& level,
+void coarsen(LevelGeometry<D> const& fine, Weights const& w, MultigridLevel<T, D> const& level,
              Region<D> const& part) {
-  Scale<D> const coarse = level.scale;
+  LevelGeometry<D> const coarse = level.scale;
   Region<D> const cells = level.cells;
   auto const out = level.w;
   for_each(
-      moving<T>("coarsen weights", D), part, KOKKOS_LAMBDA(Index<D> I) {
+      traffic<T>("coarsen weights", D), part, KOKKOS_LAMBDA(Index<D> I) {
         each<D>([&](auto j) {
           if (cells.contains(with(I, j, cells.lower[j])))
             out(I, j) = coarsened<T>(fine, coarse, w, I, j);
@@ -31,32 +31,32 @@ void coarsen(Scale<D> const& fine, Weights const& w, Level<T, D> const& level,
 }
 
 template <class T, int D>
-void restrict_residual(Level<T, D> const& fine, Level<T, D> const& coarse) {
+void restrict_residual(MultigridLevel<T, D> const& fine, MultigridLevel<T, D> const& coarse) {
   auto const r = fine.r;
   assign(
-      moving<T>("restrict", (1 << D) + 1), coarse.cells, coarse.r,
+      traffic<T>("restrict", (1 << D) + 1), coarse.cells, coarse.r,
       KOKKOS_LAMBDA(Index<D> I) { return restricted<T>(r, I); });
 }
 
 template <class T, int D>
-void prolong_correction(Level<T, D> const& coarse, Level<T, D> const& fine) {
-  Scale<D> const scale = coarse.scale;
-  Scale<D> const child_scale = fine.scale;
+void prolong_correction(MultigridLevel<T, D> const& coarse, MultigridLevel<T, D> const& fine) {
+  LevelGeometry<D> const scale = coarse.scale;
+  LevelGeometry<D> const child_scale = fine.scale;
   auto const w = coarse.w;
   auto const z = coarse.z;
   auto const out = fine.z;
   for_each(
-      moving<T>("prolong", (1 << D) + 1 + D), coarse.cells,
+      traffic<T>("prolong", (1 << D) + 1 + D), coarse.cells,
       KOKKOS_LAMBDA(Index<D> I) { Children<T, D>(scale, child_scale, w, z, I).store(out); });
 }
 
 /// A Jacobi sweep from z to `spare`.
 template <class T, int D, class Cells, class Weights>
-void relax(Level<T, D> const& level, Cells const& cells, Weights const& w, T omega) {
+void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const& w, T omega) {
   auto const& r = level.r;
   auto const& z = level.z;
   assign(
-      level.scale.width == 1 ? moving<T>("relax", 3) : moving<T>("relax coarse", 3 + D), cells,
+      level.scale.width == 1 ? traffic<T>("relax", 3) : traffic<T>("relax coarse", 3 + D), cells,
       level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
 }
 
@@ -64,14 +64,14 @@ template <class T, int D>
 class Multigrid {
  public:
   explicit Multigrid(Grid<D> const& grid) {
-    levels_.emplace_back(Scale<D>(grid), partition_of(grid));
+    levels_.emplace_back(LevelGeometry<D>(grid), partition_of(grid));
     while (levels_.back().scale.grid.cells().size() > 1) {
       levels_.push_back(levels_.back().next());
     }
     while (!levels_[large_].is_small()) ++large_;
   }
 
-  Level<T, D> const& finest() const { return levels_.front(); }
+  MultigridLevel<T, D> const& finest() const { return levels_.front(); }
 
   /// Derives the coarse levels' weights. Call it whenever the finest level's change, with a region
   /// that holds those faces. To `store` them is to keep them in the finest level's w too.
@@ -92,8 +92,8 @@ class Multigrid {
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
-      level.deal ? level.deal->w(raw_field(before.w), raw_field(level.w))
-                 : coarsen(before.scale, before.w, level, level.corners());
+      level.redistribution ? level.redistribution->w(raw_field(before.w), raw_field(level.w))
+                           : coarsen(before.scale, before.w, level, level.corners());
     }
   }
 
@@ -104,8 +104,8 @@ class Multigrid {
     for (std::size_t l = 1; l <= large_; ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
-      level.deal ? level.deal->r(raw_field(before.r), raw_field(level.r))
-                 : restrict_residual(before, level);
+      level.redistribution ? level.redistribution->r(raw_field(before.r), raw_field(level.r))
+                           : restrict_residual(before, level);
     }
     if (auto const& first = levels_[large_]; first.cells.size() > 0) {
       launch_gang("small levels", static_cast<int>(first.cells.size()),
@@ -115,8 +115,8 @@ class Multigrid {
     for (std::size_t l = large_; l > 0; --l) {
       auto const& after = levels_[l];
       auto& level = levels_[l - 1];
-      if (after.deal) {
-        after.deal->z(raw_field(after.z), raw_field(level.z));
+      if (after.redistribution) {
+        after.redistribution->z(raw_field(after.z), raw_field(level.z));
         continue;
       }
       prolong_correction(after, level);
@@ -132,7 +132,7 @@ class Multigrid {
   }
 
  private:
-  static void smooth(Level<T, D>& level, auto const& medium, Sweeps<T> const& sweeps) {
+  static void smooth(MultigridLevel<T, D>& level, auto const& medium, Sweeps<T> const& sweeps) {
     for (int k = 0; k < sweeps.count; ++k) {
       level.halo.during(raw_field(level.z), [&](Region<3> const& box) {
         medium.each_part(resized<D>(box), [&](auto const& cells, auto const& w) {
@@ -144,17 +144,18 @@ class Multigrid {
     level.halo(raw_field(level.z));
   }
 
-  static void smooth_band(Level<T, D> const& level, auto const& medium, Sweeps<T> const& sweeps) {
+  static void smooth_band(MultigridLevel<T, D> const& level, auto const& medium,
+                          Sweeps<T> const& sweeps) {
     for (int k = 0; k < sweeps.count; ++k) {
       level.halo(raw_field(level.z));
       medium.in_band(level.cells, [&](auto const& cells, auto const& w) {
         relax(level, cells, w, sweeps.omega[k]);
-        assign(moving<T>("copy band", 2), cells, level.z, level.spare);
+        assign(traffic<T>("copy band", 2), cells, level.z, level.spare);
       });
     }
   }
 
-  std::vector<Level<T, D>> levels_;
+  std::vector<MultigridLevel<T, D>> levels_;
   bool started_ = false;
   bool stored_ = false;
   std::size_t large_ = 0;  ///< How many levels come before the small ones.

@@ -14,7 +14,8 @@ namespace nuphar::detail {
 template <class T, int D>
 class SmallLevels {
  public:
-  SmallLevels(std::span<Level<T, D> const> all, Schedule<T> const& schedule) : schedule_(schedule) {
+  SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule)
+      : schedule_(schedule) {
     auto const small = [](auto const& field) { return SmallField<T, D>::of(raw_field(field)); };
     for (auto const& level : all) {
       levels_[count_++] = {
@@ -42,7 +43,7 @@ class SmallLevels {
 
  private:
   struct View {
-    Scale<D> scale;
+    LevelGeometry<D> scale;
     SmallField<T, D> r;
     Vec<SmallField<T, D>, 2> z;  ///< And the spare.
     SmallField<T, D> w;

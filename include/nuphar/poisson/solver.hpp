@@ -31,8 +31,8 @@ Rhs const& source_in(Cells const& /*cells*/, Rhs const& b) {
 template <class T, int D, class Cells, class Weights, class Rhs>
 Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
                              Rhs const& b, Field<T, D> const& r) {
-  return tally<5, 4>(
-      moving<T>("residual", D + 2), cells,
+  return reduce_terms<5, 4>(
+      traffic<T>("residual", D + 2), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         Source<T> const source = b(I);
         T const open = diagonal(w, I) > 0 ? 1 : 0;
@@ -58,8 +58,8 @@ struct Move {
 template <class T, int D, class Cells, class Weights>
 Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const& move,
                          Field<T, D> const& p, Field<T, D> const& r) {
-  return tally<3, 3>(
-      moving<T>("correct", 5), cells,
+  return reduce_terms<3, 3>(
+      traffic<T>("correct", 5), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
         return Vec<T, 3>{p(I) + open * (move.step * move.direction(I) - move.level),
@@ -78,8 +78,8 @@ Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const&
 template <class T, int D, class Cells, class Weights>
 Vec<double, 1> polish(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
                       Field<T, D> const& p, Field<T, D> const& r) {
-  return tally<1, 1>(
-      moving<T>("polish", 4), cells,
+  return reduce_terms<1, 1>(
+      traffic<T>("polish", 4), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
         return Vec<T, 2>{p(I) + open * (relaxed(w, r, z, I, T(2) / 3) - level),
@@ -95,8 +95,8 @@ Vec<double, 1> polish(Cells const& cells, Weights const& w, Field<T, D> const& z
 template <class T, int D, class Cells, class Weights>
 Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
                               Field<T, D> const& y, Field<T, D> const& r) {
-  return tally<2, 2>(
-      moving<T>("inner products", 3), cells, KOKKOS_LAMBDA(Index<D> I) {
+  return reduce_terms<2, 2>(
+      traffic<T>("inner products", 3), cells, KOKKOS_LAMBDA(Index<D> I) {
         return double{x(I)} * Vec<double, 2>{poisson(w, y, I), r(I)};
       });
 }
@@ -104,7 +104,7 @@ Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> 
 template <class T, int D>
 void add_scaled(Grid<D> const& grid, Field<T, D> const& x, T factor, Field<T, D> const& y) {
   assign(
-      moving<T>("new direction", 3), grid.cells().grown(1), y,
+      traffic<T>("new direction", 3), grid.cells().grown(1), y,
       KOKKOS_LAMBDA(Index<D> I) { return x(I) + factor * y(I); });
 }
 
@@ -137,7 +137,7 @@ class PoissonSolver {
     return second;
   }
 
-  void keep(Archive& archive) {
+  void serialize(Archive& archive) {
     bool conjugate = conjugate_;
     archive.record("flow/solver", conjugate);
     if (conjugate && !conjugate_) start_conjugate();
@@ -175,7 +175,7 @@ class PoissonSolver {
     auto const& r = multigrid_.finest().r;
     auto const& z = multigrid_.finest().z;
     auto const [count, first_sum, first_squares, p_sum, scale_squared] =
-        over<Tally<5, 4>>(medium, [&](auto const& cells, auto const& w) {
+        over<Reduction<5, 4>>(medium, [&](auto const& cells, auto const& w) {
           return form_residual(cells, w, p, source_in(cells, b), r);
         }).values;
     double const cells = max(count, 1.0);
@@ -188,7 +188,7 @@ class PoissonSolver {
     double mean = first_sum / cells;
     double level = singular ? p_sum / cells : 0;
     auto const apply = [&](Move<T, D> const& move) {
-      auto const sums = over<Tally<3, 3>>(
+      auto const sums = over<Reduction<3, 3>>(
           medium, [&](auto const& part, auto const& w) { return make_move(part, w, move, p, r); });
       mean = sums[0] / cells;
       if (singular) level = sums[2] / cells;
@@ -206,7 +206,7 @@ class PoissonSolver {
       double const before = report.residual;
       if (++report.cycles == 1 && may_polish && before <= target) {
         multigrid_.cycle(medium, schedule(0));
-        auto const squares = over<Tally<1, 1>>(medium, [&](auto const& part, auto const& w) {
+        auto const squares = over<Reduction<1, 1>>(medium, [&](auto const& part, auto const& w) {
           return polish(part, w, z, T(level), p, r);
         });
         report.residual = std::sqrt(squares[0] / cells);
@@ -248,7 +248,7 @@ class PoissonSolver {
   Move<T, D> conjugate(auto const& medium, double& energy) {
     auto const& level = multigrid_.finest();
     auto const products = [&](Field<T, D> const& x) {
-      return over<Tally<2, 2>>(medium, [&](auto const& cells, auto const& w) {
+      return over<Reduction<2, 2>>(medium, [&](auto const& cells, auto const& w) {
         return inner_products(cells, w, x, direction_, level.r);
       });
     };

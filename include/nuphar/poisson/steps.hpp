@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "nuphar/grid/layout.hpp"
-#include "nuphar/poisson/scale.hpp"
+#include "nuphar/poisson/level_geometry.hpp"
 #include "nuphar/poisson/weights.hpp"
 
 namespace nuphar::detail {
@@ -17,8 +17,8 @@ NUPHAR_INLINE void each_corner(auto const& visit) {
 
 /// A coarse face conducts as the fine faces in it do together, over its longer gap.
 template <class T, int D>
-NUPHAR_INLINE T coarsened(Scale<D> const& fine, Scale<D> const& coarse, auto const& w,
-                          Index<D> const& I, int j) {
+NUPHAR_INLINE T coarsened(LevelGeometry<D> const& fine, LevelGeometry<D> const& coarse,
+                          auto const& w, Index<D> const& I, int j) {
   int const face = min(2 * I[j], fine.grid.size[j]);
   T total = 0;
   each_corner<D>([&](Index<D> const& K) {
@@ -44,8 +44,8 @@ NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
 template <class T, int D>
 class Children {
  public:
-  NUPHAR_INLINE Children(Scale<D> const& coarse, Scale<D> const& fine, auto const& w, auto const& z,
-                         Index<D> const& I)
+  NUPHAR_INLINE Children(LevelGeometry<D> const& coarse, LevelGeometry<D> const& fine,
+                         auto const& w, auto const& z, Index<D> const& I)
       : first_(2 * I), centre_(z(I)) {
     each<D>([&](auto j) {
       T const low = w(I, j);
@@ -113,7 +113,7 @@ struct Schedule {
   Sweeps<T> band;  ///< In the band of a moving body alone, before those on all of the finest level.
 
   template <int D>
-  NUPHAR_INLINE Sweeps<T> const& operator()(Scale<D> const& scale) const {
+  NUPHAR_INLINE Sweeps<T> const& operator()(LevelGeometry<D> const& scale) const {
     return scale.width == 1 ? finest : (scale.width == 2 ? second : others);
   }
 };

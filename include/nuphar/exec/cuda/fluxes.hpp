@@ -1,0 +1,127 @@
+// Fluxes on an NVIDIA GPU. A block of threads marches along z with a tile of cells. The layers of u
+// around it lie in a ring in shared memory, which is filled some layers ahead. There a neighbour
+// needs no arithmetic for its address, and that is what bounds a plain loop with a wide stencil.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "nuphar/exec/kokkos/launch.hpp"
+#include "nuphar/grid/field.hpp"
+
+namespace nuphar::detail {
+
+template <class T, int D>
+inline constexpr bool can_march = D == 3 && std::is_floating_point_v<T> && !NUPHAR_CHECK_BOUNDS;
+
+/// A thread's view of the ring, from one layer below its cell to two above.
+template <class T>
+struct Window {
+  static constexpr int packet = 16 / sizeof(T);  ///< The values in one copy.
+  static constexpr int rows = 8 / sizeof(T);     ///< The cells of a thread, along y.
+  static constexpr int threads = 128;
+  static constexpr int tile_x = 32;
+  static constexpr int tile_y = threads / tile_x * rows;
+  static constexpr int pitch = tile_x + 2 * packet;
+  static constexpr int lines = tile_y + 2 * ghosts;
+  static constexpr int layer = 3 * lines * pitch;
+  static constexpr int ring = 7;
+
+  Vec<T const*, 4> layers;
+  Index<3> cell;
+
+  __device__ __forceinline__ T operator()(Index<3> const& I, int c) const {
+    Index<3> const K = I - cell;
+    return layers[K[2] + 1][(c * lines + K[1]) * pitch + K[0]];
+  }
+};
+
+/// Starts to copy the layer of a tile whose lowest cell is `corner`, and the cells around it.
+template <class T>
+__device__ __forceinline__ void fetch_layer(FaceField<T, 3> const& u, Index<3> const& corner,
+                                            Index<3> const& upper, T* layer) {
+  using W = Window<T>;
+  constexpr int across = W::pitch / W::packet;
+  each<divide_up(across * W::lines, W::threads)>([&](auto turn) {
+    int const n = threadIdx.x + turn * W::threads;
+    Index<3> const I = corner + Index<3>{(n % across - 1) * W::packet, n / across - ghosts, 0};
+    if (n >= across * W::lines || max<3>([&](auto j) { return I[j] - upper[j]; }) >= ghosts) return;
+    each<3>([&](auto c) {
+      __pipeline_memcpy_async(layer + c * W::lines * W::pitch + n * W::packet, &u(I, c), 16);
+    });
+  });
+  __pipeline_commit();
+}
+
+template <class T, class Balance>
+__global__ void __launch_bounds__(Window<T>::threads, Window<T>::rows + 3)
+    march_kernel(__grid_constant__ Region<3> const cells, int tiles_along_x, int depth,
+                 __grid_constant__ FaceField<T, 3> const out,
+                 __grid_constant__ Balance const balance) {
+  using W = Window<T>;
+  __shared__ alignas(16) T ring[W::ring * W::layer];
+  int const tile = blockIdx.x;
+  int const thread = threadIdx.x;
+  Index<3> const corner =
+      cells.lower + Index<3>{tile % tiles_along_x * W::tile_x, tile / tiles_along_x * W::tile_y,
+                             static_cast<int>(blockIdx.y) * depth};
+  Index<3> const upper = with(cells.upper, 2, min(corner[2] + depth, cells.upper[2]));
+  Index<3> const place{thread % W::tile_x, thread / W::tile_x * W::rows, 0};
+  T* const own = ring + (place[1] + ghosts) * W::pitch + place[0] + W::packet;
+
+#pragma unroll 1
+  for (int n = 0; n < W::ring - 1; ++n)
+    fetch_layer(balance.u, corner + (n - 2) * delta(2), upper, ring + n * W::layer);
+  // Where the window's layers lie in the ring, then those under way, and then the free one.
+  auto slots = vec<W::ring>([](auto n) { return n * W::layer; });
+  Vec<Vec<T, 3>, W::rows> from_below{};
+#pragma unroll 1
+  for (int k = -1; corner[2] + k < upper[2]; ++k) {
+    __pipeline_wait_prior(W::ring - 5);
+    __syncthreads();
+    fetch_layer(balance.u, corner + (k + W::ring - 2) * delta(2), upper, ring + slots[W::ring - 1]);
+    Index<3> const I = opaque(corner + place + k * delta(2));
+    W const u{vec<4>([&](auto n) -> T const* { return own + slots[n]; }), I};
+    slots = vec<W::ring>([&](auto n) { return slots[(n + 1) % W::ring]; });
+    auto const upwards = [&](auto row) {
+      return balance.flux(u, I + row * delta(1) + delta(2), 2);
+    };
+    if (k < 0 || I[0] >= upper[0] || I[1] >= upper[1]) {
+      from_below = vec<W::rows>(upwards);
+      continue;
+    }
+    auto const values = vec<W::rows>([&](auto row) {
+      Index<3> const J = I + row * delta(1);
+      auto const above = upwards(row);
+      auto const loss =
+          sum<2>([&](auto j) { return balance.flux(u, J + delta(j), j) - balance.flux(u, J, j); }) +
+          (above - from_below[row]);
+      from_below[row] = above;
+      return balance.formula(with(J, 1, min(J[1], upper[1] - 1)),
+                             vec<3>([&](auto c) { return u(J, c); }), loss);
+    });
+    // A row beyond the last writes to that last one, which then writes its own value over it.
+    each<W::rows>([&](auto n) {
+      int const row = W::rows - 1 - n;
+      out.set(with(I, 1, min(I[1] + row, upper[1] - 1)), values[row]);
+    });
+  }
+}
+
+/// Along x, the cells start at a multiple of 4 from those of u.
+template <class T, class Balance>
+void march(char const* label, Region<3> const& cells, FaceField<T, 3> const& out,
+           Balance const& balance) {
+  using W = Window<T>;
+  int const along_x = divide_up(cells.extent(0), W::tile_x);
+  int const tiles = along_x * divide_up(cells.extent(1), W::tile_y);
+  // Each march starts with four more layers, but a large GPU needs some 2,000 blocks.
+  int const depth =
+      max(divide_up(cells.extent(2), 65535),
+          static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048, 4, 32)));
+  dim3 const grid(tiles, divide_up(cells.extent(2), depth));
+  march_kernel<<<grid, W::threads, 0, CudaState::get().stream>>>(cells, along_x, depth, out,
+                                                                 balance);
+  check_cuda(label, cudaGetLastError());
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "nuphar/core/vec.hpp"
+
+namespace nuphar::detail {
+
+/// The rule of a reduction over N values at once: the first S are summed, and the
+/// largest of each of the others is kept. A NaN is never dropped.
+template <int N, int S>
+struct Reduction {
+  static constexpr int size = N;
+  static constexpr int sums = S;
+  using Values = Vec<double, N>;
+
+  NUPHAR_INLINE static Values identity() {
+    return vec<N>([](auto k) { return k < S ? 0.0 : -infinity; });
+  }
+
+  template <class T>
+  NUPHAR_INLINE static T join(int k, T a, T b) {
+    if (k < S) return a + b;
+    return ((a > b) | (a != a)) ? a : b;  // NOLINT(misc-redundant-expression): a test for NaN
+  }
+
+  template <class T, class U>
+  NUPHAR_INLINE static Vec<T, N> join(Vec<T, N> const& a, Vec<U, N> const& b) {
+    return vec<N>([&](auto k) { return join<T>(k, a[k], b[k]); });
+  }
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,265 @@
+// The band: the tiles of cells in and near bodies, and what the walls need on their faces.
+#pragma once
+
+#include "nuphar/grid/tile_set.hpp"
+#include "nuphar/immersed/slopes.hpp"
+
+namespace nuphar::detail {
+
+/// Values on the faces of a set of tiles. It owns nothing.
+template <class V, int D>
+struct BandField {
+  Tiles<D> tiles;
+  V* values = nullptr;
+
+  /// Cell I must be in the tiles.
+  NUPHAR_INLINE V& operator()(Index<D> const& I, int j) const { return in(tiles.slot(I), I, j); }
+
+  NUPHAR_INLINE V& in(int slot, Index<D> const& I, int j) const {
+    return values[(std::int64_t{slot} * D + j) * tile_cells<D> + Tiles<D>::place(I)];
+  }
+};
+
+/// Values in the cells of a set of tiles. It owns nothing.
+template <class V, int D>
+struct BandCells {
+  Tiles<D> tiles;
+  V* values = nullptr;
+
+  /// Cell I must be in the tiles.
+  NUPHAR_INLINE V& operator()(Index<D> const& I) const {
+    return values[std::int64_t{tiles.slot(I)} * tile_cells<D> + Tiles<D>::place(I)];
+  }
+};
+
+/// The open share of any face of the grid.
+template <class T, int D>
+struct Openness {
+  BandField<T, D> band;
+
+  NUPHAR_INLINE T operator()(Index<D> const& I, int j) const {
+    int const slot = band.tiles.size == 0 ? -1 : band.tiles.slot(I);
+    return slot < 0 ? T(1) : band.in(slot, I, j);
+  }
+
+  /// The share of fluid in cell I.
+  NUPHAR_INLINE T of_cell(Index<D> const& I) const {
+    return sum<D>([&](auto j) { return (*this)(I, j) + (*this)(I + delta(j), j); }) /
+           Real<T>(2 * D);
+  }
+
+  NUPHAR_INLINE bool is_fluid(Index<D> const& I) const { return 2 * of_cell(I) >= 1; }
+};
+
+/// The volume that a cell gains as bodies deform or run into each other, as a divergence.
+template <class T, int D>
+struct Dilatation {
+  BandCells<T, D> band;  ///< Without values if no cell has any.
+
+  NUPHAR_INLINE T operator()(Index<D> const& I) const {
+    return band.values == nullptr || band.tiles.slot(I) < 0 ? T(0) : band(I);
+  }
+};
+
+/// What scalars need to know of the nearest wall, at the centre of a cell.
+template <class T>
+struct Centre {
+  T open = 1;
+  T friction = 0;
+  int body = 0;
+  bool deep = false;
+};
+
+/// What a face knows of the nearest wall.
+template <class T>
+struct NearestWall {
+  int body;       ///< Whose wall it is.
+  bool deep;      ///< Whether the face is too deep in the solid to bear a load.
+  Vec<T, 3> arm;  ///< From the body's origin to the face.
+};
+
+/// A Deformation on a face, with only the acceleration through it.
+template <class T, int D>
+struct FaceDeformation {
+  Vec<Real<T>, D> velocity;
+  Real<T> acceleration;
+};
+
+/// A view of the band, for kernels.
+template <class T, int D>
+struct Band {
+  Inside<D> cells;
+  Openness<T, D> open;
+  BandField<T, D> friction;        ///< See wall_friction.
+  BandField<Vec<T, D>, D> normal;  ///< Only where the face is partly open.
+  BandField<NearestWall<T>, D> nearest;
+  BandField<FaceDeformation<T, D>, D> deformation;  ///< Without values, unless a body deforms.
+  Dilatation<T, D> dilatation;
+  BandCells<Centre<Real<T>>, D> centre;  ///< Only in a flow with scalars.
+  PoseOf<Wide<T>> const* poses;
+
+  /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
+  NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
+    NearestWall<T> const& c = nearest(I, j);
+    auto const rigid =
+        converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
+    return deformation.values == nullptr ? rigid : rigid + converted<T>(deformation(I, j).velocity);
+  }
+
+  /// Component j of its acceleration there.
+  NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
+    NearestWall<T> const& c = nearest(I, j);
+    T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
+    return deformation.values == nullptr ? rigid : rigid + deformation(I, j).acceleration;
+  }
+};
+
+/// What the band has to hold, beyond the faces of rigid bodies that keep to themselves.
+struct BandNeeds {
+  bool deforms = false;
+  bool dilates = false;
+  double since = 0;  ///< The time from which accelerations are means.
+  bool centres = false;
+};
+
+template <class T, int D>
+class BandStore {
+ public:
+  explicit BandStore(Grid<D> const& grid) : grid_(grid), reach_(reach_of(grid)), tiles_(reach_) {}
+
+  Band<T, D> view() const {
+    Tiles<D> const tiles = tiles_.tiles();
+    return {{grid_.corners(), tiles},
+            {on(open_)},
+            on(friction_),
+            on(normal_),
+            on(nearest_),
+            {tiles, needs_.deforms ? deformation_.data() : nullptr},
+            {{tiles, needs_.dilates ? dilatation_.data() : nullptr}},
+            {tiles, centres_.data()},
+            poses_};
+  }
+
+  /// Sees `buffer` as values on the band's faces.
+  template <class V>
+  BandField<V, D> on(Buffer<V> const& buffer) const {
+    return {tiles_.tiles(), buffer.data()};
+  }
+
+  /// Makes room in `buffer` for a value on each of the band's faces.
+  template <class V>
+  void fit(Buffer<V>& buffer) const {
+    reserve(buffer, "band", std::int64_t{tiles_.tiles().size} * D * tile_cells<D>);
+  }
+
+  /// Finds the tiles, and measures their faces.
+  template <class Custom>
+  void measure(Scene<Custom> const& scene, PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
+    tiles_.select(KOKKOS_LAMBDA(Index<D> tile) { return scene.touches(resized<3>(tile)); });
+    fit(open_);
+    fit(friction_);
+    fit(normal_);
+    fit(nearest_);
+    if (needs.deforms) fit(deformation_);
+    if (needs.dilates)
+      reserve(dilatation_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
+    poses_ = poses;
+    needs_ = needs;
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = view();
+    for_each(
+        "measure bodies", Inside<D>{reach_, band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          for (int j = 0; j < D; ++j) {
+            // The two copies of a periodic face must agree to the bit.
+            Vec3 const x = resized<3>(grid.face(first_copy(grid, I), j));
+            Wall const plain = scene.nearest_inlined(x, wall_depth * grid.spacing);
+            if (plain.piece < 0) {
+              band.open.band(I, j) = 1;
+              band.friction(I, j) = 0;
+              band.nearest(I, j) = {};
+              if (needs.deforms) band.deformation(I, j) = {};
+              continue;
+            }
+            int const body = scene.pieces[plain.piece].body;
+            auto const wall = with_slopes(scene, plain, x, poses[body]);
+            auto const d = wall.distance / grid.spacing;
+            band.open.band(I, j) = T(openness(d));
+            band.friction(I, j) = T(wall_friction(d, wall.normal));
+            if (abs(d) < 1) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
+            band.nearest(I, j) = {body, d <= -wall_depth, converted<T>(wall.arm)};
+            if (!needs.deforms) continue;
+            Deformation const deformation = scene.deformation(
+                plain, values_of(poses[body].velocity), values_of(poses[body].spin), needs.since);
+            band.deformation(I, j) = {converted<Real<T>>(resized<D>(deformation.velocity)),
+                                      Real<T>(deformation.acceleration[j])};
+          }
+        });
+    if (needs.dilates) measure_dilatation();
+    if constexpr (!is_dual<T>) {
+      if (needs.centres) measure_centres(scene);
+    }
+  }
+
+  template <class Custom>
+  void measure_centres(Scene<Custom> const& scene) {
+    reserve(centres_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = view();
+    for_each(
+        "measure centres", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          Wall const wall = scene.nearest(resized<3>(grid.centre(I)), wall_depth * grid.spacing);
+          double const d = wall.distance / grid.spacing;
+          band.centre(I) = {Real<T>(openness(d)), Real<T>(wall_friction(d, wall.normal)),
+                            wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, d <= -wall_depth};
+        });
+  }
+
+  /// The solid share of a cell dilates as the velocity of the bodies does. Between two bodies, only
+  /// their overlap does, since the fluid there is squeezed out.
+  void measure_dilatation() const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = view();
+    for_each(
+        "measure dilatation", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          band.dilatation.band(I) = 0;
+          if (!grid.cells().contains(I)) return;
+          T const open = band.open.of_cell(I);
+          if (open == 1) return;
+          T spread = 0;
+          bool shared = false;
+          for (int j = 0; j < D; ++j) {
+            Index<D> const J = I + delta(j);
+            if (band.cells.tiles.slot(J) < 0) return;
+            spread += band.velocity(J, j)[j] - band.velocity(I, j)[j];
+            shared = shared || band.nearest(I, j).body != band.nearest(I, 0).body ||
+                     band.nearest(J, j).body != band.nearest(I, 0).body;
+          }
+          band.dilatation.band(I) = spread * (shared ? max(1 - 2 * open, T(0)) : 1 - open);
+        });
+  }
+
+ private:
+  /// The faces of this rank's cells, and of the ghosts next to them that are copies of cells.
+  static Region<D> reach_of(Grid<D> const& grid) {
+    Region<D> const own = share_of(grid.cells());
+    if (own.size() == 0) return {};
+    auto const wraps = converted<int>(grid.periodic);
+    return overlap<D>({own.lower - filled<D>(1), own.upper + filled<D>(2)},
+                      {-wraps, grid.corners().upper + wraps});
+  }
+
+  Grid<D> grid_;
+  Region<D> reach_;
+  TileSet<D> tiles_;
+  Buffer<T> open_;
+  Buffer<T> friction_;
+  Buffer<Vec<T, D>> normal_;
+  Buffer<NearestWall<T>> nearest_;
+  Buffer<FaceDeformation<T, D>> deformation_;
+  Buffer<T> dilatation_;
+  Buffer<Centre<Real<T>>> centres_;
+  PoseOf<Wide<T>> const* poses_ = nullptr;
+  BandNeeds needs_;
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,159 @@
+// Immersed walls: what they do to the fluid, and the loads that follow. docs/method.md derives it.
+#pragma once
+
+#include "nuphar/flow/forcing.hpp"
+#include "nuphar/grid/region_sums.hpp"
+#include "nuphar/immersed/band.hpp"
+#include "nuphar/motion/arrangement.hpp"
+#include "nuphar/motion/load.hpp"
+#include "nuphar/poisson/weights.hpp"
+
+namespace nuphar::detail {
+
+/// One of Heun's two stages, from u to `next`.
+template <class T, int D>
+struct Stage {
+  bool first;
+  Real<T> dt;
+  FaceField<T, D> u;
+  FaceField<T, D> next;
+  Field<T, D> known_pressure;  ///< The latest there is.
+
+  /// The time over which the stage's forces act.
+  NUPHAR_INLINE Real<T> tau() const { return first ? dt : dt / 2; }
+};
+
+/// The rate at which a wall draws a face to its own velocity. The fluid there slips past the wall
+/// at some speed, and moves across it at another. Two floors matter only at high Reynolds numbers:
+/// the first keeps the flow separating, and the second stops fluid before its face closes on it.
+template <class T>
+NUPHAR_INLINE T friction_rate(T const& stiffness, T const& open, T const& nu, Real<T> h,
+                              T const& slip, T const& across) {
+  if (nu == 0) return 0;
+  return max(stiffness * max(nu, h / 50 * slip) / square(h),
+             3 * (1 - open) * across / (2 * open * h));
+}
+
+template <class T, int D>
+class Walls {
+  using G = Wide<T>;
+  /// The force and the moment from the drag, then from the pressure.
+  using Parts = Vec<Vec<G, 3>, 4>;
+
+ public:
+  Walls(Grid<D> const& grid, T const& viscosity, BoxWeights<Real<T>, D> const& box)
+      : grid_(grid), viscosity_(viscosity), box_(box), band_(grid) {}
+
+  Band<T, D> band() const { return band_.view(); }
+
+  /// `scene` is the kernels' copy of the arrangement's.
+  void measure(Arrangement const& arrangement, int bodies, auto const& scene,
+               PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
+    band_.measure(scene, poses, needs);
+    band_.fit(friction_);
+    band_.fit(drag_);
+    sums_.arrange(grid_, bodies, [&](int n) { return arrangement.cells_near(n); });
+  }
+
+  void forget_drag() const { Kokkos::deep_copy(drag_, T(0)); }
+
+  /// Gives the solid share of each face the body's velocity, or with `rates` its acceleration.
+  void blend(FaceField<T, D> const& u, bool rates) const {
+    Band<T, D> const band = band_.view();
+    for_each(
+        "blend bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          for (int j = 0; j < D; ++j) {
+            T const open = band.open.band(I, j);
+            T const body = rates ? band.acceleration(I, j) : band.velocity(I, j)[j];
+            u(I, j) = (open > 0 ? open * u(I, j) : 0) + (1 - open) * body;
+          }
+        });
+  }
+
+  /// Corrects the stage's result, which so far knows nothing of bodies, and records the drag.
+  template <class Term>
+  void apply(Stage<T, D> const& stage, Acceleration<Real<T>, D> const& g,
+             Term const& source) const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = band_.view();
+    auto const box = box_;
+    auto const friction = band_.on(friction_);
+    auto const drag = band_.on(drag_);
+    auto const h = Real<T>(grid.spacing);
+    T const nu = viscosity_;
+    for_each(
+        "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          each<D>([&](auto j) {
+            if (stage.first) drag(I, j) = 0;
+            T const open = band.open.band(I, j);
+            T const stiffness = band.friction(I, j);
+            if (!grid.has_face(I, j) || (open == 1 && stiffness == 0)) return;
+            Vec<T, D> const body = band.velocity(I, j);
+            T const free = stage.next(I, j);
+            if (!grid.periodic[j] && box(I, j) == 0) {
+              stage.next(I, j) = open * free + (1 - open) * body[j];
+              return;
+            }
+            T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
+            T rate = (body[j] - free) / stage.tau();
+            if (open > 0) {
+              if (stage.first) {
+                auto const fluid = vec<D>([&](auto k) { return at_face(stage.u, I, j, k); });
+                T const across = open < 1 ? abs(dot(fluid - body, band.normal(I, j))) : T(0);
+                friction(I, j) = friction_rate(stiffness, open, nu, h, norm(fluid - body), across);
+              }
+              // Friction is implicit, and acts on what a whole step of all forces would leave.
+              T const whole = stage.first ? free : 2 * free - stage.u(I, j);
+              T const pressure = open * box(I, j) * gradient(stage.known_pressure, I, j);
+              rate = pressure + (push - pressure + friction(I, j) * (body[j] - whole)) /
+                                    (1 + stage.dt * friction(I, j));
+            }
+            stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body[j];
+            if (!band.nearest(I, j).deep) drag(I, j) += (push - rate) / 2;
+          });
+        });
+  }
+
+  /// The loads from the recorded drag, and from the mean of two pressures above `level`.
+  std::vector<LoadOf<G>> loads(Field<T, D> const& p1, Field<T, D> const& p2, G const& level,
+                               double density) const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = band_.view();
+    auto const drag = band_.on(drag_);
+    auto const sums = sums_(
+        "loads", band.cells.tiles, KOKKOS_LAMBDA(int body, Index<D> const& I, Parts& total) {
+          auto const add = [&](int part, Index<D> const& face, int j, G const& size) {
+            if (vanishes(size) || band.nearest(face, j).body != body) return;
+            auto const force = vec<3>([&](auto k) { return k == j ? size : G(0); });
+            total[part] += force;
+            total[part + 1] += cross(converted<G>(band.nearest(face, j).arm), force);
+          };
+          each<D>([&](auto j) {
+            T const low = band.open.band(I, j);
+            if (!grid.periodic[j] || I[j] < grid.size[j]) add(0, I, j, G(drag(I, j)));
+            if (!grid.cells().contains(I)) return;
+            T const high = band.open(I + delta(j), j);
+            if (vanishes(low - high)) return;
+            G const p = (G(p1(I)) + G(p2(I))) / 2 - level;
+            add(2, high < low ? I + delta(j) : I, j, p * G(low - high));
+          });
+        });
+    std::vector<LoadOf<G>> result;
+    for (Parts const& sum : sums) {
+      auto const parts = density * pow(grid.spacing, D) * sum;
+      result.push_back({parts[0] + parts[2], parts[1] + parts[3], parts[2], parts[3]});
+    }
+    return result;
+  }
+
+ private:
+  Grid<D> grid_;
+  T viscosity_;
+  BoxWeights<Real<T>, D> box_;
+  BandStore<T, D> band_;
+  RegionSums<Parts, D> sums_;
+  Buffer<T> friction_;  ///< The rate at which a face is drawn to its body's velocity in this step.
+  Buffer<T> drag_;      ///< The force on the body at a face, per unit mass, beside the pressure's.
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "nuphar/grid/grid.hpp"
+
+namespace nuphar::detail {
+
+/// The geometry of one level of multigrid, in cells of the finest. Each level joins the cells of
+/// the one before in pairs, so an odd count leaves a narrower last cell, and an axis that is down
+/// to one cell stays so.
+template <int D>
+struct LevelGeometry {
+  Grid<D> grid;     ///< The cells of this level.
+  Index<D> finest;  ///< The size of the finest level.
+  int width = 1;    ///< The width of all cells but the last.
+
+  LevelGeometry() = default;
+  explicit LevelGeometry(Grid<D> const& fine) : grid(fine), finest(fine.size) {}
+
+  LevelGeometry coarser() const {
+    LevelGeometry next = *this;
+    for (int j = 0; j < D; ++j) next.grid.size[j] = divide_up(grid.size[j], 2);
+    next.width *= 2;
+    return next;
+  }
+
+  /// The width of cell i along axis j; zero past the last cell.
+  NUPHAR_INLINE int cell_width(int i, int j) const {
+    return clamp(finest[j] - i * width, 0, width);
+  }
+
+  /// Twice the distance across face i of axis j: between two centres, or from one to a side.
+  NUPHAR_INLINE int gap(int i, int j) const {
+    // Selections here would keep g++ from vectorising.
+    int const n = grid.size[j];
+    int const wraps = int{grid.periodic[j]};
+    return cell_width(i - 1, j) + cell_width(i, j) +
+           max(1 - i, 0) * (wraps * cell_width(n - 1, j) - cell_width(-1, j)) +
+           max(i + 1 - n, 0) * wraps * cell_width(0, j);
+  }
+};
+
+}  // namespace nuphar::detail

@@ -1,0 +1,121 @@
+#include "case/domain.hpp"
+
+#include <fmt/format.h>
+
+namespace nuphar::detail {
+namespace {
+
+constexpr int most_cells = 500'000'000;  // Along one axis, so that indices fit an int.
+constexpr double squareness = 1e-6;
+
+void read_cells(Entry const& cells, Vec3 const& extent, Setup& setup) {
+  int const dimensions = setup.dimensions;
+  auto const counts = cells.components(dimensions);
+  Vec3 widths{};
+  for (int j = 0; j < dimensions; ++j) {
+    setup.grid.size[j] = counts[j].count(1, most_cells);
+    widths[j] = extent[j] / setup.grid.size[j];
+  }
+  setup.grid.spacing = widths[0];
+  Vec3 const fitting = 1 / widths[0] * extent;
+  for (int j = 0; j < dimensions; ++j) {
+    if (abs(widths[j] / widths[0] - 1) <= squareness) continue;
+    cells.fail(
+        fmt::format("cells must be square, and these are {:.7g}. Make the counts "
+                    "proportional to the domain's edges, as in [{:.7g}].",
+                    fmt::join(widths.values, widths.values + dimensions, " by "),
+                    fmt::join(fitting.values, fitting.values + dimensions, ", ")));
+  }
+}
+
+void read_spacing(Entry const& spacing, Vec3 const& extent, Setup& setup) {
+  double const wanted = spacing.positive();
+  for (int j = 0; j < setup.dimensions; ++j) {
+    double const count = extent[j] / wanted;
+    if (abs(std::round(count) / count - 1) > squareness || count > most_cells) {
+      spacing.fail(
+          fmt::format("this gives {:.7g} cells along {}. Change it or the domain's edge, so "
+                      "that the count is whole and at most {}.",
+                      count, axis_names[j], most_cells));
+    }
+    setup.grid.size[j] = static_cast<int>(std::round(count));
+  }
+  setup.grid.spacing = extent[0] / setup.grid.size[0];
+}
+
+void read_side(Entry const& entry, int dimensions, Side& side) {
+  bool const is_table = entry.node().kind == Node::Kind::table;
+  if (is_table) entry.allow({"type", "velocity"});
+  Entry const type = is_table ? entry.at("type", "type = \"wall\"") : entry;
+  side.kind = static_cast<SideKind>(type.choice({"slip", "periodic", "wall", "inflow", "outflow"}));
+  if (auto const velocity = entry.find("velocity")) {
+    if (!holds_velocity(side.kind)) velocity->fail(R"(only a "wall" or an "inflow" has one.)");
+    side.velocity = velocity->formulas(dimensions, {dimensions, true});
+  } else if (side.kind == SideKind::inflow) {
+    entry.fail(
+        fmt::format(R"(an inflow needs a velocity: {{ type = "inflow", velocity = [1, 0{}] }})",
+                    dimensions == 3 ? ", 0" : ""));
+  }
+}
+
+}  // namespace
+
+void read_domain(Entry const& domain, Setup& setup) {
+  domain.allow({"min", "max", "cells", "spacing"});
+  Entry const low = domain.at("min", "min = [0, 0]");
+  Entry const high = domain.at("max", "max = [2, 1]");
+  int const dimensions = setup.dimensions = static_cast<int>(low.items().size());
+  if (dimensions != 2 && dimensions != 3) low.fail("give two coordinates for 2D, or three for 3D.");
+  setup.grid = {.size = filled<3>(1), .origin = low.vector(dimensions)};
+  Vec3 const extent = high.vector(dimensions) - setup.grid.origin;
+  for (int j = 0; j < dimensions; ++j) {
+    if (extent[j] > 0 && extent[j] < infinity) continue;
+    high.fail(fmt::format("make this larger than min along {}.", axis_names[j]));
+  }
+  if (auto const spacing = domain.find("spacing")) {
+    if (domain.find("cells")) spacing->fail("give either cells or spacing, and not both.");
+    read_spacing(*spacing, extent, setup);
+  } else {
+    read_cells(domain.at("cells", "cells = [128, 64]"), extent, setup);
+  }
+  if (dimensions == 2) setup.grid = resized<3>(resized<2>(setup.grid));
+}
+
+void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
+  Words keys;
+  for (int j = 0; j < setup.dimensions; ++j) {
+    keys.push_back(axis_names[j]);
+    for (int high = 0; high < 2; ++high) {
+      keys.push_back(setup.sides.emplace_back(Side{.axis = j, .high = high}).name());
+    }
+  }
+  if (!boundary) return;
+  boundary->allow(keys);
+  std::vector<Entry> entries;
+  for (Side& side : setup.sides) {
+    auto entry = boundary->find(side.name());
+    // An axis's entry is checked even where both its faces have their own.
+    if (auto const axis = boundary->find(axis_names[side.axis])) {
+      Side spare = side;
+      read_side(*axis, setup.dimensions, spare);
+      if (!entry) entry = axis;
+    }
+    if (entry) read_side(*entry, setup.dimensions, side);
+    entries.push_back(entry.value_or(*boundary));
+  }
+  for (std::size_t n = 0; n < entries.size(); ++n) {
+    Side const& side = setup.sides[n];
+    setup.grid.periodic[side.axis] = side.kind == SideKind::periodic;
+    if (side.kind == SideKind::periodic && setup.sides[n ^ 1].kind != side.kind) {
+      entries[n].fail(
+          fmt::format("both faces of an axis are periodic or neither is. Write {} = "
+                      "\"periodic\" alone.",
+                      axis_names[side.axis]));
+    }
+    if (side.kind == SideKind::outflow && setup.grid.size[side.axis] < 2) {
+      entries[n].fail("an outflow needs two or more cells along its axis.");
+    }
+  }
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,15 @@
+// The tables of a case file that describe the domain and its sides.
+#pragma once
+
+#include "case/entry.hpp"
+#include "nuphar/flow/setup.hpp"
+
+namespace nuphar::detail {
+
+/// Sets the dimensions and the grid.
+void read_domain(Entry const& domain, Setup& setup);
+
+/// Sets the sides, and which axes of the grid are periodic.
+void read_boundary(std::optional<Entry> const& boundary, Setup& setup);
+
+}  // namespace nuphar::detail

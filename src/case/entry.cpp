@@ -1,0 +1,223 @@
+#include "case/entry.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "nuphar/core/error.hpp"
+#include "nuphar/core/spelling.hpp"
+#include "nuphar/core/words.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+constexpr Limit parameter_limit{10'000, "parameters", "Write the numbers in their places."};
+constexpr Limit chain_limit{256, "parameters that each wait for a later one",
+                            "Define each before its use."};
+
+/// An error that has its place already.
+struct PlacedError : Error {
+  PlacedError(Node const& node, std::string const& message)
+      : Error(Kind::bad_input, node.about(message)) {}
+};
+
+bool has(Words const& words, std::string const& word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+}  // namespace
+
+bool is_safe_name(std::string const& word) {
+  // XML has no place for some of these, and readers of CSV take others for the end of a line.
+  auto const unsafe = [](char32_t c) {
+    return c < ' ' || c == '/' || c == '\\' || (c >= 0x7F && c < 0xA0) || c == 0x2028 ||
+           c == 0x2029 || (c >= 0xD800 && c < 0xE000) || c == 0xFFFE || c == 0xFFFF;
+  };
+  auto const characters = characters_of(word);
+  // The index of a series is named after its folder.
+  if (word.ends_with(".pvd") || word.ends_with(".pvd.part")) return false;
+  // A spreadsheet would take the last four for the start of a formula.
+  return characters && !word.empty() && word.size() <= 200 &&
+         std::ranges::none_of(*characters, unsafe) && word.find_first_of(". =+-@") != 0;
+}
+
+void Limit::require(std::size_t count, Node const& place) const {
+  if (std::cmp_less_equal(count, most)) return;
+  throw PlacedError(
+      place, fmt::format("there are {} {}, and the limit is {}. {}", count, what, most, remedy));
+}
+
+Parameters::Parameters(Node const* table) : table_(table) {
+  names_.meaning = [this](std::string const& name) {
+    if (auto const found = compiled_.find(name); found != compiled_.end()) return found->second;
+    wanted_.push_back(name);
+    return Formula();
+  };
+  if (table == nullptr) return;
+  if (table->kind != Node::Kind::table) throw PlacedError(*table, "write this as [parameters].");
+  parameter_limit.require(table->children.size(), *table);
+  for (Node const& node : table->children) {
+    if (Formula::is_reserved(node.key)) {
+      throw PlacedError(node, "formulas have this name built in. Choose another.");
+    }
+    names_.known.push_back(node.key);
+  }
+  for (std::string const& name : names_.known) define(name);
+}
+
+Formula Parameters::compile(Node const& node) {
+  if (node.kind == Node::Kind::number) return node.number;
+  if (node.kind != Node::Kind::text) {
+    throw PlacedError(node, "expected a number, or a formula in quotes.");
+  }
+  try {
+    return Formula::parse(node.text, names_);
+  } catch (Error const& error) {
+    throw PlacedError(node, error.what());
+  }
+}
+
+void Parameters::define(std::string const& name) {
+  if (compiled_.contains(name)) return;
+  Node const& node = *table_->child(name);
+  if (has(open_, name)) {
+    throw PlacedError(node, fmt::format("parameters define each other without end ({} -> {}). Give "
+                                        "one of them a number.",
+                                        fmt::join(open_, " -> "), name));
+  }
+  open_.push_back(name);
+  chain_limit.require(open_.size(), node);
+  // A dry run finds those that it waits for, so that the depths of their formulas do not add up.
+  compile(node);
+  for (std::string const& other : std::exchange(wanted_, {})) define(other);
+  open_.pop_back();
+  compiled_[name] = compile(node);
+}
+
+void Entry::fail(std::string const& message) const { throw PlacedError(*node_, message); }
+
+void Entry::require(Node::Kind kind, std::string const& expected) const {
+  if (node_->kind != kind) fail("expected " + expected + ".");
+}
+
+Entry const& Entry::allow(Words const& keys) const {
+  require(Node::Kind::table, fmt::format("a table, with keys out of {}", fmt::join(keys, ", ")));
+  for (Node const& child : node_->children) {
+    if (has(keys, child.key)) continue;
+    throw PlacedError(child, fmt::format("unknown key. The nearest is '{}'; all valid here are {}.",
+                                         nearest_word(child.key, keys), fmt::join(keys, ", ")));
+  }
+  return *this;
+}
+
+std::optional<Entry> Entry::find(std::string const& key) const {
+  Node const* child = node_->child(key);
+  if (child == nullptr) return {};
+  return Entry(*child, *parameters_);
+}
+
+Entry Entry::at(std::string const& key, std::string const& example) const {
+  auto const entry = find(key);
+  if (!entry) fail(fmt::format("'{}' is missing. Add it, as in: {}", key, example));
+  return *entry;
+}
+
+std::vector<Entry> Entry::items() const {
+  require(Node::Kind::list, "a list in square brackets");
+  std::vector<Entry> entries;
+  for (Node const& child : node_->children) entries.emplace_back(child, *parameters_);
+  return entries;
+}
+
+std::vector<Entry> Entry::tables(std::string const& key) const {
+  auto const list = find(key);
+  if (!list) return {};
+  list->require(Node::Kind::list, fmt::format("[[{}]], with two brackets, above each one", key));
+  return list->items();
+}
+
+bool Entry::boolean() const {
+  require(Node::Kind::boolean, "true or false, without quotes");
+  return node_->number != 0;
+}
+
+std::string const& Entry::text() const {
+  require(Node::Kind::text, "text in quotes");
+  return node_->text;
+}
+
+int Entry::choice(Words const& words) const {
+  std::string const all = fmt::format("\"{}\"", fmt::join(words, "\", \""));
+  require(Node::Kind::text, "one of " + all);
+  std::string const word = lower_case(node_->text);
+  auto found = std::ranges::find(words, node_->text);
+  if (found == words.end()) found = std::ranges::find(words, word, lower_case);
+  if (found != words.end()) return static_cast<int>(found - words.begin());
+  fail(fmt::format("unknown value \"{}\". The nearest is \"{}\"; all valid here are {}.",
+                   node_->text, nearest_word(word, words), all));
+}
+
+std::string Entry::name(Names& taken, std::string const& suffix) const {
+  std::string word = text() + suffix;
+  if (text().empty() || !is_safe_name(word)) fail(name_rule);
+  if (!taken.insert(word).second)
+    fail(fmt::format("\"{}\" is taken already. Choose another name.", word));
+  return word;
+}
+
+double Entry::positive() const {
+  double const value = number();
+  if (value <= 0) fail(fmt::format("this is {:g}, and must be positive.", value));
+  return value;
+}
+
+double Entry::not_negative() const {
+  double const value = number();
+  if (value < 0) fail(fmt::format("this is {:g}, and must be zero or positive.", value));
+  return value;
+}
+
+int Entry::count(int least, int most) const {
+  double const value = number();
+  double const whole = std::round(value);
+  if (abs(value - whole) > 1e-6 || whole < least || whole > most) {
+    fail(fmt::format("this is {}, and must be a whole number from {} to {}.", value, least, most));
+  }
+  return static_cast<int>(whole);
+}
+
+Formula Entry::formula(Variables variables) const {
+  Formula result = parameters_->compile(*node_);
+  if (result.is_constant() && !std::isfinite(result())) {
+    fail("this is not a finite number. Check its divisions, roots and logarithms.");
+  }
+  Words allowed{"parameters"};
+  for (int j = 0; j < variables.axes; ++j) allowed.emplace_back(1, "xyz"[j]);
+  if (variables.time) allowed.emplace_back("t");
+  for (int v = 0; v < 4; ++v) {
+    std::string const variable(1, "xyzt"[v]);
+    if (!result.uses(static_cast<Op>(v)) || has(allowed, variable)) continue;
+    fail(fmt::format("this cannot depend on {}. Write it with numbers, {}.", variable,
+                     fmt::join(allowed, ", ")));
+  }
+  return result;
+}
+
+std::vector<Entry> Entry::components(int size) const {
+  if (node_->kind != Node::Kind::list || std::ssize(node_->children) != size) {
+    fail(fmt::format(
+        "expected a list of {0} values, as in [{1}], since the domain is {0}D.{2}", size,
+        fmt::join(std::vector(size, 1), ", "),
+        std::ssize(node_->children) > size ? " Decimals take a point, as in 0.5." : ""));
+  }
+  return items();
+}
+
+Formula3 Entry::formulas(int size, Variables variables) const {
+  Formula3 result;
+  std::ranges::transform(components(size), result.begin(),
+                         [&](Entry const& entry) { return entry.formula(variables); });
+  return result;
+}
+
+}  // namespace nuphar::detail

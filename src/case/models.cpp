@@ -1,0 +1,102 @@
+#include "case/models.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "nuphar/core/spelling.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+void read_sides(Entry const& table, Setup const& setup, CarriedScalar& scalar) {
+  Words keys(axis_names.begin(), axis_names.begin() + setup.dimensions);
+  for (Side const& side : setup.sides) keys.push_back(side.name());
+  table.allow(keys);
+  for (int n = 0; n < std::ssize(setup.sides); ++n) {
+    Side const& side = setup.sides[n];
+    auto entry = table.find(side.name());
+    if (!entry) entry = table.find(axis_names[side.axis]);
+    if (!entry) continue;
+    if (side.kind == SideKind::periodic)
+      entry->fail("a periodic face holds no value. Remove this, or make the face a wall.");
+    scalar.on_sides[n] = entry->formula({setup.dimensions, true});
+  }
+}
+
+CarriedScalar read_scalar(Entry const& table, Setup const& setup, Names& names) {
+  table.allow(
+      {"name", "diffusivity", "initial", "source", "boundary", "bodies", "expansion", "reference"});
+  CarriedScalar scalar;
+  Entry const name = table.at("name", "name = \"T\"");
+  scalar.name = name.name(names);
+  if (scalar.name.starts_with("mean_"))
+    name.fail("names that start with mean_ are for statistics. Choose another.");
+  scalar.diffusivity = table.at("diffusivity", "diffusivity = 0.01").not_negative();
+  if (auto const initial = table.find("initial"))
+    scalar.initial = initial->formula({setup.dimensions});
+  if (auto const source = table.find("source"))
+    scalar.source = source->formula({setup.dimensions, true});
+  if (auto const sides = table.find("boundary")) read_sides(*sides, setup, scalar);
+  if (auto const expansion = table.find("expansion")) scalar.expansion = expansion->number();
+  if (auto const reference = table.find("reference")) scalar.reference = reference->number();
+  return scalar;
+}
+
+void read_turbulence(Entry const& table, Setup& setup) {
+  table.allow({"model", "constant", "prandtl"});
+  int const model =
+      table.at("model", "model = \"wale\"").choice({"smagorinsky", "wale", "vreman", "none"});
+  if (model == 3) return;
+  Turbulence turbulence{static_cast<Turbulence::Model>(model), std::array{0.17, 0.5, 0.07}[model]};
+  if (auto const constant = table.find("constant")) turbulence.constant = constant->not_negative();
+  if (auto const prandtl = table.find("prandtl")) turbulence.prandtl = prandtl->positive();
+  setup.turbulence = turbulence;
+}
+
+}  // namespace
+
+void read_models(Entry const& root, Setup& setup) {
+  // A scalar's name stands beside these in snapshots, lines and the history.
+  Names names{"x", "y", "z", "u", "v", "w", "p"};
+  names.insert(quantity_names.begin(), quantity_names.end());
+  for (Entry const& table : root.tables("scalar"))
+    setup.scalars.push_back(read_scalar(table, setup, names));
+  if (auto const table = root.find("turbulence")) read_turbulence(*table, setup);
+  if (auto const table = root.find("statistics")) {
+    auto const start = table->allow({"start"}).find("start");
+    setup.statistics_start = start ? start->not_negative() : 0;
+  }
+}
+
+void read_scalars_on_bodies(Entry const& root, Setup& setup) {
+  auto const tables = root.tables("scalar");
+  for (std::size_t k = 0; k < tables.size(); ++k) {
+    auto const table = tables[k].find("bodies");
+    if (!table) continue;
+    if (table->node().kind != Node::Kind::table)
+      table->fail("expected values by the bodies' names, as in { cylinder = 1 }.");
+    // The name of a [[body]] stands for all of its copies.
+    auto const family = [&](Body const& body) {
+      return root.node().closest(body.key + ".name").text;
+    };
+    Names known;
+    for (int n = 0; n < std::ssize(setup.bodies); ++n) {
+      Body const& body = setup.bodies[n];
+      known.insert({body.name, family(body)});
+      auto entry = table->find(body.name);
+      if (!entry) entry = table->find(family(body));
+      if (entry) setup.scalars[k].on_bodies[n] = entry->formula({setup.dimensions, true});
+    }
+    for (Node const& node : table->node().children) {
+      if (known.contains(node.key)) continue;
+      table->find(node.key)->fail(fmt::format(
+          "there is no such body. {}",
+          known.empty() ? "Add a [[body]], or remove this."
+                        : fmt::format("The nearest is '{}'.",
+                                      nearest_word(node.key, Words(known.begin(), known.end())))));
+    }
+  }
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "case/bundled.hpp"
+#include "cli/commands.hpp"
+#include "nuphar/exec/runtime.hpp"
+#include "nuphar/flow/memory.hpp"
+#include "output/overview.hpp"
+#include "run/earlier_state.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// A survey takes time and memory in proportion to the cells, so it stops here.
+constexpr double most_bytes_to_survey = 1e12;
+
+/// A case may be checked on one machine for a larger one, so a lack of memory is only a warning.
+void warn_of_memory(CaseFile const& from, Overview& overview) {
+  try {
+    Runtime const runtime;
+    std::string const shortage = memory_shortage(
+        from.setup, overview.memory_bytes, static_cast<double>(available_memory() * rank_count()));
+    if (shortage.empty()) return;
+    overview.warnings.emplace_back(from.placed({"domain.cells", shortage}).what());
+  } catch (Error const& error) {
+    overview.warnings.emplace_back(error.what());
+  }
+}
+
+nlohmann::ordered_json whole(double number) {
+  if (number > 9e18) return number;
+  return static_cast<std::int64_t>(number);
+}
+
+std::string as_json(CaseFile const& from, Overview const& overview) {
+  auto bodies = nlohmann::ordered_json::array();
+  for (BodyOverview const& body : overview.bodies) {
+    bodies.push_back({{"name", body.name},
+                      {"volume", body.volume},
+                      {"cells_across", body.cells_across},
+                      {"blockage", body.blockage},
+                      {"thickening", body.thickening}});
+  }
+  auto meshes = nlohmann::ordered_json::array();
+  for (auto const& [key, file, report, remark] : from.meshes) {
+    meshes.push_back({{"file", file},
+                      {"triangles", report.triangles},
+                      {"dropped", report.dropped},
+                      {"flipped", report.flipped},
+                      {"shells", report.shells},
+                      {"open_edges", report.open_edges},
+                      {"min", report.box.low.values},
+                      {"max", report.box.high.values}});
+  }
+  nlohmann::ordered_json const report{{"cells", whole(overview.cells)},
+                                      {"memory_bytes", whole(overview.memory_bytes)},
+                                      {"reynolds", overview.reynolds},
+                                      {"bodies", bodies},
+                                      {"meshes", meshes},
+                                      {"warnings", overview.warnings}};
+  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+void check(CaseOptions const& which, bool json) {
+  CaseFile const from = load_case(which.name, which.overrides);
+  bool const surveyed = memory_needed(from.setup) < most_bytes_to_survey;
+  try {
+    with_earlier_state(from);
+    Overview overview = overview_of(from, surveyed ? survey(from.setup) : Survey{});
+    if (!surveyed)
+      overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");
+    warn_of_memory(from, overview);
+    print_warnings(overview.warnings);
+    if (is_root()) fmt::print("{}", json ? as_json(from, overview) : describe(from, overview));
+  } catch (KeyError const& error) {
+    throw from.placed(error);
+  }
+}
+
+void cases(std::string const& name) {
+  if (!name.empty()) return fmt::print("{}", bundled_cases().text(name));
+  for (auto const& [key, text] : bundled_cases().texts) {
+    fmt::print("{:<26}{}\n", key, parse_document(text, key, {}).root.closest("title").text);
+  }
+}
+
+}  // namespace nuphar::detail

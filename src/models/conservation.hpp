@@ -1,0 +1,58 @@
+// Keeps a scalar's total as insulated bodies move, by taking back what their cut cells made of it.
+#pragma once
+
+#include "models/transport.hpp"
+
+namespace nuphar::detail {
+
+/// The sums of the scalar, and of 1, over the solid.
+template <class T, int D>
+Vec<double, 2> covered(Insulation<T, D> const& walls, Field<T, D> const& c) {
+  return reduce(
+      "covered scalar", Inside<D>{walls.grid.cells(), walls.band.cells.tiles},
+      KOKKOS_LAMBDA(Index<D> I) {
+        return (1.0 - walls.volume(I)) * Vec<double, 2>{c(I), 1};
+      });
+}
+
+/// How far a cut cell may fall and rise and make no new extremum. Other cells may not.
+template <class T, int D>
+NUPHAR_INLINE Vec<T, 2> leeway(Insulation<T, D> const& walls, Field<T, D> const& c,
+                               Index<D> const& I) {
+  Vec<T, 2> range{};
+  if (walls.volume(I) == 1) return range;
+  walls.each_neighbour(I, false, [&](Index<D> const& J) {
+    range = {min(range[0], c(J) - c(I)), max(range[1], c(J) - c(I))};
+  });
+  return range;
+}
+
+/// `uncovered` is by how much the bodies' move lessened `covered`. The gains are used up.
+template <class T, int D>
+void balance(Insulation<T, D> const& walls, Field<T, D> const& c,
+             BandCells<Gain<T>, D> const& gains, Vec<double, 2> const& uncovered) {
+  Inside<D> const cells{walls.grid.cells(), gains.tiles};
+  auto const [made, made_of_1, content, volume, fall, rise] =
+      reduce(
+          "scalar's errors", cells,
+          KOKKOS_LAMBDA(Index<D> I) {
+            T const cut = walls.volume(I) < 1 ? walls.volume(I) : 0;
+            Vec<T, 2> const range = leeway(walls, c, I);
+            return Vec<T, 6>{gains(I).made, gains(I).made_of_1, cut * c(I),
+                             cut,           cut * range[0],     cut * range[1]};
+          })
+          .values;
+  // The bodies' volume on the grid flickers, and a uniform scalar must not feel that.
+  double const excess = made + uncovered[0] - (made_of_1 + uncovered[1]) * content / volume;
+  int const way = excess > 0 ? 0 : 1;
+  double const needed = -excess / (way == 0 ? fall : rise);
+  if (!(needed > 0)) return;
+  T const share = T(min(needed, 0.5));
+  for_each(
+      "scalar's balance", cells,
+      KOKKOS_LAMBDA(Index<D> I) { gains(I).made = share * leeway(walls, c, I)[way]; });
+  for_each(
+      "scalar's balance", cells, KOKKOS_LAMBDA(Index<D> I) { c(I) += gains(I).made; });
+}
+
+}  // namespace nuphar::detail

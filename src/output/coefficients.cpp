@@ -1,0 +1,69 @@
+#include "output/coefficients.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// A lift that swings by less than this share of the force, or of 1, counts as steady.
+constexpr double steady = 1e-4;
+
+}  // namespace
+
+ForceSeries::ForceSeries(std::size_t bodies)
+    : most_bins_(2 * clamp((std::size_t{1} << 20) / max(bodies, 1U), 1U << 7, 1U << 14)) {}
+
+void ForceSeries::Bin::merge(Bin const& other) {
+  duration += other.duration;
+  double const share = other.duration / duration;
+  for (int k = 0; k < 2; ++k) {
+    double const gap = other.mean[k] - mean[k];
+    mean[k] += share * gap;
+    variance[k] = (1 - share) * (variance[k] + share * gap * gap) + share * other.variance[k];
+  }
+}
+
+void ForceSeries::add(double dt, Vec<double, 2> const& value) {
+  if (steps_++ % steps_per_bin_ == 0) {
+    if (bins_.size() == most_bins_) {
+      for (std::size_t n = 0; n < most_bins_ / 2; ++n) {
+        bins_[n] = bins_[2 * n];
+        bins_[n].merge(bins_[2 * n + 1]);
+      }
+      bins_.resize(most_bins_ / 2);
+      steps_per_bin_ *= 2;
+    }
+    bins_.emplace_back();
+  }
+  bins_.back().merge({dt, value});
+}
+
+Coefficients ForceSeries::last_half() const {
+  double half = 0;
+  for (Bin const& bin : bins_) half += bin.duration / 2;
+  Bin all;
+  std::size_t first = bins_.size();
+  while (first > 0 && all.duration < half) all.merge(bins_[--first]);
+  Coefficients result{all.mean, {std::sqrt(all.variance[0]), std::sqrt(all.variance[1])}};
+  if (!(result.rms[1] > steady * max(norm(result.mean), 1.0))) return result;
+
+  // The times at which the lift rises through its mean, each after a real dip below it.
+  std::vector<double> rises;
+  bool dipped = false;
+  double time = 0;
+  for (std::size_t n = first; n + 1 < bins_.size(); ++n) {
+    double const now = bins_[n].mean[1] - all.mean[1];
+    double const next = bins_[n + 1].mean[1] - all.mean[1];
+    double const gap = (bins_[n].duration + bins_[n + 1].duration) / 2;
+    dipped = dipped || now < -result.rms[1] / 2;
+    if (dipped && next >= 0) {
+      rises.push_back(time + gap * now / (now - next));
+      dipped = false;
+    }
+    time += gap;
+  }
+  if (rises.size() > 1) {
+    result.frequency = static_cast<double>(rises.size() - 1) / (rises.back() - rises.front());
+  }
+  return result;
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,145 @@
+#include "output/overview.hpp"
+
+#include <fmt/format.h>
+
+#include "nuphar/flow/memory.hpp"
+#include "nuphar/flow/step_limit.hpp"
+#include "nuphar/parallel/communicator.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+BodyOverview body_overview(Setup const& setup, Body const& body, BodySize const& size, int stream) {
+  Vec3 const domain = setup.grid.extent();
+  double width = infinity;
+  double section = 1;
+  for (int j = 0; j < setup.dimensions; ++j) {
+    bool const formula = !body.shape->is_simple();
+    double const edge = formula ? size.extent[j] : body.scale * body.shape->own_box().extent()[j];
+    // A formula's wall that lies flat along this axis, or runs right through, has no width there.
+    bool const open =
+        edge < 0.01 * setup.grid.spacing || edge > domain[j] - 1.5 * setup.grid.spacing;
+    width = min(width, formula && open ? domain[j] : edge);
+    if (j != stream) section *= domain[j];
+  }
+  return {body.name, size.volume, width / setup.grid.spacing, size.shadow[stream] / section,
+          size.thickening};
+}
+
+std::string thickness_warning(Grid<3> const& grid, int dimensions, BodySize const& size) {
+  if (size.thickening < pow(grid.spacing, dimensions) / 2) return "";
+  return fmt::format(
+      "parts of this body are too thin for the grid, down to {:.2f} cells. To hold back the flow "
+      "they are thickened to {} cells ({:.3g}), which adds {:.3g} to its volume of {:.3g}. Finer "
+      "cells need less.",
+      floor(100 * size.thinnest / grid.spacing) / 100, thinnest_wall, thinnest_wall * grid.spacing,
+      size.thickening, size.volume);
+}
+
+std::string body_warning(Setup const& setup, Body const& body, BodyOverview const& overview,
+                         bool in_stream) {
+  char const* const size = body.shape->mesh ? "scale" : "size";
+  if (overview.volume + overview.thickening == 0) {
+    return fmt::format("this body covers no cell at the start. Check its position and its {}.",
+                       size);
+  }
+  if (overview.volume > 0.9999 * product<3>([&](auto j) {
+                          return j < setup.dimensions ? setup.grid.extent()[j] : 1;
+                        })) {
+    return fmt::format("this body fills the whole domain. Check its {}.", size);
+  }
+  if (overview.cells_across < 8 && overview.thickening == 0) {
+    return fmt::format(
+        "this body is only {:.2g} cells across, so its forces are rough. Use finer cells.",
+        overview.cells_across);
+  }
+  if (in_stream && !body.invert && overview.blockage > 0.2) {
+    return fmt::format(
+        "this body blocks {:.0f}% of the stream, which raises its drag. Widen the "
+        "domain, unless it stands for a channel.",
+        100 * overview.blockage);
+  }
+  return "";
+}
+
+}  // namespace
+
+Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing_speed) {
+  Setup const& setup = from.setup;
+  Scales const scales = infer_scales(from, survey);
+  Overview result{scales, product<3>([&](auto j) { return 1.0 * setup.grid.size[j]; }),
+                  scales.velocity * scales.length / setup.viscosity,
+                  memory_needed(setup, survey.band_tiles)};
+  auto const warn = [&](std::string const& key, std::string const& message) {
+    if (!message.empty()) result.warnings.push_back(from.document.root.closest(key).about(message));
+  };
+  for (auto const& [key, file, report, remark] : from.meshes) {
+    if (!remark.empty()) warn(key, fmt::format("{}: {}", file, remark));
+    if (report.open_edges == 0) continue;
+    warn(key, fmt::format("{} has {} open edges. Unless it has a thickness, its holes are closed "
+                          "over, and its flat parts are sheets.",
+                          file, report.open_edges));
+  }
+  // Of the copies of a body, only the first with each kind of warning gets it.
+  std::set<std::pair<std::string, int>> warned;
+  for (std::size_t n = 0; n < survey.bodies.size(); ++n) {
+    Body const& body = setup.bodies[n];
+    result.bodies.push_back(body_overview(setup, body, survey.bodies[n], scales.stream_axis));
+    std::array const messages{body_warning(setup, body, result.bodies[n], survey.inflow_speed > 0),
+                              thickness_warning(setup.grid, setup.dimensions, survey.bodies[n])};
+    for (int kind = 0; kind < 2; ++kind) {
+      if (messages[kind].empty() || !warned.emplace(body.key, kind).second) continue;
+      warn(body.key, fmt::format("\"{}\": {}", body.name, messages[kind]));
+    }
+  }
+  double const limit =
+      step_limit(setup, survey, {.outgoing_speed = max(outgoing_speed, survey.initial_speed)}, 1);
+  if (setup.time.step > limit) {
+    warn("time.step",
+         fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.", limit));
+  }
+  if (setup.time.cfl > 1) warn("time.cfl", "above 1, the run may blow up or be wrong.");
+  return result;
+}
+
+std::string describe(CaseFile const& from, Overview const& overview) {
+  Setup const& setup = from.setup;
+  Scales const& scales = overview.scales;
+  std::string text = fmt::format(
+      "{}\n"
+      "  grid       {} = {:.0f} cells of width {:g}, in {} precision\n"
+      "  memory     {:.1f} MB\n"
+      "  reference  length {:.4g}, velocity {:.4g}, area {:.4g}: Re = {:.6g}\n",
+      from.title,
+      fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
+      overview.cells, setup.grid.spacing, setup.double_precision ? "double" : "single",
+      overview.memory_bytes / 1e6, scales.length, scales.velocity, scales.area, overview.reynolds);
+  for (auto const& [key, file, report, remark] : from.meshes) {
+    text += fmt::format(
+        "  mesh       {}: {} triangles ({} dropped, {} turned over), {} shells, {} open edges,\n"
+        "             bounds ({:.4g}) to ({:.4g})\n",
+        file, report.triangles, report.dropped, report.flipped, report.shells, report.open_edges,
+        fmt::join(report.box.low.values, ", "), fmt::join(report.box.high.values, ", "));
+  }
+  text += list_bodies(overview.bodies.size(), [&](std::size_t n) {
+    BodyOverview const& body = overview.bodies[n];
+    return fmt::format("{}: volume {:.4g}, {:.3g} cells across, blockage {:.1f}%", body.name,
+                       body.volume, body.cells_across, 100 * body.blockage);
+  });
+  return text;
+}
+
+std::string list_bodies(std::size_t count, std::function<std::string(std::size_t)> const& line) {
+  constexpr std::size_t most = 8;
+  std::string text;
+  for (std::size_t n = 0; n < min(count, most); ++n)
+    text += fmt::format("  body       {}\n", line(n));
+  return count > most ? text + fmt::format("             and {} more\n", count - most) : text;
+}
+
+void print_warnings(std::vector<std::string> const& warnings) {
+  if (!is_root()) return;
+  for (std::string const& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "nuphar/exec/runtime.hpp"
+#include "nuphar/flow/clock.hpp"
+
+namespace nuphar::detail {
+
+/// Shows how far a run is: a bar on a terminal, and a line now and then in a log.
+class Progress {
+ public:
+  Progress(Clock const& clock, double end, std::int64_t most_steps);
+  ~Progress();
+  Progress(Progress const&) = delete;
+  Progress& operator=(Progress const&) = delete;
+
+  void show();
+
+ private:
+  double done() const;
+
+  Clock const& clock_;
+  double end_;
+  double most_steps_;
+  double done_before_ = done();
+  bool terminal_;
+  Stopwatch stopwatch_;
+  double shown_at_ = 0;
+  int shown_tenths_ = 0;
+};
+
+}  // namespace nuphar::detail

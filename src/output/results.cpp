@@ -1,0 +1,144 @@
+#include "output/results.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "output/history.hpp"
+
+#include "nuphar/core/spelling.hpp"
+#include "nuphar/version.hpp"
+#include "output/preview.hpp"
+
+namespace nuphar::detail {
+
+Results::Results(std::filesystem::path folder, CaseFile const& from, Overview const& overview,
+                 Stepper& stepper)
+    : folder_(std::move(folder)),
+      case_(from),
+      overview_(overview),
+      scales_(overview.scales),
+      stepper_(stepper),
+      history_(folder_ / "history.csv", history_header(stepper, from)),
+      views_(folder_, from, stepper),
+      forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {}
+
+void Results::serialize(Archive& archive) {
+  archive.record("output/scales", scales_.length, scales_.velocity, scales_.area, scales_.drag,
+                 scales_.lift);
+  archive.record("output/forces", forces_);
+  archive.record("output/last_row", last_row_);
+  history_.serialize(archive);
+  views_.serialize(archive);
+}
+
+bool Results::open_files() {
+  as_root([&] { write_text(folder_ / "case.toml", case_.document.text); });
+  return history_.open(last_row_);
+}
+
+void Results::start() {
+  open_files();
+  write_row();
+  views_.write();
+}
+
+void Results::resume() {
+  if (!open_files()) write_row();
+  views_.resume();
+}
+
+void Results::sync() {
+  views_.finish();
+  history_.sync();
+}
+
+void Results::record(double seconds) {
+  Stopwatch const stopwatch;
+  Clock const& clock = stepper_.clock();
+  double const unit = case_.setup.density * square(scales_.velocity) * scales_.area / 2;
+  for (std::size_t n = 0; n < forces_.size(); ++n) {
+    Vec3 const force = 1 / unit * stepper_.diagnostics().loads[n].force;
+    forces_[n].add(clock.last_step(), {dot(force, scales_.drag), dot(force, scales_.lift)});
+  }
+  if (clock.steps() % case_.history_every == 0) write_row();
+  step_seconds_ += seconds + stopwatch.seconds();
+  ++timed_steps_;
+  views_.write();
+}
+
+void Results::write_row() {
+  history_.add(history_row(stepper_, case_, scales_));
+  last_row_ = stepper_.clock().steps();
+}
+
+void Results::write_final_state() {
+  if (last_row_ != stepper_.clock().steps()) write_row();
+  views_.write(true);
+}
+
+double Results::ns_per_cell_step() const {
+  return 1e9 * step_seconds_ / max(timed_steps_, 1) /
+         static_cast<double>(case_.setup.grid.cells().size());
+}
+
+void Results::write_summary(std::string const& status, double wall_seconds) {
+  write_preview(folder_ / "preview.png", case_.setup.grid, stepper_.flow());
+  sync();
+  nlohmann::ordered_json::object_t bodies;
+  for (std::size_t n = 0; n < forces_.size(); ++n) {
+    Coefficients const c = forces_[n].last_half();
+    // Names are unique, and looking each up would take time in the square of their number.
+    bodies.emplace_back(case_.setup.bodies[n].name,
+                        nlohmann::ordered_json{{"cd_mean", c.mean[0]},
+                                               {"cl_mean", c.mean[1]},
+                                               {"cd_rms", c.rms[0]},
+                                               {"cl_rms", c.rms[1]},
+                                               {"strouhal", strouhal(c)},
+                                               {"cells_across", overview_.bodies[n].cells_across},
+                                               {"blockage", overview_.bodies[n].blockage}});
+  }
+  nlohmann::ordered_json const summary{
+      {"status", status},
+      {"title", case_.title},
+      {"steps", stepper_.clock().steps()},
+      {"time", stepper_.clock().time()},
+      {"cells", case_.setup.grid.cells().size()},
+      {"backend", backend_name()},
+      {"ranks", rank_count()},
+      {"precision", case_.setup.double_precision ? "double" : "single"},
+      {"wall_seconds", wall_seconds},
+      {"ns_per_cell_step", ns_per_cell_step()},
+      {"bytes_per_cell", stepper_.bytes_per_cell()},
+      {"version", version},
+      {"reference",
+       {{"length", scales_.length},
+        {"velocity", scales_.velocity},
+        {"area", scales_.area},
+        {"density", case_.setup.density},
+        {"drag", scales_.drag.values},
+        {"lift", scales_.lift.values}}},
+      {"reynolds", overview_.reynolds},
+      {"warnings", overview_.warnings},
+      {"bodies", bodies}};
+  as_root([&] {
+    write_text(folder_ / "summary.json",
+               summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  });
+}
+
+std::string Results::describe() const {
+  std::string text = fmt::format("  speed      {:.3g} ns a cell and step\n", ns_per_cell_step());
+  text += list_bodies(forces_.size(), [&](std::size_t n) {
+    Coefficients const c = forces_[n].last_half();
+    return fmt::format("{}: Cd {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}",
+                       case_.setup.bodies[n].name, c.mean[0], c.rms[0], c.mean[1], c.rms[1],
+                       c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
+  });
+  text += fmt::format("  results    {}\n", folder_.string());
+  text += fmt::format("  picture    {}\n", (folder_ / "preview.png").string());
+  if (!case_.fields.empty()) text += fmt::format("  ParaView   {}\n", views_.index().string());
+  return text + fmt::format("  a report   nuphar-post report {}\n", for_shell(folder_));
+}
+
+}  // namespace nuphar::detail

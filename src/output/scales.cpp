@@ -1,0 +1,79 @@
+#include "output/scales.hpp"
+
+#include <algorithm>
+
+namespace nuphar::detail {
+namespace {
+
+/// The stream as the first body meets it: the inflow, or else the wind of its own travel.
+Vec3 stream(Setup const& setup, Survey const& survey) {
+  if (norm(survey.inflow) > 1e-3 * survey.inflow_speed) return survey.inflow;
+  if (setup.bodies.empty()) return {1, 0, 0};
+  Body const& body = setup.bodies[0];
+  if (body.dynamics && norm(setup.gravity) > 0) return -setup.gravity;
+  Vec3 const wind = body.pose(setup.time.start).position - body.pose(setup.time.end).position;
+  bool const travels = norm(wind) > 0.4 * survey.body_speed * (setup.time.end - setup.time.start);
+  return travels ? wind : Vec3{1, 0, 0};
+}
+
+/// Sets the length and the area from a body's size across the stream.
+void measure(Setup const& setup, Body const& body, BodySize const& size, Scales& scales) {
+  Shape const& shape = *body.shape;
+  Primitive const& own = shape.primitive;
+  int const along = scales.stream_axis;
+  int const across = along == 1 ? 0 : 1;
+  int const third = 3 - along - across;
+  auto const edge = [&](int j) {
+    return min(2 * body.scale * own.half[j], setup.grid.extent()[j]);
+  };
+  if (shape.chord > 0) {
+    scales.length = body.scale * shape.chord;
+    scales.area = scales.length * edge(2);
+  } else if (shape.is_plain() && own.kind <= Primitive::Kind::cylinder) {
+    bool const cylinder = own.kind == Primitive::Kind::cylinder;
+    bool const round = own.kind == Primitive::Kind::sphere || (cylinder && own.axis == along);
+    scales.length = edge(cylinder && own.axis == across ? third : across);
+    scales.area = round ? pi / 4 * square(scales.length) : edge(across) * edge(third);
+  } else {
+    scales.length = size.extent[across];
+    scales.area = size.shadow[along];
+  }
+}
+
+}  // namespace
+
+Scales infer_scales(CaseFile const& from, Survey const& survey) {
+  Setup const& setup = from.setup;
+  Scales scales;
+  Vec3 const wind = stream(setup, survey);
+  scales.drag = 1 / norm(wind) * wind;
+  for (int j = 0; j < 3; ++j) {
+    if (abs(wind[j]) > abs(wind[scales.stream_axis])) scales.stream_axis = j;
+  }
+  Vec3 const up = scales.stream_axis == 1 ? Vec3{1, 0, 0} : Vec3{0, 1, 0};
+  Vec3 const lift = up - dot(up, scales.drag) * scales.drag;
+  scales.lift = 1 / norm(lift) * lift;
+
+  for (double const speed :
+       {survey.initial_speed, survey.body_speed, survey.wall_speed, survey.inflow_speed}) {
+    if (speed > 0) scales.velocity = speed;
+  }
+  scales.velocity = setup.reference_velocity.value_or(scales.velocity);
+
+  scales.length = 0;
+  if (!survey.bodies.empty()) {
+    // A pipe counts only if there is nothing in it.
+    auto const n = (std::ranges::find(setup.bodies, false, &Body::invert) - setup.bodies.begin()) %
+                   std::ssize(setup.bodies);
+    measure(setup, setup.bodies[n], survey.bodies[n], scales);
+  }
+  if (scales.length == 0 || scales.area == 0) {
+    scales.length = dot(up, setup.grid.extent());
+    scales.area = square(scales.length);
+  }
+  scales.length = from.reference_length.value_or(scales.length);
+  scales.area = from.reference_area.value_or(setup.dimensions == 2 ? scales.length : scales.area);
+  return scales;
+}
+
+}  // namespace nuphar::detail

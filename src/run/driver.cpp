@@ -1,0 +1,87 @@
+#include "nuphar/run/driver.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "case/entry.hpp"
+#include "run/run.hpp"
+
+namespace nuphar {
+
+Case::Case(detail::CaseFile file) : file_(std::make_shared<detail::CaseFile>(std::move(file))) {}
+
+Case Case::load(std::string const& name, std::vector<std::string> const& overrides) {
+  return Case(detail::load_case(name, overrides));
+}
+
+Case Case::parse(std::string const& text, std::vector<std::string> const& overrides) {
+  return Case(detail::parse_case(text, "case", overrides));
+}
+
+namespace detail {
+namespace {
+
+[[noreturn]] void refuse(std::string const& message) {
+  throw Error(Error::Kind::bad_input, message);
+}
+
+}  // namespace
+
+Driver::Driver(Case const& from, int dimensions, bool double_precision)
+    : case_(std::make_unique<CaseFile>(*from.file_)) {
+  if (setup().dimensions != dimensions) {
+    refuse(fmt::format("{} is a {}D case. Give the Simulation that dimension, in place of {}.",
+                       case_->name, setup().dimensions, dimensions));
+  }
+  setup().double_precision = double_precision;
+}
+
+Driver::~Driver() = default;
+
+Setup& Driver::setup() { return case_->setup; }
+
+int Driver::body(std::string const& name, bool add) {
+  auto& bodies = setup().bodies;
+  auto const n = static_cast<int>(std::ranges::find(bodies, name, &Body::name) - bodies.begin());
+  if (n < std::ssize(bodies)) return n;
+  if (!add)
+    refuse(fmt::format("there is no body '{}'. Add it to the case, or give it a shape.", name));
+  if (!is_safe_name(name)) refuse(fmt::format("'{}' cannot name a body: {}", name, name_rule));
+  bodies.emplace_back().name = name;
+  bodies.back().key = fmt::format("body.{}", n);
+  return n;
+}
+
+int Driver::side(std::string const& name) {
+  auto const& sides = setup().sides;
+  auto const found = std::ranges::find(sides, name, &Side::name);
+  if (found == sides.end() || !holds_velocity(found->kind)) {
+    refuse(fmt::format(
+        R"('{}' takes no velocity. Name a face, such as xmin, that the case makes an "inflow" or a "wall".)",
+        name));
+  }
+  return static_cast<int>(found - sides.begin());
+}
+
+int Driver::add_field(std::string const& name, int components) {
+  if (!is_safe_name(name)) refuse(fmt::format("'{}' cannot name a field: {}", name, name_rule));
+  if (std::ranges::count(case_->fields, name, &OutputField::name) > 0) {
+    refuse(fmt::format("the snapshots have a field '{}' already. Choose another name.", name));
+  }
+  auto const number = static_cast<int>(case_->fields.size());
+  case_->fields.push_back({name, components, [number](AnyFlow& flow, Region<3> const& cells) {
+                             return flow.sample_custom(number, cells);
+                           }});
+  return number;
+}
+
+void Driver::start(FlowMaker const& make) { stepper_ = start_case(*case_, make); }
+
+int Driver::run(RunOptions const& options, std::function<void()> const& after_step) {
+  Run run(*case_, options);
+  return run.is_done() ? 0 : run.go(*stepper_, state_, after_step);
+}
+
+}  // namespace detail
+}  // namespace nuphar

@@ -1,0 +1,130 @@
+#include "run/run.hpp"
+
+#include <fmt/format.h>
+
+#include "output/overview.hpp"
+#include "output/progress.hpp"
+#include "output/results.hpp"
+#include "run/earlier_state.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+CaseFile const& shared_by_all(CaseFile const& from) {
+  if (!on_any_rank(from_root(from.document.text) != from.document.text)) return from;
+  throw Error(Error::Kind::bad_input,
+              "the ranks were given different cases, and all ranks of a launch make one run. Give "
+              "each case an mpirun or an srun of its own.");
+}
+
+}  // namespace
+
+std::unique_ptr<Stepper> start_case(CaseFile const& from, FlowMaker const& make) {
+  try {
+    return std::make_unique<Stepper>(with_earlier_state(from), make);
+  } catch (KeyError const& error) {
+    throw from.placed(error);
+  }
+}
+
+Run::Run(CaseFile const& from, RunOptions options)
+    : case_(shared_by_all(from)),
+      options_(std::move(options)),
+      requests_(options_.walltime),
+      record_(record_of(from)),
+      folder_(from, record_, options_) {
+  options_.quiet = options_.quiet || !is_root();
+  if (is_done() && !options_.quiet)
+    fmt::print("The run in {} has finished already.\n", folder_.path().string());
+}
+
+int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> const& after_step) {
+  Clock const& clock = stepper.clock();
+  Overview const overview =
+      overview_of(case_, stepper.survey(), stepper.diagnostics().outgoing_speed);
+  Results results(folder_.path(), case_, overview, stepper);
+  auto const serialize = [&](Archive& archive) {
+    record_.time = clock.time();
+    if (!archive.reads()) record_.serialize(archive);
+    stepper.serialize(archive);
+    results.serialize(archive);
+    state.serialize(archive);
+  };
+  bool const resumed = resumes();
+  if (resumed) {
+    serialize(*folder_.checkpoint());
+    folder_.checkpoint()->require_read(ProgramState::prefix);
+  }
+  print_warnings(overview.warnings);
+  if (!options_.quiet) {
+    fmt::print("{}  device     {}{}\n", describe(case_, overview), device_description(),
+               rank_count() > 1 ? fmt::format(" on each of {} ranks", rank_count()) : "");
+    if (resumed)
+      fmt::print("  resumed    at t = {:g}, after {} steps\n", clock.time(), clock.steps());
+    std::fflush(stdout);
+  }
+  folder_.clear();
+  folder_.close_checkpoint();
+  resumed ? results.resume() : results.start();
+
+  auto const save = [&] {
+    stepper.verify();
+    if (stepper.is_surging() && on_any_rank(exists(folder_.path() / checkpoint_name))) {
+      return print_warnings(
+          {"the last step looks like a blow-up, so the checkpoint stays as it was."});
+    }
+    results.sync();
+    write_checkpoint(folder_.path() / checkpoint_name, serialize);
+  };
+  bool asked_to_stop = false;
+  try {
+    asked_to_stop = march(stepper, results, after_step, save);
+    stepper.verify();
+  } catch (Error const& error) {
+    if (error.kind() != Error::Kind::diverged) throw;
+    results.views().write_failed_state();
+    results.write_summary("failed", stopwatch_.seconds());
+    throw;
+  }
+  // What a stop writes is not in its checkpoint, so a resumed run ends with the files of an
+  // unbroken one.
+  if (!clock.finished() && (case_.checkpoints || asked_to_stop)) save();
+  results.write_final_state();
+  if (clock.finished() && case_.checkpoints) save();
+  results.write_summary(clock.finished() ? "finished" : "stopped", stopwatch_.seconds());
+  if (!options_.quiet) {
+    fmt::print("{} at t = {:g}, after {} steps and {:.1f} s\n{}",
+               clock.finished() ? "Finished" : "Stopped", clock.time(), clock.steps(),
+               stopwatch_.seconds(), results.describe());
+    if (asked_to_stop) fmt::print("  to go on   run it again with --resume\n");
+  }
+  return asked_to_stop ? stopped_early : 0;
+}
+
+bool Run::march(Stepper& stepper, Results& results, std::function<void()> const& after_step,
+                std::function<void()> const& save) {
+  Clock const& clock = stepper.clock();
+  auto const has_steps_left = [&] { return !clock.finished() && clock.steps() < options_.steps; };
+  auto const intervals = [&] {
+    return case_.checkpoint_every > 0 ? clock.intervals(case_.checkpoint_every) : 0;
+  };
+  Progress progress(clock, stepper.setup().time.end, options_.steps);
+  for (std::int64_t saved = intervals(); has_steps_left();) {
+    Stopwatch const stopwatch;
+    stepper.step();
+    results.record(stopwatch.seconds());
+    if (after_step) after_step();
+    if (!options_.quiet) progress.show();
+    std::array votes{requests_.any() ? 1.0 : 0.0, results.views().is_writing() ? 1.0 : 0.0};
+    join_ranks(votes, votes.size());
+    if (votes[1] == 0) results.views().finish();
+    if (!has_steps_left()) break;
+    // A step that looks like a blow-up is followed by one that tells.
+    if (stepper.is_surging()) continue;
+    if (votes[0] > 0) return true;
+    if (std::exchange(saved, intervals()) < intervals()) save();
+  }
+  return false;
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,32 @@
+# libFuzzer targets for the readers of users' files. scripts/fuzz builds them with Clang, and runs them.
+cmake_minimum_required(VERSION 3.21)
+project(nuphar_fuzz LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(root "${PROJECT_SOURCE_DIR}/../..")
+include("${root}/cmake/Dependencies.cmake")
+
+add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
+                    -fno-sanitize-recover=all "-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/ignored.txt")
+add_compile_definitions(NDEBUG _GLIBCXX_ASSERTIONS)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+# The targets need no bundled files.
+foreach(shelf cases bench data)
+  file(CONFIGURE OUTPUT ${shelf}.inc CONTENT "")
+endforeach()
+target_include_directories(nuphar_headers INTERFACE "${root}/include" "${root}/src" "${PROJECT_BINARY_DIR}")
+
+file(GLOB sources CONFIGURE_DEPENDS "${root}/src/case/*.cpp" "${root}/src/shape/*.cpp")
+foreach(name core/spelling core/threads core/words expr/formula flow/setup io/file io/mesh_file
+        io/number_table)
+  list(APPEND sources "${root}/src/${name}.cpp")
+endforeach()
+add_library(readers STATIC ${sources})
+target_link_libraries(readers PUBLIC nuphar_headers)
+
+foreach(name case formula obj polygon stl)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE readers)
+endforeach()

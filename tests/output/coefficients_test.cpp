@@ -1,0 +1,60 @@
+#include "output/coefficients.hpp"
+
+#include "output/scales.hpp"
+#include "support/flows.hpp"
+#include "support/program.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+TEST(Coefficients, ComeFromTheLastHalfOfAnyNumberOfUnevenSteps) {
+  for (double const usual : {0.05, 0.0003}) {
+    ForceSeries series;
+    for (double t = 0; t < 100;) {
+      double const dt = usual * (1 + 0.5 * sin(2 * pi * 0.2 * t));
+      double const wave = sin(2 * pi * 0.2 * (t + dt / 2));
+      series.add(dt, {t < 49 ? 9 : 1.5, 0.1 + 0.3 * wave + 0.02 * sin(40 * t)});
+      t += dt;
+    }
+    Coefficients const c = series.last_half();
+    EXPECT_LT(norm(c.mean - Vec<double, 2>{1.5, 0.1}), 1e-3);
+    EXPECT_LT(norm(c.rms - Vec<double, 2>{0, 0.3 / sqrt(2.0)}), 1e-3);
+    EXPECT_NEAR(c.frequency, 0.2, 1e-3);
+  }
+}
+
+TEST(Coefficients, RoundOffHasNoFrequency) {
+  ForceSeries series;
+  EXPECT_EQ(series.last_half().frequency, 0);
+  for (int n = 0; n < 1000; ++n) series.add(0.1, {0, 1e-7 * sin(n)});
+  EXPECT_EQ(series.last_half().frequency, 0);
+}
+
+/// The length, velocity and area.
+Vec3 scales_of(std::string const& text, Settings const& settings = {}) {
+  CaseFile const from = parse_case(text, "test.toml", settings);
+  Scales const scales = infer_scales(from, survey(from.setup));
+  return {scales.length, scales.velocity, scales.area};
+}
+
+TEST(Scales, AreInferredFromTheInflowAndTheFirstBody) {
+  std::string const& sphere = bundled_cases().text("sphere");
+  std::pair<Vec3, Vec3> const cases[]{
+      {scales_of(small_case), {1, 1, 1}},
+      {scales_of(small_case, {"boundary.xmin.velocity=['3*(1 - y^2/4)', 0]"}), {1, 2, 1}},
+      {scales_of(small_case, {"reference={ length = 2, velocity = 3 }"}), {2, 3, 2}},
+      {scales_of(small_case, {"boundary={}", "body.rod.position=['-0.5*t', 0]"}), {1, 0.5, 1}},
+      {scales_of(bundled_cases().text("cavity")), {1, 1, 1}},
+      {scales_of(sphere), {1, 1, pi / 4}},
+      {scales_of(sphere, {"body.sphere.shape=cylinder"}), {1, 1, 4}},
+      {scales_of(sphere, {"body=[{ name = 'a', shape = 'box', size = [2, 1, 0.5] }]"}),
+       {1, 1, 0.5}},
+      {scales_of(sphere, {"body=[{ name = 'a', shape = 'sdf', distance = 'hypot(x, y, z) - 1' }]"}),
+       {2, 1, pi}}};
+  for (auto const& [found, expected] : cases) {
+    EXPECT_LT(norm(found - expected), 0.01) << found[0] << " " << found[1] << " " << found[2];
+  }
+}
+
+}  // namespace
+}  // namespace nuphar::detail

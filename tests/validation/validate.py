@@ -1,0 +1,96 @@
+"""Runs the cases in cases/validation/, and prints each result beside its reference."""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from measures import MEASURES, Keys, Run
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def run_level(name: str, case: Keys, level: int) -> dict[str, float]:
+    """The value of each check. A run that fails gives NaN for all."""
+    file = ROOT / "cases" / "validation" / f"{case.get('file', name)}.toml"
+    settings = [*case.get("set", []), f"parameters.N={level}", "output.fields=[]"]
+    settings.append("output.checkpoint_every=false")
+    print(f"running {name} at N = {level}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as folder:
+        program = os.environ["NUPHAR"]
+        command = [program, "run", str(file), "--quiet", "--out", folder]
+        done = subprocess.run(
+            command + [f"--set={s}" for s in settings], stderr=subprocess.PIPE, text=True
+        )
+        if done.returncode != 0:
+            print(done.stderr, end="", file=sys.stderr)
+            return dict.fromkeys(case["checks"], math.nan)
+        run = Run(Path(folder))
+        return {
+            quantity: keys.get("times", 1) * MEASURES[keys["measure"]](run, keys)
+            + keys.get("plus", 0)
+            for quantity, keys in case["checks"].items()
+        }
+
+
+def judged(value: float, reference: float, tolerance: float) -> Keys:
+    passed = abs(value - reference) <= tolerance
+    return {"value": value, "reference": reference, "tolerance": tolerance, "passed": passed}
+
+
+def validate(name: str, case: Keys) -> list[Keys]:
+    levels = case["levels"]
+    results = [run_level(name, case, level) for level in levels]
+    rows = []
+    for quantity, keys in case["checks"].items():
+        values = [result[quantity] for result in results]
+        low, high = (
+            keys["reference"] if isinstance(keys["reference"], list) else [keys["reference"]] * 2
+        )
+        reference = (low + high) / 2
+        tolerance = (high - low) / 2 + keys.get("relative", 0) * abs(low) + keys.get("absolute", 0)
+        row = {"case": name, "quantity": quantity, **judged(values[-1], reference, tolerance)}
+        rows.append(
+            row | {"levels": dict(zip(levels, values, strict=True)), "source": case["source"]}
+        )
+        if "order" in keys:
+            ratio = abs((values[-2] - reference) / (values[-1] - reference))
+            order = math.log(ratio) / math.log(levels[-1] / levels[-2])
+            # Only an order below the method's 2 is a fault.
+            verdict = judged(order, 2, 2 - keys["order"]) | {"passed": order >= keys["order"]}
+            rows.append({"case": name, "quantity": f"order of {quantity}", **verdict})
+    return rows
+
+
+def main() -> int:
+    cases = tomllib.loads(
+        (ROOT / "cases" / "validation" / "references.toml").read_text(encoding="utf-8")
+    )
+    parser = argparse.ArgumentParser("scripts/validate", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(cases))
+    parser.add_argument("--quick", action="store_true", help="only those that take a CPU seconds")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    options = parser.parse_args()
+    for name in options.names:
+        if name not in cases:
+            parser.error(f"there is no case '{name}'. Choose from {', '.join(cases)}.")
+    rows = []
+    for name in options.names or [n for n in cases if cases[n].get("quick") or not options.quick]:
+        for row in validate(name, cases[name]):
+            rows.append(row)
+            if not options.json:
+                line = "{case:22}{quantity:24}{value:<11.5g}{reference:>9.6g} +- {tolerance:<10.2g}"
+                print(line.format(**row) + ("ok" if row["passed"] else "FAILED"), flush=True)
+    if options.json:
+        # JSON has no NaN, so the values of a failed run become null.
+        print(json.dumps(json.loads(json.dumps(rows), parse_constant=lambda _: None), indent=2))
+    return 0 if all(row["passed"] for row in rows) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
