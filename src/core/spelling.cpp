@@ -7,7 +7,8 @@
 namespace nuphar::detail {
 namespace {
 
-/// Edits between two words, where a swap of neighbours is one.
+/// Returns the edit distance between two words. Inserting, deleting or replacing a letter counts as
+/// one edit, and so does swapping two neighbouring letters.
 std::size_t edits(std::string const& a, std::string const& b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

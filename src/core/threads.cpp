@@ -12,6 +12,7 @@
 namespace nuphar::detail {
 namespace {
 
+/// Returns the number of cores that this process may use, or OMP_NUM_THREADS if that is smaller.
 int thread_count() {
   cpu_set_t cores;
   int const allowed = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;

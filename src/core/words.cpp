@@ -27,13 +27,14 @@ std::optional<double> parse_number(std::string_view word) {
   }
   std::array<char, 400> plain;
   if (word.empty() || word.size() > plain.size()) return {};
-  // Fortran writes a D for the exponent.
+  // A decimal comma becomes a point, and the D that Fortran writes for an exponent becomes an e.
   char const* const end = std::ranges::transform(word, plain.data(), [](char c) {
                             return c == ',' ? '.' : (c == 'D' || c == 'd' ? 'e' : c);
                           }).out;
   double value = 0;
   auto const [stop, error] = std::from_chars(plain.data(), end, value);
   if (stop != end) return {};
+  // A number that is out of range becomes zero if its exponent is negative, and otherwise infinite.
   if (error != std::errc{}) value = word.find('-', 1) == std::string::npos ? HUGE_VAL : 0;
   return negated ? -value : value;
 }

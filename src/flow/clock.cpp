@@ -3,7 +3,8 @@
 namespace nuphar::detail {
 namespace {
 
-/// Times within this share of an interval count as the same, so that rounding leaves no sliver.
+/// Two times count as equal if they differ by less than this fraction of a step or an interval.
+/// Rounding errors then cannot leave a tiny extra step to take.
 constexpr double slack = 1e-5;
 
 }  // namespace
@@ -23,6 +24,7 @@ void Clock::serialize(Record& record) {
   if (!record.reads()) return;
 
   if (timing_.every > 0) intervals_ = intervals(timing_.every);
+  // If the fixed step is not the one that led to this time, fixed steps are counted from here on.
   if (abs(fixed_time() - time_) <= slack * timing_.step) return;
   origin_ = time_;
   origin_steps_ = steps_;
@@ -35,7 +37,7 @@ void Clock::tick(double longest) {
     time_ = fixed_time();
     if (time_ > timing_.end - slack * timing_.step) time_ = timing_.end;
   } else {
-    // All the steps up to the target share the shortening.
+    // The time left to the target is divided into equal steps, so that the last is not a short one.
     double const count = std::ceil((target() - time_) / longest * (1 - 1e-12));
     time_ = count <= 1 ? target() : time_ + (target() - time_) / count;
   }

@@ -11,12 +11,15 @@
 namespace nuphar::detail {
 namespace {
 
+/// Returns how many numbers are stored in the fields that cover the whole grid, including their
+/// ghost cells and the coarse multigrid levels.
 template <int D>
 double field_values(Setup const& setup, std::int64_t band_tiles) {
   auto const span = [](LevelGeometry<D> const& scale) {
     return static_cast<double>(Layout<D>(scale.grid.cells()).span);
   };
-  // Two velocities, two pressures and the solver's four arrays; then each coarse level.
+  // The finest grid holds two velocities, two pressures and the pressure solver's four arrays. Each
+  // model adds its own fields, and the last loop adds those of the coarse multigrid levels.
   LevelGeometry<D> scale(resized<D>(setup.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
   for (CarriedScalar const& scalar : setup.scalars)
@@ -40,14 +43,15 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
 double memory_needed(Setup const& setup, std::int64_t band_tiles) {
   double const bytes = setup.double_precision ? 8 : 4;
   double const cells = product<3>([&](auto j) { return 1.0 * setup.grid.size[j]; });
-  // Beyond this the exact count would overflow.
+  // For a grid this large the exact count would overflow, so a rough one is returned.
   if (cells > 1e15) return cells * bytes * (2 * setup.dimensions + 7);
   bool const flat = setup.dimensions == 2;
   bool const deforms =
       std::ranges::any_of(setup.bodies, [](Body const& b) { return b.shape->deforms(); });
+  // This is how many numbers the band stores for each of its faces.
   double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 2) +
                              (deforms ? setup.dimensions + 2 : 0);
-  // The band goes on for a tile below a periodic side.
+  // Along a periodic axis, the band extends by one more layer of tiles below the low side.
   double const wrapped = product<3>([&](auto j) {
     return setup.grid.periodic[j] ? 1 + 1.0 / divide_up(setup.grid.size[j] + 1, tile_edge) : 1;
   });

@@ -5,10 +5,10 @@
 namespace nuphar::detail {
 namespace {
 
-/// In cells from the wall, where the fluid is read.
+/// The distances from the wall, in cells, at which the fluid is sampled for a point near the wall.
 constexpr Vec3 depths{1.25, 2.25, 3.25};
 
-/// The weights, at x, of the parabola through values at three nodes.
+/// Returns the Lagrange weights that evaluate, at x, the parabola through values at three nodes.
 template <class S>
 Vec<S, 3> parabola(Vec3 const& nodes, S const& x) {
   return vec<3>([&](auto i) {
@@ -35,6 +35,8 @@ void Probing::add_site(Vec3 const& x) {
   auto const is_clear = [&](Vec3 const& place) {
     return !is_beyond_a_side(setup_.grid, place) && scene.nearest(place, h).piece < 0;
   };
+  // The point is sampled directly if it is far from walls or deep in a solid, or if the places
+  // along the normal are outside the domain or close to another wall.
   if (wall.piece < 0 || !(wall.distance > -h / 2) ||
       !std::ranges::all_of(places.values, is_clear)) {
     sites_.push_back({places_.size()});
@@ -62,6 +64,7 @@ std::vector<WallReading> Probing::readings() const {
       reading.velocity = sum<3>([&](auto k) { return weights[k] * own[k].velocity; });
       continue;
     }
+    // A viscous fluid has the wall's velocity at the wall, so the profile passes through that.
     Vec3 const nodes{0, depths[0], depths[1]};
     Mat3 const profile{site.wall_velocity, own[0].velocity, own[1].velocity};
     reading.velocity = dot(parabola(nodes, site.distance), profile);

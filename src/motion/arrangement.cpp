@@ -27,7 +27,7 @@ Arrangement::Arrangement(Grid<3> const& grid, int dimensions, std::vector<Body> 
     poses.push_back(body.pose(t));
     std::size_t const end = pieces_.size();
     if (n > 0 && body.shape == bodies[n - 1].shape) {
-      // Copies share their terms.
+      // Copies of a body have the same shape, so their pieces share the same terms.
       for (std::size_t k = first; k < end; ++k) {
         pieces_.push_back(pieces_[k]);
         sources_.push_back(sources_[k]);
@@ -54,7 +54,8 @@ Arrangement::Arrangement(Grid<3> const& grid, int dimensions, std::vector<Body> 
   place(poses, t);
 }
 
-/// The parts of a union are thickened and binned each on its own.
+/// Appends the pieces of a shape that lies within the placements `outer`. If `split` is true, each
+/// part of a union becomes a piece of its own, so that it is thickened and binned separately.
 void Arrangement::add_pieces(Shape const& shape, std::vector<Placement> outer, bool split) {
   if (split && shape.combination == Combination::unite) {
     outer.insert(outer.end(), shape.placements.begin(), shape.placements.end());
@@ -69,6 +70,8 @@ void Arrangement::add_pieces(Shape const& shape, std::vector<Placement> outer, b
       {&shape, placed(shape.box(), outer), piece.terms == 1 && terms_.back().transforms == 0});
 }
 
+/// Appends the terms of a shape in postfix order, and notes in `piece` whether the shape is carved,
+/// is rough or deforms.
 void Arrangement::add_terms(Shape const& shape, std::vector<Placement> outer, Piece& piece) {
   outer.insert(outer.end(), shape.placements.begin(), shape.placements.end());
   piece.carved = piece.carved || shape.combination == Combination::subtract;
@@ -128,7 +131,8 @@ void Arrangement::place(std::vector<Pose> const& poses, double t) {
   fill_bins();
 }
 
-/// Says where the periodic images of a piece with this box are to be sought.
+/// Sets the anchor and the overhangs of piece n, which say which periodic images of a point its
+/// shape is evaluated at. `box` is the bounding box of the shape in the domain.
 void Arrangement::anchor(int n, Box const& box, bool first_time) {
   Piece& piece = pieces_[n];
   if (!piece.rough || is_finite(box)) {
@@ -142,14 +146,16 @@ void Arrangement::anchor(int n, Box const& box, bool first_time) {
     }
     return;
   }
-  // A formula may put its shape anywhere in the domain.
+  // A shape that is given by a formula has no known bounds, and may lie anywhere in the domain.
   if (first_time) piece.anchor = grid_.middle() - piece.position;
   piece.anchor = mapped_middle(n).value_or(piece.anchor);
   for (int j = 0; j < 3 && first_time; ++j)
     piece.overhangs[j] = grid_.periodic[j] && ends_along(n, j);
 }
 
-/// The arm at which a map has put the middle of a lone primitive, by Newton's method.
+/// Returns the offset from the body's origin at which a map has put the centre of the first
+/// primitive of piece n. It inverts the map by Newton's method, and returns nothing if there is no
+/// such centre or the method does not converge.
 std::optional<Vec3> Arrangement::mapped_middle(int n) const {
   Piece const& piece = pieces_[n];
   Term const& term = terms_[piece.first_term];
@@ -167,8 +173,9 @@ std::optional<Vec3> Arrangement::mapped_middle(int n) const {
   return {};
 }
 
-/// Whether a formula's shape has ended a period from its anchor. One that has not is a wall or a
-/// pipe, and the images of its endless solid would fill the domain.
+/// Returns whether the solid of a formula's shape ends within one period of its anchor, in both
+/// directions along an axis. A shape that does not end is something like a wall or a pipe. It gets
+/// no second periodic image, because the images of its endless solid would fill the domain.
 bool Arrangement::ends_along(int n, int axis) const {
   Piece const& piece = pieces_[n];
   bool ends = true;
@@ -185,7 +192,8 @@ bool Arrangement::ends_along(int n, int axis) const {
   return ends;
 }
 
-/// Adds to `found` the parts of a cube of cells in which a piece may be solid.
+/// Enlarges `found` to cover the parts of a cube of cells in which piece n may be solid. It halves
+/// the cube recursively, down to the size of a tile.
 void Arrangement::search(int n, Index<3> const& lowest, int cells, Box& found) const {
   Box const cube{grid_.corner(lowest), grid_.corner(lowest + filled<3>(cells))};
   if (!grid_.cells().contains(lowest)) return;
@@ -219,8 +227,10 @@ std::vector<Region<3>> Arrangement::cubes_in(Box const& box, int edge) const {
   return regions;
 }
 
+/// Chooses the size of the bins, and lists the pieces that are near each one.
 void Arrangement::fill_bins() {
-  // Bins are as small as a tile, if that makes no more than some dozens for each piece.
+  // Bins start at the size of a tile, and double until there are at most 32 for each piece. If
+  // there are only a few pieces, they double until one bin covers the domain.
   auto const count = std::ssize(pieces_);
   int edge = tile_edge;
   for (;; edge *= 2) {

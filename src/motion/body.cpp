@@ -3,11 +3,13 @@
 namespace nuphar::detail {
 namespace {
 
+/// The values of three formulas of time, and their time derivatives.
 struct Track {
   Vec3 value;
   Vec3 rate;
 };
 
+/// Evaluates the formulas at time t. Dual numbers give the derivatives exactly.
 Track track(Formula3 const& formulas, double t) {
   using Timed = Dual<double, 1>;
   Track result{};

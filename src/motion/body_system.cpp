@@ -5,9 +5,12 @@
 namespace nuphar::detail {
 namespace {
 
-/// Free bodies are probed in so many groups, so that a few of them each get a solve of their own.
+/// To measure their added masses, the free bodies are dealt into this many groups, and the bodies
+/// of a group are accelerated together. So a few bodies are each measured alone, and many bodies
+/// need no more pressure solves than a few.
 constexpr int probe_groups = 4;
 
+/// Returns the force and the moment of a load as one vector.
 Vec6 wrench(Load const& load) { return joined(load.force, load.moment); }
 
 }  // namespace
@@ -25,7 +28,7 @@ BodySystem::BodySystem(Grid<3> const& grid, int dimensions, std::vector<Body> co
     poses_[n] = members_.back().body.pose();
     for (Vec3& point : members_.back().outline) point = poses_[n].to_body(point);
   }
-  // A body that can only turn is hinged to whatever it contacts at the start.
+  // A body that can only rotate counts as hinged to whatever is within a cell of it at the start.
   for (Contact const& contact : contacts()) {
     if (contact.gap < grid.spacing && !bodies[contact.body].dynamics->travels()) {
       joints_.insert(std::minmax(contact.body, contact.other));
@@ -39,7 +42,7 @@ void BodySystem::measure_added_mass(double dt, Response const& response) {
   for (int probe = 0; probe < 6 * probe_groups; ++probe) {
     int const k = probe % 6;
     if (scene.dimensions == 2 && k >= 2 && k < 5) continue;
-    // Each moves by a thousandth of a cell, which is little enough for a linear response.
+    // Each body moves by about a thousandth of a cell, so little that the fluid responds linearly.
     std::map<std::size_t, double> accelerations;
     std::vector<Pose> poses(poses_.size());
     for (std::size_t m = probe / 6; m < members_.size(); m += probe_groups) {

@@ -3,16 +3,18 @@
 namespace nuphar::detail {
 namespace {
 
-// In cells: the gap that bodies keep, and the one from which they slow down.
+/// The gap, in cells, that contacts keep open between bodies.
 constexpr double clearance = 0.5;
+/// The gap, in cells, below which a contact is recorded and may start to slow the bodies.
 constexpr double sight = 3.5;
 
-/// A gap closes by no more than one part in so many in a step.
+/// In one step, bodies may close at most 1 / braking_steps of the gap beyond their clearance.
 constexpr double braking_steps = 3;
 
+/// The largest number of Gauss-Seidel sweeps over the contacts in one step.
 constexpr int most_sweeps = 50;
 
-/// Zero unless the body is a solid ball.
+/// Returns the radius of a body that is a plain solid sphere or circle, and zero for any other.
 double radius_of(Body const& body) {
   bool const ball = body.shape->is_plain() && body.shape->primitive.kind == Primitive::Kind::sphere;
   return ball && !body.invert ? body.scale * body.shape->primitive.half[0] : 0;
@@ -28,7 +30,7 @@ std::vector<Contact> find_contacts(Arrangement const& arrangement, std::vector<B
   double const reach = sight * scene.grid.spacing;
   double const radius = radius_of(bodies[body]);
   std::vector<Contact> contacts;
-  // A ball's turning closes no gap, so its points count as its centre.
+  // The rotation of a sphere closes no gap, so an impulse on a sphere has no moment.
   auto const add = [&](int other, Vec3 const& arm, Wall const& wall) {
     if (!(wall.distance < reach)) return;
     Vec3 const& n = wall.normal;
@@ -85,7 +87,7 @@ void keep_apart(std::vector<Contact> const& contacts, std::vector<FreeBody*> con
                                            ? other_of(contact)->planned_velocity()
                                            : joined(pose.velocity, pose.spin));
   };
-  // Gauss-Seidel sweeps over impulses that may push, and never pull.
+  // The impulses are found by projected Gauss-Seidel sweeps: each may push, but never pull.
   std::vector<double> impulses(contacts.size());
   double largest = infinity;
   for (int sweep = 0; sweep < most_sweeps && largest > 1e-6 * spacing / dt; ++sweep) {
@@ -101,7 +103,8 @@ void keep_apart(std::vector<Contact> const& contacts, std::vector<FreeBody*> con
       double const yield =
           dot(contact.on_body, body.response(contact.on_body)) +
           (other != nullptr ? dot(contact.on_other, other->response(contact.on_other)) : 0);
-      // A body that is not free along the normal would have to fly off across it.
+      // A contact is skipped if the bodies can barely move along its normal. The impulse that
+      // opened the gap would throw them sideways at a huge speed.
       if (!(yield * body.total_mass() > 1e-3)) continue;
       double const change = max(lack / yield, -impulses[n]);
       impulses[n] += change;

@@ -3,19 +3,22 @@
 namespace nuphar::detail {
 namespace {
 
-/// The added mass is taken a little large, since that side is the stable one.
+/// The measured added mass is multiplied by this factor, because an overestimate keeps the coupling
+/// stable and an underestimate may not.
 constexpr double margin = 1.1;
 
-/// Until it is measured, the added mass counts as this share of the displaced mass.
+/// The limits on the time step are found before the added mass is measured. They assume that it is
+/// this fraction of the displaced mass.
 constexpr double least_added = 0.3;
 
-/// A matrix over the freedoms, from the frame that has these axes to the frame that they are in.
+/// Converts a matrix over the six degrees of freedom from a rotated frame to the frame in which
+/// that frame's `axes` are given.
 Mat6 turned(Mat6 const& m, Mat3 const& axes) {
   Mat6 const both = mat<6>([&](int i, int j) { return i / 3 == j / 3 ? axes[i % 3][j % 3] : 0; });
   return multiply(transpose(both), multiply(m, both));
 }
 
-/// Axes turned about a vector, by its length.
+/// Returns the axes rotated about the vector `turn`, by an angle equal to its length.
 Mat3 spun(Mat3 const& axes, Vec3 const& turn) {
   double const angle = norm(turn);
   if (angle == 0) return axes;
@@ -26,7 +29,8 @@ Mat3 spun(Mat3 const& axes, Vec3 const& turn) {
   });
 }
 
-/// Of all the angles that give these axes, those nearest to `near`.
+/// Returns the rotation angles that give these axes. Many sets of angles do, and it picks the one
+/// closest to `near`, so that the angles change continuously in time.
 Vec3 angles_of(Mat3 const& axes, Vec3 const& near) {
   auto const change = [&](Vec3 const& angles) {
     return vec<3>([&](auto j) { return std::remainder(angles[j] - near[j], 2 * pi); });
@@ -82,7 +86,9 @@ bool FreeBody::needs_added_mass(int freedom) const {
 }
 
 void FreeBody::set_added_mass(Mat6 const& measured) {
-  // Neighbours that were measured at the same time must not make it indefinite.
+  // Other bodies that were accelerated at the same time disturb the measurement. So the matrix is
+  // made symmetric, and its off-diagonal entries are limited as those of a positive definite one
+  // are.
   auto const size = [&](int k) { return measured[k][k] > 0 ? sqrt(measured[k][k]) : 0; };
   Mat6 const symmetric = mat<6>([&](int i, int j) {
     return clamp((measured[i][j] + measured[j][i]) / 2, -size(i) * size(j), size(i) * size(j));
@@ -90,7 +96,8 @@ void FreeBody::set_added_mass(Mat6 const& measured) {
   added_mass_ = turned(symmetric, transpose(pose_.axes));
 }
 
-/// Row k is the velocity and the spin that a unit rate of freedom k gives.
+/// Returns the matrix whose row k is the velocity and the angular velocity that result from a unit
+/// rate of degree of freedom k, when the body has these angles.
 Mat6 FreeBody::basis(Vec3 const& angles) const {
   Mat3 hinges = identity3;
   for (int k = 0; k < 2 && !tumbles_; ++k) {
@@ -100,7 +107,8 @@ Mat6 FreeBody::basis(Vec3 const& angles) const {
       [&](auto k) { return k < 3 ? joined(identity3[k % 3], {}) : joined({}, hinges[k % 3]); });
 }
 
-/// Row k is the force and the moment about the origin that a unit acceleration takes.
+/// Returns the body's mass matrix when it has these axes. Row k is the force, and the moment about
+/// the body's origin, that a unit acceleration in degree of freedom k requires.
 Mat6 FreeBody::own_mass(Mat3 const& axes) const {
   Vec3 const centre = dot(centre_of_mass_, axes);
   return vec<6>([&](auto k) {
@@ -111,7 +119,8 @@ Mat6 FreeBody::own_mass(Mat3 const& axes) const {
   });
 }
 
-/// Only the place of the pose is set, after this share of the step.
+/// Returns the planned pose after the fraction `share` of the step. Only its position, angles and
+/// axes are set.
 Pose FreeBody::planned_pose(double share) const {
   Vec6 const now = joined(pose_.position, pose_.angles);
   Vec6 const prescribed = joined(prescribed_.position, prescribed_.rotation);
@@ -132,7 +141,8 @@ void FreeBody::plan(double t, Vec6 const& load) {
   Vec6 const velocity = joined(pose_.velocity, pose_.spin);
   Vec6 const stretch = joined(pose_.position, pose_.angles) - start_;
   next_rates_ = vec<6>([&](auto k) { return dynamics_.free[k] ? rates_[k] : given[k]; });
-  // The mass and the forces are those of the step's middle, which depends on how the body turns.
+  // The mass matrix and the forces are evaluated at the middle of the step. The pose there depends
+  // on the new rates of rotation, so a body that can rotate takes three passes.
   for (int pass = dynamics_.turns() ? 3 : 1; pass > 0; --pass) {
     Pose const middle = planned_pose(0.5);
     basis_ = basis(2 * middle.angles - pose_.angles);
@@ -154,7 +164,8 @@ void FreeBody::plan(double t, Vec6 const& load) {
     for (int k = 0; k < 6; ++k) {
       double const spring = dt_ * dynamics_.stiffness[k];
       double const damper = dt_ * dynamics_.damping[k];
-      // The trapezoidal rule, but a damper that is strong enough to overshoot leans to the end.
+      // Springs and dampers follow the trapezoidal rule. If a damper is so strong that this rule
+      // would overshoot, more of its force is taken at the end of the step.
       double const late = max(damper / 2, damper - system[k][k]);
       system[k][k] += spring * dt_ / 4 + late;
       known[k] -= spring * (stretch[k] + dt_ * rates_[k] / 4) + (damper - late) * rates_[k];
@@ -186,8 +197,9 @@ void FreeBody::move() {
   time_ = next_time_;
 }
 
-/// The true added mass grows near a wall. At twice the assumed one, a light body's acceleration
-/// swings more widely with each step.
+/// Raises the assumed added mass while the acceleration keeps swinging back and forth, and
+/// otherwise lets it sink back. This is needed because the true added mass grows near a wall. Once
+/// it is twice the assumed one, a light body's acceleration swings more widely with each step.
 void FreeBody::watch_for_ringing(Vec6 const& change) {
   Vec6 const weighted = multiply(turned(added_mass_, pose_.axes), last_change_);
   swings_ = -dot(change, weighted) > 0.95 * dot(last_change_, weighted) ? swings_ + 1 : 0;

@@ -1,31 +1,36 @@
-// Dual numbers: a value with its derivatives, carried exactly through arithmetic.
+// Dual numbers, for forward-mode automatic differentiation: arithmetic on them gives a value
+// together with its exact derivatives.
 #pragma once
 
 #include "nuphar/core/vec.hpp"
 
 namespace nuphar {
 
-/// A value and its derivatives with respect to N variables. Comparisons see the value alone. At a
-/// kink the derivative is one of the one-sided ones, and never NaN.
+/// A value and its derivatives with respect to N variables. Comparisons look only at the value.
+/// Where a function has a kink, as abs has at zero, the derivative is finite and never NaN.
 template <class T, int N = 1>
 struct Dual {
   T value;
-  Vec<T, N> slope;
+  Vec<T, N> slope;  ///< The derivative of the value with respect to each variable.
 
   Dual() = default;
+  /// Makes a constant, whose derivatives are all zero.
   NUPHAR_INLINE Dual(T constant) : value(constant), slope{} {}
   NUPHAR_INLINE Dual(T x, Vec<T, N> const& dx) : value(x), slope(dx) {}
 
+  /// Converts a Dual of another precision.
   template <class U>
   NUPHAR_INLINE explicit Dual(Dual<U, N> const& other)
       : value(T(other.value)), slope(detail::converted<T>(other.slope)) {}
 
-  /// Variable number i, at x.
+  /// Returns independent variable number i with the value x. Its derivative with respect to itself
+  /// is 1, and the others are 0.
   NUPHAR_INLINE static Dual variable(T x, int i = 0) {
     return {x, vec<N>([&](auto k) { return T(k == i ? 1 : 0); })};
   }
 
-  /// The chain rule: f(this), given f and its derivative there. An infinite one counts as zero.
+  /// Applies a function to this number by the chain rule, given the function's value f and its
+  /// derivative df here. A df that is not finite counts as zero.
   NUPHAR_INLINE Dual through(T f, T df) const {
     return {f, (abs(df) < detail::infinity ? df : 0) * slope};
   }

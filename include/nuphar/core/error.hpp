@@ -6,10 +6,11 @@
 
 namespace nuphar {
 
-/// Every failure that Nuphar reports. The message names the place and the remedy.
+/// The exception that Nuphar throws for every failure. Its message names the place and the remedy.
 class Error : public std::runtime_error {
  public:
-  /// What went wrong. The values are the program's exit statuses.
+  /// Says whether the input was wrong, the solution diverged, or a resource such as memory or disk
+  /// space ran out. The values are the program's exit statuses.
   enum class Kind { bad_input = 2, diverged = 3, resources = 4 };
 
   Error(Kind kind, std::string const& message) : std::runtime_error(message), kind_(kind) {}
@@ -22,8 +23,8 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
-/// A failure that one key of a case is to blame for, such as "boundary.xmin" or "body.0". Whoever
-/// read the case knows its line.
+/// A failure that is caused by one key of a case, such as "boundary.xmin" or "body.0". The code
+/// that read the case catches it, and adds the key's line in the file to the message.
 class KeyError : public Error {
  public:
   KeyError(std::string key, std::string const& message, Kind kind = Kind::bad_input)

@@ -6,7 +6,8 @@
 
 namespace nuphar::detail {
 
-/// Term n of the SplitMix64 sequence that starts from `seed`. No two seeds give the same.
+/// Returns term n of the SplitMix64 pseudo-random sequence that starts from `seed`. For a given n,
+/// different seeds always give different results.
 NUPHAR_INLINE std::uint64_t split_mix(std::uint64_t seed, std::uint64_t n) {
   std::uint64_t z = seed + (n + 1) * 0x9E3779B97F4A7C15;
   z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;

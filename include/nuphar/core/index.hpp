@@ -1,16 +1,19 @@
-// Cell indices, and the steps between neighbours.
+// Cell indices, and the offsets that lead from a cell to its neighbours.
 #pragma once
 
 #include "nuphar/core/vec.hpp"
 
 namespace nuphar {
 
-/// The global index of a cell. Cell 0 is the first inside the domain; ghosts lie below and above.
+/// The index of a cell in the whole grid, which is the same on every rank. Along each axis, cell 0
+/// is the first inside the domain. Ghost cells have indices below 0, and from the grid's size
+/// upwards.
 template <int D>
 using Index = Vec<int, D>;
 
 namespace detail {
 
+/// An offset of some cells along one axis, which can be added to an Index of any dimension.
 struct Delta {
   int axis;
   int cells;
@@ -28,13 +31,14 @@ struct Delta {
   }
 };
 
-/// I with its index along `axis` replaced by i.
+/// Returns I with its index along `axis` replaced by i.
 template <int D>
 NUPHAR_INLINE constexpr Index<D> with(Index<D> const& I, int axis, int i) {
   return vec<D>([&](auto j) { return j == axis ? i : I[j]; });
 }
 
-/// I[axis], for an axis that is known only at run time. This way I can stay in registers.
+/// Returns I[axis] for an axis that is known only at run time. Unlike a plain subscript, this lets
+/// the compiler keep I in registers.
 template <int D>
 NUPHAR_INLINE constexpr int index_along(Index<D> const& I, int axis) {
   return sum<D>([&](auto j) { return j == axis ? I[j] : 0; });
@@ -42,7 +46,7 @@ NUPHAR_INLINE constexpr int index_along(Index<D> const& I, int axis) {
 
 }  // namespace detail
 
-/// One cell along axis j, as in `I + delta(j)` or `I - 2 * delta(j)`.
+/// Returns an offset of one cell along axis j, for use as in `I + delta(j)` or `I - 2 * delta(j)`.
 NUPHAR_INLINE constexpr detail::Delta delta(int j) { return {j, 1}; }
 
 }  // namespace nuphar

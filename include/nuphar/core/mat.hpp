@@ -1,17 +1,18 @@
-// Small matrices that live in registers.
+// Matrices of a fixed size, which are small enough for a kernel to keep in registers.
 #pragma once
 
 #include "nuphar/core/vec.hpp"
 
 namespace nuphar {
 
-/// R rows of C values: m[i][j]. Sums and multiples work as for any Vec.
+/// A matrix of R rows and C columns, whose entries are m[i][j]. It is a Vec of rows, so it can be
+/// added and scaled like any Vec.
 template <class T, int R, int C = R>
 using Mat = Vec<Vec<T, C>, R>;
 
 NUPHAR_BEGIN_TAKING_CLOSURES
 
-/// The Mat of f(i, j).
+/// Returns the matrix whose entry (i, j) is f(i, j).
 template <int R, int C = R>
 NUPHAR_INLINE constexpr auto mat(auto const& f) {
   return vec<R>([&](auto i) { return vec<C>([&](auto j) { return f(i, j); }); });
@@ -29,17 +30,17 @@ NUPHAR_INLINE constexpr T trace(Mat<T, N> const& m) {
   return sum<N>([&](auto i) { return m[i][i]; });
 }
 
-/// The product of a matrix with a vector or another matrix.
+/// Returns the product m b, where b is a vector or another matrix.
 template <class T, class U, int R, int C>
 NUPHAR_INLINE constexpr auto multiply(Mat<T, R, C> const& m, Vec<U, C> const& b) {
   return vec<R>([&](auto i) { return dot(m[i], b); });
 }
 
-/// The x of multiply(m, x) = b, for a vector or a matrix b, by elimination with pivoting. It is not
-/// finite if m is singular.
+/// Solves m x = b for x by Gauss-Jordan elimination with partial pivoting. b is a vector or a
+/// matrix. The result is not finite if m is singular.
 template <class T, class U, int N>
 NUPHAR_INLINE Vec<U, N> solve(Mat<T, N> m, Vec<U, N> b) {
-  // Every index is known at compile time, or the rows would leave the registers.
+  // The loops are unrolled so that every index is a constant, which keeps the rows in registers.
   each<N>([&](auto k) {
     each<N>([&](auto i) {
       if (i <= k || abs(m[i][k]) <= abs(m[k][k])) return;

@@ -1,4 +1,5 @@
-// Scalar functions that work in kernels, where std::min and its kin do not.
+// Scalar functions that kernels can call. A GPU kernel cannot call std::min, std::max or
+// std::clamp.
 #pragma once
 
 #include <cmath>
@@ -8,14 +9,14 @@
 
 namespace nuphar {
 
-// Called without std::, these find the version for a Dual too.
+// Call these functions without `std::`, so that the overloads for a Dual are found too.
 using std::abs, std::acos, std::asin, std::atan, std::atan2, std::copysign, std::cos, std::cosh,
     std::erf, std::erfc, std::exp, std::expm1, std::floor, std::hypot, std::log, std::log1p,
     std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 
 inline constexpr double pi = 3.14159265358979323846;
 
-/// A number without its derivatives.
+/// Returns a number without its derivatives. A plain number has none, so it is returned as it is.
 template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
 NUPHAR_INLINE constexpr T value_of(T x) {
   return x;
@@ -47,11 +48,11 @@ NUPHAR_INLINE constexpr T square(T x) {
   return x * x;
 }
 
-/// log(erfc(x)), which stays finite and accurate where erfc underflows.
+/// Returns log(erfc(x)). The result stays finite and accurate where erfc(x) itself underflows.
 template <class T>
 NUPHAR_INLINE T log_erfc(T const& x) {
   if (x < 5) return log(erfc(x));
-  // Laplace's continued fraction.
+  // For large x, erfc is evaluated by Laplace's continued fraction.
   T tail = x;
   for (int k = 24; k > 0; --k) tail = x + k / (2 * tail);
   return -x * x - log(T(sqrt(pi)) * tail);
@@ -61,7 +62,8 @@ namespace detail {
 
 inline constexpr double infinity = HUGE_VAL;
 
-/// 1 / x, which on a GPU may be a unit off in the last place of a float, and is far cheaper.
+/// Returns 1 / x. For a float on a GPU it uses an approximate instruction, which is far cheaper
+/// than a division and may be wrong by one unit in the last place.
 template <class T>
 NUPHAR_INLINE T reciprocal(T x) {
 #ifdef __CUDA_ARCH__
@@ -73,7 +75,7 @@ NUPHAR_INLINE T reciprocal(T x) {
   return 1 / x;
 }
 
-/// a / b rounded up, for a >= 0 and b > 0.
+/// Returns a / b rounded up, for a >= 0 and b > 0.
 template <class Int>
 NUPHAR_INLINE constexpr Int divide_up(Int a, Int b) {
   return (a + b - 1) / b;

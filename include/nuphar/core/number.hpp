@@ -1,4 +1,4 @@
-// What code needs in order to work on floats, doubles and Duals alike.
+// Type traits and helpers that let one piece of code work on floats, doubles and Duals alike.
 #pragma once
 
 #include "nuphar/core/dual.hpp"
@@ -6,12 +6,14 @@
 namespace nuphar {
 namespace detail {
 
+/// Describes a type of number. This is the description of a plain number; those of a Dual and of a
+/// Vec follow.
 template <class T>
 struct Number {
   using Real = T;
   using Wide = double;
-  static constexpr int slopes = 0;
-  static constexpr int count = 1;  ///< Of the plain numbers in it.
+  static constexpr int slopes = 0;  ///< How many derivatives it carries.
+  static constexpr int count = 1;   ///< How many plain numbers it is made of.
 };
 
 template <class T, int N>
@@ -28,14 +30,14 @@ struct Number<Vec<T, N>> {
   static constexpr int count = N * Number<T>::count;
 };
 
-/// T without its derivatives.
+/// The type of T's value without its derivatives, which is float or double.
 template <class T>
 using Real = typename Number<T>::Real;
 
 template <class T>
 inline constexpr bool is_dual = Number<T>::slopes > 0;
 
-/// Whether a number and all its derivatives are zero.
+/// Returns whether a number and all its derivatives are zero.
 template <class T>
 NUPHAR_INLINE bool vanishes(T const& x) {
   if constexpr (is_dual<T>) {
@@ -45,12 +47,13 @@ NUPHAR_INLINE bool vanishes(T const& x) {
   }
 }
 
+/// Returns a Vec without the derivatives of its elements.
 template <class T, int N>
 NUPHAR_INLINE auto values_of(Vec<T, N> const& a) {
   return vec<N>([&](auto i) { return value_of(a[i]); });
 }
 
-/// Sees a field without its derivatives.
+/// Wraps a field so that reading it gives the values without their derivatives.
 template <class AnyField>
 struct Values {
   AnyField field;
@@ -59,13 +62,14 @@ struct Values {
 
 }  // namespace detail
 
-/// T in double precision: double, or a Dual or a Vec of doubles.
+/// The double-precision counterpart of T: double, a Dual of doubles, or a Vec of either.
 template <class T>
 using Wide = typename detail::Number<T>::Wide;
 
 namespace detail {
 
-/// All the numbers in a value, in the order in which its Wide holds them.
+/// Returns all the plain numbers in x as one Vec of doubles, in the order in which Wide<T> stores
+/// them.
 template <class T>
 NUPHAR_INLINE auto flattened(T const& x) {
   if constexpr (std::is_arithmetic_v<T>) {

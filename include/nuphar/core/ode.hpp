@@ -6,8 +6,9 @@ namespace nuphar {
 
 NUPHAR_BEGIN_TAKING_CLOSURES
 
-/// Takes y' = rate(t, y) from time `from` to `to` in equal steps of the classical Runge-Kutta
-/// method, and gives the last y. It calls watch(t, y) after each step. y is a number or a Vec.
+/// Integrates y' = rate(t, y) from time `from` to time `to`, in equal steps of the classical
+/// fourth-order Runge-Kutta method, and returns the final y. It calls watch(t, y) after each step.
+/// y is a number or a Vec.
 template <class State>
 NUPHAR_INLINE State integrate(auto const& rate, State y, double from, double to, int steps,
                               auto const& watch) {
@@ -26,6 +27,7 @@ NUPHAR_INLINE State integrate(auto const& rate, State y, double from, double to,
 
 NUPHAR_END_TAKING_CLOSURES
 
+/// Integrates y' = rate(t, y) in the same way, for a caller that needs only the final y.
 template <class State>
 NUPHAR_INLINE State integrate(auto const& rate, State const& y, double from, double to, int steps) {
   return integrate(rate, y, from, to, steps, [](double /*t*/, State const& /*y*/) {});

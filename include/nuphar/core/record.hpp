@@ -7,16 +7,21 @@
 
 namespace nuphar::detail {
 
-/// A row of doubles that values are written to, or read from, by one and the same code. It takes
-/// numbers, Vecs, vectors, which start with their length, and types with a `serialize(Record&)`.
+/// Serializes values as a list of doubles. The call `record(a, b, c)` either appends the values to
+/// the list or reads them back from it, so one function describes both directions. It accepts
+/// numbers, Vecs, std::vectors, which are stored after their length, and any type with a member
+/// `serialize(Record&)`.
 class Record {
  public:
+  /// Makes an empty record for writing.
   Record() = default;
+  /// Makes a record that reads from these numbers.
   explicit Record(std::vector<double> numbers) : numbers_(std::move(numbers)), reads_(true) {}
 
   bool reads() const { return reads_; }
   std::vector<double> const& numbers() const { return numbers_; }
 
+  /// Writes the items to the record, or reads them from it, in order.
   void operator()(auto&... items) { (take(items), ...); }
 
  private:
@@ -48,7 +53,7 @@ class Record {
 
   std::vector<double> numbers_;
   bool reads_ = false;
-  std::size_t next_ = 0;
+  std::size_t next_ = 0;  ///< The index of the next number to read.
 };
 
 }  // namespace nuphar::detail

@@ -1,3 +1,4 @@
+// Small operations on the words that users type and that messages quote.
 #pragma once
 
 #include <string>
@@ -5,12 +6,14 @@
 
 namespace nuphar::detail {
 
+/// Returns the text with its ASCII letters in lower case, whatever the locale.
 std::string lower_case(std::string text);
 
-/// The choice that the fewest slips of the keyboard turn into `word`.
+/// Returns the choice that `word` is most likely a misspelling of, or an empty string if there are
+/// no choices. That is the one with the smallest edit distance for its length, ignoring case.
 std::string nearest_word(std::string const& word, std::vector<std::string> const& choices);
 
-/// A word with the quotes, if any, that keep a shell from changing it.
+/// Returns the word, in quotes if it needs them, so that a shell passes it on unchanged.
 std::string for_shell(std::string const& word);
 
 }  // namespace nuphar::detail

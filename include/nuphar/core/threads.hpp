@@ -5,8 +5,8 @@
 
 namespace nuphar::detail {
 
-/// Calls work(n) for each n below `count` on the host's threads, with or without a Runtime. If
-/// calls throw, the exception of the lowest n is passed on.
+/// Calls work(n) for each n from 0 to count - 1, in parallel on the host's threads. It needs no
+/// Runtime. If any calls throw, it rethrows the exception of the one with the lowest n.
 void on_host_threads(std::int64_t count, std::function<void(std::int64_t)> const& work);
 
 }  // namespace nuphar::detail

@@ -1,4 +1,5 @@
-// Small arrays that live in registers, and loops over dimensions that unroll at compile time.
+// Vectors of a fixed size, which are small enough for a kernel to keep in registers, and loops over
+// the axes that the compiler unrolls.
 #pragma once
 
 #include <type_traits>
@@ -8,7 +9,7 @@
 
 namespace nuphar {
 
-/// N values of type T, with element-wise arithmetic. `Vec<T, N>{}` is all zeros.
+/// A vector of N values of type T, with element-wise arithmetic. `Vec<T, N>{}` is all zeros.
 template <class T, int N>
 struct Vec {
   T values[N];
@@ -19,13 +20,15 @@ struct Vec {
 
 namespace detail {
 
-/// An axis known at compile time. It converts to int.
+/// The counter of an unrolled loop: the number of an axis as a compile-time constant. It converts
+/// to int.
 template <int J>
 struct Axis {
   static constexpr int value = J;
   NUPHAR_INLINE constexpr operator int() const { return J; }
 };
 
+/// Implements `each`, `sum`, `product` and `vec` by expanding a compile-time sequence of axes.
 template <class Js>
 struct Unrolled;
 
@@ -43,7 +46,8 @@ struct Unrolled<std::integer_sequence<int, J...>> {
 
 NUPHAR_END_TAKING_CLOSURES
 
-/// The number that a Vec is made of, at any depth.
+/// Finds the type of the numbers in a Vec, or in a Vec of Vecs. For any other type it gives that
+/// type.
 template <class T>
 struct Element {
   using Type = T;
@@ -66,25 +70,25 @@ NUPHAR_INLINE constexpr void each(auto const& f) {
   detail::Axes<D>::each(f);
 }
 
-/// f(0) + ... + f(D - 1).
+/// Returns f(0) + ... + f(D - 1).
 template <int D>
 NUPHAR_INLINE constexpr auto sum(auto const& f) {
   return detail::Axes<D>::sum(f);
 }
 
-/// f(0) * ... * f(D - 1).
+/// Returns f(0) * ... * f(D - 1).
 template <int D>
 NUPHAR_INLINE constexpr auto product(auto const& f) {
   return detail::Axes<D>::product(f);
 }
 
-/// The Vec of f(0), ..., f(D - 1).
+/// Returns the Vec whose elements are f(0), ..., f(D - 1).
 template <int D>
 NUPHAR_INLINE constexpr auto vec(auto const& f) {
   return detail::Axes<D>::vec(f);
 }
 
-/// The least of f(0), ..., f(D - 1).
+/// Returns the smallest of f(0), ..., f(D - 1).
 template <int D>
 NUPHAR_INLINE constexpr auto min(auto const& f) {
   auto values = vec<D>(f);
@@ -92,7 +96,7 @@ NUPHAR_INLINE constexpr auto min(auto const& f) {
   return values[0];
 }
 
-/// The largest of f(0), ..., f(D - 1).
+/// Returns the largest of f(0), ..., f(D - 1).
 template <int D>
 NUPHAR_INLINE constexpr auto max(auto const& f) {
   auto values = vec<D>(f);
@@ -100,7 +104,7 @@ NUPHAR_INLINE constexpr auto max(auto const& f) {
   return values[0];
 }
 
-/// The Vec that holds `value` D times.
+/// Returns the Vec whose D elements all equal `value`.
 template <int D, class T>
 NUPHAR_INLINE constexpr Vec<T, D> filled(T value) {
   return vec<D>([&](auto) { return value; });
@@ -123,11 +127,13 @@ NUPHAR_INLINE constexpr auto operator-(Vec<T, N> const& a) {
 
 namespace detail {
 
-/// The type in which a factor S scales a Vec of T. A plain number takes the Vec's precision.
+/// The type that a factor of type S is converted to before it scales a Vec of T. A plain number
+/// takes the precision of the Vec, so that `0.5 * v` does not turn floats into doubles.
 template <class S, class T>
 using Factor =
     std::conditional_t<std::is_arithmetic_v<S> && !std::is_integral_v<Scalar<T>>, Scalar<T>, S>;
 
+/// Holds for a single number, whether plain or a Dual.
 template <class S>
 concept NotVec = std::is_same_v<S, Scalar<S>>;
 
@@ -175,6 +181,7 @@ NUPHAR_INLINE constexpr Vec<T, 3> cross(Vec<T, 3> const& a, Vec<T, 3> const& b) 
       [&](auto i) { return a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]; });
 }
 
+/// Returns the Euclidean length of a vector.
 template <class T, int N>
 NUPHAR_INLINE T norm(Vec<T, N> const& a) {
   return sqrt(dot(a, a));
@@ -182,13 +189,14 @@ NUPHAR_INLINE T norm(Vec<T, N> const& a) {
 
 namespace detail {
 
-/// `a`, cut to M values or padded with `padding`.
+/// Returns `a` with M elements: it is either cut short or filled up with `padding`.
 template <int M, class T, int N>
 NUPHAR_INLINE constexpr Vec<T, M> resized(Vec<T, N> const& a,
                                           std::type_identity_t<T> padding = {}) {
   return vec<M>([&](auto i) { return i < N ? a[i % N] : padding; });
 }
 
+/// Returns `a` with each element converted to the type T.
 template <class T, class U, int N>
 NUPHAR_INLINE constexpr Vec<T, N> converted(Vec<U, N> const& a) {
   return vec<N>([&](auto i) { return static_cast<T>(a[i]); });

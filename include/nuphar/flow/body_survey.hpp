@@ -1,12 +1,13 @@
-// The part of a survey that follows the bodies through the run.
+// The part of a survey that follows the motion of the bodies through the run.
 #pragma once
 
 #include "nuphar/flow/survey.hpp"
 
 namespace nuphar::detail {
 
-/// Sets what the step has to allow for. Throws a KeyError for a motion that the fluid cannot
-/// follow.
+/// Sets the members of `result` by which bodies limit the time step: `body_speed`, `fall` and
+/// `spring_frequency`. It throws a KeyError if a body jumps, if a free body covers no cell, or if
+/// the solid changes its volume in a closed domain.
 void survey_bodies(Setup const& setup, Census const& census, Survey& result);
 
 }  // namespace nuphar::detail

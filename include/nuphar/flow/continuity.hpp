@@ -5,7 +5,8 @@
 
 namespace nuphar::detail {
 
-/// Throws a KeyError if fluid that crosses a side has no way on.
+/// Checks that the boundary conditions can conserve mass. It throws a KeyError if the flows through
+/// the sides of a connected region of fluid do not balance, and that region has no outflow.
 void check_continuity(Setup const& setup, Census& census);
 
 }  // namespace nuphar::detail

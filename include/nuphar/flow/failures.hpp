@@ -1,4 +1,5 @@
-// The ways in which a step can fail. Each function throws an Error of the kind `diverged`.
+// Reports the ways in which a time step can fail. Every Error thrown here is of the kind
+// `diverged`.
 #pragma once
 
 #include <string>
@@ -9,20 +10,26 @@
 
 namespace nuphar::detail {
 
-/// A failure whose message is still to get its place.
+/// A failure whose message does not yet say where in the domain it happened. The code that takes
+/// the step catches it, and adds the place where the fluid is fastest.
 struct Unplaced : Error {
   explicit Unplaced(std::string const& message) : Error(Kind::diverged, message) {}
 };
 
+/// Throws an Unplaced error which says that the solution blew up. `sign` is the symptom, such as
+/// "it is no longer finite".
 [[noreturn]] void blow_up(std::string const& sign);
+/// Throws an Error which says that the solution blew up at a known place.
 [[noreturn]] void blow_up(std::string const& sign, Vec3 const& place, int dimensions);
 
-/// As in "near (1, 0.5)".
+/// Returns a place in words for a message, such as "near (1, 0.5)".
 std::string near(Vec3 const& place, int dimensions);
 
+/// Throws if the pressure solve did not converge.
 void require_convergence(SolveReport const& report);
 
-/// Takes the net and the gross flow through the sides of a domain that has no outflow.
+/// Throws if the flows into and out of a domain that has no outflow differ by more than 1%.
+/// inflow[0] is the net flow through the sides, and inflow[1] is the sum of the flows' magnitudes.
 void require_balance(Vec<double, 2> const& inflow);
 
 }  // namespace nuphar::detail

@@ -1,9 +1,10 @@
-// What can be read from a flow.
+// Names the quantities that can be sampled from a flow.
 #pragma once
 
 namespace nuphar::detail {
 
-/// Those from the eddy viscosity on belong to the models.
+/// A kind of quantity. The flow itself computes those up to `strain_rate`. Its models supply the
+/// rest, from `eddy_viscosity` on.
 enum class Quantity {
   velocity,
   pressure,
@@ -22,13 +23,15 @@ enum class Quantity {
   mean_scalar
 };
 
+/// One quantity to sample: its kind and, for a scalar, which of the case's scalars it is.
 struct Item {
   Quantity quantity;
-  int scalar;  ///< Which one, for the last two.
+  int scalar;  ///< The index of the scalar, for the kinds `scalar` and `mean_scalar`.
 
   Item(Quantity kind, int number = 0) : quantity(kind), scalar(number) {}
 
-  /// A stress has xx, yy, zz, xy, yz and xz, in VTK's order.
+  /// Returns how many components the quantity has. A vector has three, even in 2D. The Reynolds
+  /// stress has six, in VTK's order: xx, yy, zz, xy, yz and xz.
   int components() const {
     if (quantity == Quantity::reynolds_stress) return 6;
     return quantity == Quantity::velocity || quantity == Quantity::vorticity ||

@@ -4,9 +4,11 @@
 
 namespace nuphar::detail {
 
-/// The longest step that crosses `cfl` cells in a flow as it is now. It also
-/// allows for the most that bodies, sides and accelerations ever drive, so that no step from rest
-/// can skip what they do. `source` is the acceleration from a program's own terms.
+/// Returns the longest time step for which the Courant number, with diffusion included, is at most
+/// `cfl` in the flow that `now` describes. The limit also allows for the largest speeds and
+/// accelerations that the survey found in the whole run. Without that, a long step in fluid at rest
+/// could skip the moment when a body or an inflow starts. `source` is the largest acceleration from
+/// the source terms of a user's program.
 double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& now, double cfl,
                   double source = 0);
 

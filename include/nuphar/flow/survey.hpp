@@ -1,4 +1,5 @@
-// What can be learnt of a setup without solving it: its sizes, its speeds and its faults.
+// Examines a setup before it is solved. This finds the sizes of the bodies, the speeds that limit
+// the time step, and mistakes in the case.
 #pragma once
 
 #include "nuphar/flow/setup.hpp"
@@ -6,23 +7,26 @@
 
 namespace nuphar::detail {
 
+/// What is known of a flow before its first step. It is found by sampling the case's formulas in
+/// space and time.
 struct Survey {
-  std::vector<BodySize> bodies;
-  std::int64_t band_tiles = 0;
-  Vec3 inflow{};            ///< The mean velocity over the inflows, each at its fastest.
-  double inflow_speed = 0;  ///< The mean speed there and then.
-  // The rest are the largest over the run. Those of a vector's components are summed in the last
-  // two.
+  std::vector<BodySize> bodies;  ///< The size of each body at the start.
+  std::int64_t band_tiles = 0;   ///< How many tiles are in or near a body at the start.
+  /// The velocity averaged over the area of all inflows, each taken at the time when it is fastest.
+  Vec3 inflow{};
+  double inflow_speed = 0;  ///< The speed, averaged in the same way.
+  // Each of the remaining members is the largest value of its kind in the domain and in the run.
   double fall = 0;              ///< The acceleration of a free body under gravity.
-  double spring_frequency = 0;  ///< In radians.
-  double wall_speed = 0;
-  double body_speed = 0;
-  double initial_speed = 0;
-  double side_speed = 0;
-  double acceleration = 0;
+  double spring_frequency = 0;  ///< The angular frequency of a free body on its springs.
+  double wall_speed = 0;        ///< The speed of a side that is a moving wall.
+  double body_speed = 0;        ///< The speed of a body's walls; for a free body, at the start.
+  double initial_speed = 0;     ///< The speed of the initial velocity, or the size of its noise.
+  double side_speed = 0;        ///< |u| + |v| + |w| for the velocity that is given on any side.
+  double acceleration = 0;      ///< The same sum for the components of `fluid.acceleration`.
 };
 
-/// Throws a KeyError for a formula that is not finite, or an inflow that has no way out.
+/// Surveys a setup. It throws a KeyError if a formula is not finite, if an inflow has no way out,
+/// or if a body moves in a way that the fluid cannot follow.
 Survey survey(Setup const& setup);
 
 }  // namespace nuphar::detail

@@ -1,4 +1,5 @@
-// The shapes and the motions of bodies as kernels get them, with those of a program in their place.
+// Makes the poses of the bodies available to kernels, together with the shapes and the motions that
+// a user's program defines.
 #pragma once
 
 #include <functional>
@@ -11,11 +12,13 @@
 
 namespace nuphar::detail {
 
-/// A program's distance functions, which take D coordinates of type G, each with its body's number.
+/// The distance functions of a user's program. Each takes D coordinates of type G, and is stored in
+/// the chain with the index of its body.
 template <class G, int D, class Chain>
 struct CustomShapes {
   Chain chain;
 
+  /// Returns the signed distance of a body's shape at x. It has derivatives only if S is a Dual.
   template <class S>
   NUPHAR_INLINE S operator()(int body, Vec<S, 3> const& x) const {
     G distance = 0;
@@ -30,11 +33,12 @@ struct CustomShapes {
   }
 };
 
-/// A program's motions, by body.
+/// The motions that a user's program prescribes as functions of time, by the index of the body.
 template <class G>
 using CustomMotions = std::map<int, std::function<Motion<G>(double)>>;
 
-/// The poses of all bodies for kernels. Their type G may carry derivatives.
+/// Keeps the poses of all bodies in memory that kernels can read. Their type of number G may carry
+/// derivatives.
 template <class G>
 class PoseStore {
  public:
@@ -42,8 +46,9 @@ class PoseStore {
 
   PoseOf<G> const* data() const { return poses_.data(); }
 
-  /// Copies these poses. With a `span`, a program's motions replace theirs, at the first of its
-  /// times and with the mean accelerations since the second.
+  /// Stores these poses, with derivatives of zero. If `span` is given, the bodies that a user's
+  /// program moves get their poses from its motions instead, with their derivatives. Such a pose is
+  /// that of the time span[0], with the mean accelerations since the time span[1].
   void set(std::vector<Pose> const& poses, std::optional<Vec<double, 2>> const& span = {}) {
     auto const lifted = converted<G, double, 3>;
     std::vector<PoseOf<G>> copies;

@@ -6,47 +6,60 @@
 
 namespace nuphar::detail {
 
+/// Evaluates, on the host, the distance functions that a user's program has given to bodies.
 struct HostShapes {
   Body const* bodies;
   double operator()(int body, Vec3 const& x) const { return bodies[body].custom_distance(x); }
 };
 
+/// A scene that is queried on the host.
 using HostScene = Scene<HostShapes>;
 
+/// Owns the arrays that a Scene points to. It splits the shapes of the bodies into pieces, places
+/// each piece with its body, and sorts the pieces into bins so that those near a point are found
+/// quickly.
 class Arrangement {
  public:
-  /// Up to so many pieces share one bin, so that the distance to them is known everywhere.
+  /// With at most this many pieces there is only one bin, so the distance to them is known
+  /// everywhere and not only nearby.
   static constexpr int few_pieces = 16;
 
-  /// Places the bodies as prescribed at time t. They must outlive it.
+  /// Places the bodies where their prescribed motion has them at time t. `bodies` must outlive this
+  /// object.
   Arrangement(Grid<3> const& grid, int dimensions, std::vector<Body> const& bodies, double t);
 
+  /// Moves the bodies to these poses, one for each body, and gives them the shapes that they have
+  /// at time t.
   void place(std::vector<Pose> const& poses, double t);
 
+  /// Returns a view of the bodies for queries. It is valid until the next call of `place`.
   HostScene scene() const;
 
-  /// What `place` cannot always find again.
+  /// Writes or reads the anchors of the pieces. They can depend on the path that a piece has taken,
+  /// so `place` cannot always recompute them.
   void serialize(auto& record) {
     for (Piece& piece : pieces_) record(piece.anchor);
   }
 
-  /// Around the solid of a body, or one periodic image of that.
+  /// Returns a bounding box of a body's solid. In a periodic domain it bounds one periodic image.
   Box const& box(int body) const { return boxes_[body]; }
 
   Piece const& first_piece(int body) const { return pieces_[first_pieces_[body]]; }
 
-  /// The cubes of `edge` cells that a box or its images meet, as regions that do not overlap.
+  /// Divides the grid into cubes that are `edge` cells wide, and returns those that a box or its
+  /// periodic images overlap. The result is a list of disjoint regions, whose indices count cubes.
   std::vector<Region<3>> cubes_in(Box const& box, int edge) const;
 
-  /// The cells that a body's walls may reach.
+  /// Returns the cells that a body covers or that its walls may affect.
   std::vector<Region<3>> cells_near(int body) const {
     return cubes_in(box(body).grown((wall_reach + thinnest_wall / 2 + 0.5) * grid_.spacing), 1);
   }
 
-  /// The other bodies whose boxes come within `gap` of this one's, in order.
+  /// Returns the other bodies whose bounding boxes come within `gap` of this body's, in ascending
+  /// order.
   std::vector<int> neighbours(int body, double gap) const;
 
-  // What the scene points to.
+  // These are the arrays that the scene points to. A scene for kernels needs copies of them.
   std::vector<Term> const& terms() const { return terms_; }
   std::vector<Transform> const& transforms() const { return transforms_; }
   std::vector<Piece> const& pieces() const { return pieces_; }
@@ -54,11 +67,11 @@ class Arrangement {
   std::vector<int> const& bin_members() const { return members_; }
 
  private:
-  /// What is known of a piece in its shape's coordinates.
+  /// The shape that a piece was made from.
   struct Source {
     Shape const* shape;
-    Box box;
-    bool centred;  ///< It is a primitive with no placement.
+    Box box;       ///< The piece's bounding box in the coordinates of its body.
+    bool centred;  ///< The piece is a single primitive that is not shifted, turned or mapped.
   };
 
   void add_pieces(Shape const& shape, std::vector<Placement> outer, bool split);
@@ -76,9 +89,10 @@ class Arrangement {
   std::vector<Term> terms_;
   std::vector<Transform> transforms_;
   std::vector<Piece> pieces_;
-  std::vector<Source> sources_;
-  std::vector<int> first_pieces_;
-  std::vector<Box> boxes_;
+  std::vector<Source> sources_;    ///< There is one for each piece.
+  std::vector<int> first_pieces_;  ///< The index in `pieces_` of each body's first piece.
+  std::vector<Box> boxes_;         ///< The bounding box of each body.
+  /// The grid of bins, and the two arrays that list the pieces in each. See `Bins`.
   Grid<3> bins_;
   std::vector<int> starts_;
   std::vector<int> members_;

@@ -1,4 +1,5 @@
-// Where free bodies meet other bodies and the sides of the domain, and what keeps them apart.
+// Finds where free bodies come close to other bodies or to the sides of the domain, and applies the
+// impulses that keep them apart.
 #pragma once
 
 #include "nuphar/motion/arrangement.hpp"
@@ -6,26 +7,29 @@
 
 namespace nuphar::detail {
 
-/// A place at which a free body is near something.
+/// A point at which a free body is close to another body or to a side of the domain.
 struct Contact {
+  /// The value of `other` that stands for a side of the domain.
   static constexpr int side = -1;
 
-  int body;
-  int other;  ///< Another body, or `side`.
-  double gap;
-  /// A unit of impulse that parts them, as a force and a moment on each.
+  int body;    ///< The index of the free body.
+  int other;   ///< The index of the other body, or `side`.
+  double gap;  ///< The distance between the two, which is negative where they overlap.
+  /// The force and the moment on each of the two bodies from a unit impulse that pushes them apart.
   Vec6 on_body;
   Vec6 on_other{};
-  double deformation_speed = 0;  ///< At which the other's change of shape narrows the gap.
+  /// The speed at which the other body narrows the gap by changing its shape.
+  double deformation_speed = 0;
 };
 
-/// The contacts of one body, whose outline is in its own axes.
+/// Returns the contacts of one free body. `outline` holds points on its walls, in its own axes.
 std::vector<Contact> find_contacts(Arrangement const& arrangement, std::vector<Body> const& bodies,
                                    int body, std::vector<Vec3> const& outline,
                                    Surroundings const& around);
 
-/// Pushes the free bodies, which are null among the rest, until no plan closes a gap. `poses` has
-/// the velocities of the rest.
+/// Applies impulses to the free bodies until their planned velocities close no gap too fast. `free`
+/// has an entry for every body, which is null if the body is not free. `poses` gives the velocities
+/// of those other bodies.
 void keep_apart(std::vector<Contact> const& contacts, std::vector<FreeBody*> const& free,
                 std::vector<Pose> const& poses, double spacing, double dt);
 

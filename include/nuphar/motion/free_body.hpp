@@ -1,4 +1,5 @@
-// A rigid body that the fluid, gravity and springs move. docs/method.md derives its step.
+// A rigid body that is moved by the fluid, gravity, springs and dampers. docs/method.md gives the
+// equation of its time step.
 #pragma once
 
 #include "nuphar/motion/body.hpp"
@@ -6,50 +7,59 @@
 
 namespace nuphar::detail {
 
+/// A matrix over the six degrees of freedom, such as a mass matrix.
 using Mat6 = Mat<double, 6>;
 
-/// What free bodies move in.
+/// What free bodies need to know of the fluid and the domain.
 struct Surroundings {
-  double density = 1;
+  double density = 1;  ///< The density of the fluid.
   Vec3 gravity{};
-  Vec<Vec<bool, 2>, 3> shut{};  ///< The low and high sides that they cannot pass.
+  Vec<Vec<bool, 2>, 3> shut{};  ///< For each axis, whether its low and its high side stop bodies.
 };
 
+/// Integrates the equations of motion of one free body.
 class FreeBody {
  public:
-  /// The body has dynamics, and must outlive this.
+  /// Starts the body at time t. `body` must have dynamics, and must outlive this object.
   FreeBody(Body const& body, BodySize const& size, Surroundings const& around, double t);
 
   Pose const& pose() const { return pose_; }
 
-  /// Its own mass, and the most that the fluid adds along an axis.
+  /// Returns the body's own mass plus the largest of its added masses along its three axes.
   double total_mass() const {
     return mass_ + excess_ * max<3>([&](auto j) { return added_mass_[j][j]; });
   }
 
-  /// The most that gravity can speed it up, and the angular frequency of its stiffest spring.
+  /// Returns an upper estimate of the body's acceleration under its weight and buoyancy.
   double fall() const;
+  /// Returns an estimate of the highest angular frequency at which it oscillates on its springs.
   double frequency() const;
 
-  /// Whether the next function needs this column.
+  /// Returns whether the added mass must be measured for this degree of freedom.
   bool needs_added_mass(int freedom) const;
-  /// Takes the fluid's resistance to each unit of acceleration, at the present pose.
+  /// Sets the added mass. Row k of `measured` is the force and the moment with which the fluid
+  /// resists a unit acceleration in degree of freedom k, at the present pose and in the domain's
+  /// axes.
   void set_added_mass(Mat6 const& measured);
 
-  // A step is a plan, any pushes, and its end.
+  // A time step has three parts. `plan` predicts the new velocity, contacts may correct that with
+  // `push`, and `move` completes the step.
 
-  /// Finds the velocity at time t, from the fluid's force and moment over the last step.
+  /// Predicts the velocity at time t. `load` is the fluid's force and moment over the previous
+  /// step.
   void plan(double t, Vec6 const& load);
+  /// Returns the velocity and the angular velocity that are planned for the end of the step.
   Vec6 planned_velocity() const { return dot(next_rates_, basis_); }
-  /// What an impulse would add to the planned velocity.
+  /// Returns what an impulse would add to the planned velocity, without applying it.
   Vec6 response(Vec6 const& impulse) const { return dot(multiply(mobility_, impulse), basis_); }
+  /// Applies an impulse to the planned velocity.
   void push(Vec6 const& impulse) { next_rates_ += multiply(mobility_, impulse); }
-  /// Takes the planned accelerations, and stays where it is.
+  /// Adopts the accelerations that the plan implies, but changes neither position nor velocity.
   void accelerate();
-  /// Takes the whole step.
+  /// Completes the step: the body moves to its new pose and takes the planned velocity.
   void move();
 
-  /// All that lasts from one step to the next.
+  /// Writes or reads all the state that lasts from one step to the next.
   void serialize(auto& record) {
     record(time_, pose_, rates_, added_mass_, excess_, swings_, last_change_);
   }
@@ -64,31 +74,35 @@ class FreeBody {
   Dynamics const& dynamics_;
   Vec3 gravity_;
   double mass_;
-  double displaced_;
-  // The next four are in the body's axes.
+  double displaced_;  ///< The mass of the fluid that the body displaces.
+  // The centre of mass, the centroid, the inertia and the added mass are in the body's own axes.
   Vec3 centre_of_mass_;
   Vec3 centroid_;
   Mat3 inertia_;
   Mat6 added_mass_{};
-  /// Whether it turns freely every way. Its rates of turning are then about the domain's axes,
-  /// which never lock, and are otherwise those of its three angles.
+  /// True if the body is free to rotate about all three axes and has no torsional spring. Its rates
+  /// of rotation are then the components of its angular velocity, which avoids gimbal lock.
+  /// Otherwise they are the time derivatives of its three angles.
   bool tumbles_;
 
   double time_;
   Pose pose_;
-  Vec6 start_;  ///< Where its springs are at rest.
-  Vec6 rates_;
+  Vec6 start_;  ///< The initial position and angles, at which the springs are relaxed.
+  Vec6 rates_;  ///< The rate of change of each degree of freedom.
 
+  // These members hold the plan for the current step.
   double next_time_ = 0;
   double dt_ = 0;
-  Motion<double> prescribed_;
-  Vec6 next_rates_{};
-  Mat6 basis_{};
-  Mat6 mobility_{};
+  Motion<double> prescribed_;  ///< The prescribed motion at the end of the step.
+  Vec6 next_rates_{};          ///< The rates at the end of the step.
+  Mat6 basis_{};               ///< It turns the rates into a velocity and an angular velocity.
+  Mat6 mobility_{};            ///< It turns an impulse into a change of the rates.
 
-  double excess_ = 1;  ///< A factor on the added mass, which grows while the coupling rings.
-  int swings_ = 0;
-  Vec6 last_change_{};
+  /// A factor on the added mass. It grows while the acceleration rings, which means that it swings
+  /// back and forth from step to step without dying down.
+  double excess_ = 1;
+  int swings_ = 0;      ///< How many steps in a row the acceleration has swung back.
+  Vec6 last_change_{};  ///< The change of the acceleration in the previous step.
 };
 
 }  // namespace nuphar::detail

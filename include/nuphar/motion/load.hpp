@@ -4,7 +4,8 @@
 
 namespace nuphar::detail {
 
-/// What the fluid does to a body, as a mean over a step. Moments are about the body's origin.
+/// The force and the moment of the fluid on a body, averaged over one step, and the parts of them
+/// that are due to pressure. Moments are taken about the body's origin. G is double or a Dual.
 template <class G>
 struct LoadOf {
   Vec<G, 3> force{};

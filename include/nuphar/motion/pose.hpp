@@ -4,39 +4,44 @@
 
 namespace nuphar {
 
-/// Where a rigid body is at one time, and how fast that changes. In 2D only z of a rotation counts.
+/// The position and orientation of a rigid body at one time, and their rates of change. In 2D, only
+/// the z component of a rotation is used.
 template <class T>
 struct Motion {
   Vec<T, 3> position{};
   Vec<T, 3> velocity{};
-  Vec<T, 3> rotation{};  ///< About the fixed x, then y, then z.
-  Vec<T, 3> rotation_rate{};
+  Vec<T, 3> rotation{};       ///< Angles in radians about the fixed x, y and z axes, in that order.
+  Vec<T, 3> rotation_rate{};  ///< The time derivatives of those angles.
 };
 
 namespace detail {
 
-/// A motion as vectors in the domain. G is double, or a Dual of it.
+/// The position, orientation, velocity and acceleration of a rigid body at one time. All vectors
+/// are in the domain's axes. G is double or a Dual of doubles.
 template <class G>
 struct PoseOf {
   using Vector = Vec<G, 3>;
 
   Vector position{};
-  Vector angles{};
-  Vec<Vector, 3> axes{};  ///< The body's own.
+  Vector angles{};        ///< They have the meaning of `Motion::rotation`.
+  Vec<Vector, 3> axes{};  ///< The unit vectors along the body's own three axes.
   Vector velocity{};
   Vector spin{};          ///< The angular velocity.
-  Vector acceleration{};  ///< This and the next are means over a step.
-  Vector spin_rate{};
+  Vector acceleration{};  ///< The acceleration of the origin, averaged over a step.
+  Vector spin_rate{};     ///< The angular acceleration, averaged over a step.
 
+  /// Converts a vector from the domain's axes to the body's.
   NUPHAR_INLINE Vector to_body(Vector const& v) const {
     return vec<3>([&](auto j) { return dot(axes[j], v); });
   }
 
+  /// Converts a vector from the body's axes to the domain's.
   NUPHAR_INLINE Vector to_domain(Vector const& v) const { return dot(v, axes); }
 
-  /// Of the point at `arm` from the body's origin.
+  /// Returns the velocity of the body's point that lies at the offset `arm` from its origin.
   NUPHAR_INLINE Vector velocity_at(Vector const& arm) const { return velocity + cross(spin, arm); }
 
+  /// Returns the acceleration of the body's point that lies at the offset `arm` from its origin.
   NUPHAR_INLINE Vector acceleration_at(Vector const& arm) const {
     return acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm));
   }
@@ -48,7 +53,8 @@ struct PoseOf {
 
 using Pose = PoseOf<double>;
 
-/// The pose at time t of a body with this motion(t), with its mean accelerations since `since`.
+/// Returns the pose at time t of a body whose Motion is given by the function motion(t). The
+/// accelerations are the means between the times `since` and t, and are zero if the two are equal.
 template <class G, class Path>
 PoseOf<G> pose_at(Path const& motion, double t, double since) {
   Motion<G> const m = motion(t);
@@ -65,7 +71,7 @@ PoseOf<G> pose_at(Path const& motion, double t, double since) {
   return now;
 }
 
-/// A motion with change(v) for each of its vectors.
+/// Returns a Motion in which each vector v of `m` is replaced by change(v).
 template <class G, class T, class Change>
 Motion<G> changed(Motion<T> const& m, Change const& change) {
   return {change(m.position), change(m.velocity), change(m.rotation), change(m.rotation_rate)};

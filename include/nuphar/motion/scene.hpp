@@ -1,4 +1,5 @@
-// All the bodies of a case at one time, as kernels and the host query them.
+// The geometry of all the bodies of a case at one time. Kernels and the host query it with the same
+// code.
 #pragma once
 
 #include "nuphar/motion/pose.hpp"
@@ -7,27 +8,36 @@
 
 namespace nuphar::detail {
 
-/// A body, or one of the parts that a body unites.
+/// The unit in which geometry is searched: a whole body, or one part of a body that is a union of
+/// shapes.
 struct Piece {
-  int body = 0;
-  int first_term = 0;
+  int body = 0;        ///< The index of the body that it belongs to.
+  int first_term = 0;  ///< Its shape is `terms` consecutive Terms, from this one on.
   int terms = 0;
   double scale = 1;
-  double sign = 1;       ///< -1 where the fluid is inside the shape.
-  bool rough = false;    ///< Its distance is a formula's, and true only near its walls.
-  bool carved = false;   ///< It has a difference in it.
+  double sign = 1;       ///< It is -1 if the fluid is inside the shape, and otherwise 1.
+  bool rough = false;    ///< Its distance comes from a formula, and is exact only near walls.
+  bool carved = false;   ///< Its shape subtracts one shape from another.
   bool slender = false;  ///< It may have parts that are too thin for the grid.
-  bool deforms = false;
-  Vec3 position{};
-  Mat3 axes{};
-  Box box;        ///< Around its solid, or one periodic image of that.
-  Vec3 anchor{};  ///< Along a periodic axis, the shape is sought within half a period of this arm,
-  Vec<bool, 3> overhangs{};  ///< or where it overhangs, within a whole one.
+  bool deforms = false;  ///< Its shape changes with time.
+  Vec3 position{};       ///< The position of its body's origin.
+  Mat3 axes{};           ///< The axes of its body.
+  /// A bounding box of its solid. In a periodic domain it bounds one periodic image.
+  Box box;
+  /// The offset from the body's origin to about the middle of the piece. Along a periodic axis, the
+  /// shape is evaluated at that image of a point which is within half a period of the anchor.
+  Vec3 anchor{};
+  /// The periodic axes along which the piece is so long that the second nearest image of a point
+  /// must be evaluated too.
+  Vec<bool, 3> overhangs{};
 
+  /// Converts an offset from the body's origin into the coordinates of its shape.
   NUPHAR_INLINE Vec3 to_shape(Vec3 const& arm) const { return multiply(axes, arm) / scale; }
 };
 
-/// For each cube of a coarse grid, the pieces that come within `margin` cells of it, in order.
+/// A coarse grid of cubic bins, which lists for each bin the pieces that come within `margin` cells
+/// of it. The pieces of bin b are members[starts[b]] to members[starts[b + 1] - 1], in ascending
+/// order.
 struct Bins {
   static constexpr int margin = tile_edge;
 
@@ -36,12 +46,15 @@ struct Bins {
   int const* members = nullptr;
 };
 
-/// What a wall's change of shape adds to the motion of its body.
+/// The velocity and the acceleration that a body's change of shape adds to its rigid motion.
 struct Deformation {
   Vec3 velocity{};
   Vec3 acceleration{};
 };
 
+/// Answers geometric questions about the bodies, above all which wall is nearest to a point. It
+/// only points to its arrays, so a kernel can capture it by value. `Custom` evaluates the distance
+/// functions of a user's program.
 template <class Custom>
 struct Scene {
   Grid<3> grid;
@@ -50,10 +63,11 @@ struct Scene {
   ShapeCode<Custom> code;
   Piece const* pieces = nullptr;
   Bins bins;
-  bool thickens = true;
-  int only_body = -1;  ///< If not negative, no other body is seen.
+  bool thickens = true;  ///< Whether parts that are too thin for the grid are thickened.
+  int only_body = -1;    ///< If it is not negative, queries ignore all bodies but this one.
 
-  /// The nearest wall, or none if it is beyond `limit`.
+  /// Returns the wall that is nearest to x. If no wall is within the distance `limit`, the result's
+  /// `piece` is negative. A seam, where two solids lie flush against each other, is not a wall.
   NUPHAR_OUTLINE Wall nearest(Vec3 const& x, double limit) const {
     int neighbours = 0;
     Wall const wall = closest(x, limit, neighbours);
@@ -62,7 +76,8 @@ struct Scene {
         grid, [&](Vec3 const& y) { return closest(y, infinity, neighbours); }, wall, x, 1);
   }
 
-  /// The same. Where only a lone primitive is near it makes no calls, which are slow on a GPU.
+  /// Returns the same as `nearest`. In the common case that only a single simple primitive is
+  /// nearby, it makes no function calls, which are slow on a GPU.
   NUPHAR_INLINE Wall nearest_inlined(Vec3 const& x, double limit) const {
     int count = 0;
     int only = 0;
@@ -87,11 +102,14 @@ struct Scene {
     return piece.sign * wall.distance >= limit ? none : inverted(piece, wall);
   }
 
+  /// Returns the wall of piece n that is nearest to x, after skipping seams and thickening thin
+  /// parts.
   NUPHAR_OUTLINE Wall wall_of(int n, Vec3 const& x) const {
     Piece const& piece = pieces[n];
     auto const read = [&](Vec3 const& y) { return surface_of(n, y); };
     Wall wall = read(x);
-    // A lone primitive can be flush only with a side of the domain or with its own image.
+    // A single primitive can be flush only with a side of the domain or with its own periodic
+    // image, and in both cases its normal lies along an axis.
     bool const may_be_flush = piece.terms > 1 || is_flat(wall);
     for (int side = 1; may_be_flush && side >= (piece.carved ? -1 : 1); side -= 2) {
       wall = past_seams(grid, read, wall, x, side);
@@ -101,7 +119,9 @@ struct Scene {
         grid, [&](Vec3 const& y) { return inverted(piece, read(y)); }, inverted(piece, wall), x);
   }
 
-  /// With the mean acceleration since the time `since`, on a body that travels and spins like this.
+  /// Returns the motion of the solid at a wall that is due to the body's change of shape. `travel`
+  /// and `spin` are the body's velocity and angular velocity. The acceleration is the mean since
+  /// the time `since`, and includes the Coriolis term.
   NUPHAR_OUTLINE Deformation deformation(Wall const& wall, Vec3 const& travel, Vec3 const& spin,
                                          double since) const {
     Piece const& piece = pieces[wall.piece];
@@ -114,19 +134,20 @@ struct Scene {
     double const dt = time - since;
     Drift const before = code.drift(wall.term, x - dt * now.velocity, since);
     double const swelling = 2 * (before.density - now.density) / (before.density + now.density);
-    // The last term is the momentum of the solid that swelling adds.
+    // Where the solid swells, the last term accounts for the momentum of the volume that it gains.
     return {velocity, to_domain(now.velocity - before.velocity) / dt + 2 * cross(spin, velocity) +
                           (abs(swelling) < 1 ? swelling / dt : 0) *
                               (travel + cross(spin, wall.arm) + velocity)};
   }
 
+  /// Returns the velocity of the solid at a wall that is due to the body's change of shape.
   NUPHAR_INLINE Vec3 flex_velocity(Wall const& wall) const {
     return deformation(wall, {}, {}, time).velocity;
   }
 
   NUPHAR_BEGIN_TAKING_CLOSURES
 
-  /// Calls visit(n) for each piece that may be within Bins::margin of x.
+  /// Calls visit(n) for each piece n that may be within Bins::margin cells of x.
   NUPHAR_INLINE void each_near(Vec3 const& x, auto const& visit) const {
     Vec3 const inside = grid.middle() + wrapped(x - grid.middle());
     auto const bin = bins.grid.cells().rank(cell_at(bins.grid, inside));
@@ -137,7 +158,7 @@ struct Scene {
 
   NUPHAR_END_TAKING_CLOSURES
 
-  /// The shortest of the periodic images of a vector.
+  /// Returns the shortest vector that differs from v by whole periods of the domain.
   NUPHAR_INLINE Vec3 wrapped(Vec3 const& v) const {
     return vec<3>([&](auto j) {
       double const period = grid.extent()[j];
@@ -145,18 +166,19 @@ struct Scene {
     });
   }
 
-  /// The distance from x to a box or to the nearest of its images.
+  /// Returns the distance from x to a box, or to the nearest of the box's periodic images.
   NUPHAR_INLINE double gap(Box const& box, Vec3 const& x) const {
     return sqrt(box.gap_squared(box.middle() + wrapped(x - box.middle())));
   }
 
-  /// The middle of a cube of cells, from its lowest.
+  /// Returns the centre of the cube that starts at cell `lowest` and is `cells` cells wide.
   NUPHAR_INLINE Vec3 middle_of(Index<3> const& lowest, int cells) const {
     Vec3 const x = grid.corner(lowest) + filled<3>(cells * grid.spacing / 2);
     return {x[0], x[1], dimensions == 2 ? 0 : x[2]};
   }
 
-  /// Bounds, in cells, on the distance of a piece over a cube of cells.
+  /// Returns a lower and an upper bound, in cells, on the signed distance to piece n within the
+  /// cube that starts at cell `lowest` and is `cells` cells wide.
   NUPHAR_OUTLINE Vec<double, 2> range(int n, Index<3> const& lowest, int cells) const {
     Piece const& piece = pieces[n];
     double const h = grid.spacing;
@@ -170,7 +192,8 @@ struct Scene {
       double const d = piece.sign * surface_of(n, middle).distance / h;
       if (abs(d) > radius + wall_depth) return {d - radius - dilatation, d + radius};
     }
-    // The cube is sampled in halves, or for a rough distance at its corners and mid-points.
+    // The distance is sampled at the centres of the cube's octants. A rough distance is sampled at
+    // three points along each axis instead: both ends and the middle.
     int const count = piece.rough ? 3 : 2;
     Region<3> const samples{{}, {count, count, dimensions == 3 ? count : 1}};
     for (int k = 0; k < samples.size(); ++k) {
@@ -184,7 +207,7 @@ struct Scene {
     return {bounds[0] - slack - dilatation, bounds[1] + slack};
   }
 
-  /// Whether a tile of cells is in a body or within reach of one.
+  /// Returns whether a tile may have cells inside a body, or within `wall_reach` cells of one.
   NUPHAR_INLINE bool touches(Index<3> const& tile) const {
     Index<3> const lowest = int{tile_edge} * tile;
     bool found = false;
@@ -194,18 +217,20 @@ struct Scene {
   }
 
  private:
-  /// Whether its normal lies along an axis.
+  /// Returns whether a wall's normal lies along an axis of the grid.
   NUPHAR_INLINE static bool is_flat(Wall const& wall) {
     return max<3>([&](auto j) { return abs(wall.normal[j]); }) > 1 - 1e-9;
   }
 
+  /// Swaps the solid and the fluid of a wall if its piece has the fluid inside.
   NUPHAR_INLINE static Wall inverted(Piece const& piece, Wall wall) {
     wall.distance *= piece.sign;
     wall.normal = piece.sign * wall.normal;
     return wall;
   }
 
-  /// Also counts the pieces that are near enough to share a seam.
+  /// Returns the nearest wall of any piece, without regard to seams between pieces. It adds to
+  /// `neighbours` the number of pieces that are near enough to x to share a seam.
   NUPHAR_OUTLINE Wall closest(Vec3 const& x, double limit, int& neighbours) const {
     Wall wall;
     wall.distance = limit;
@@ -220,18 +245,21 @@ struct Scene {
     return wall;
   }
 
-  /// The wall of a piece's shape, before any inversion.
+  /// Returns the nearest point of the surface of piece n as its shape defines it, before any
+  /// inversion or thickening.
   NUPHAR_OUTLINE Wall surface_of(int n, Vec3 const& x) const {
     Piece const& piece = pieces[n];
     double const cell = grid.spacing / piece.scale;
-    // Without this surface, a sheet of no thickness would pass for the trace of a flush cut.
+    // A shape with a subtraction is grown very slightly. Otherwise a sheet of zero thickness could
+    // not be told from the seam that a flush cut leaves.
     double const surface = piece.carved ? 2 * hair * cell : 0;
     return nearest_image(n, x, [&](Vec3 const& y) {
       return code.surface(piece.first_term, piece.terms, piece.body, y, time, surface, 1e-4 * cell);
     });
   }
 
-  /// The nearest of the periodic images of a piece, whose shape(y) is a Facet in its own axes.
+  /// Returns the nearest wall among the periodic images of piece n. shape(y) gives the nearest
+  /// Facet to a point y in the coordinates of the piece's shape.
   NUPHAR_INLINE Wall nearest_image(int n, Vec3 const& x, auto const& shape) const {
     Piece const& piece = pieces[n];
     Vec3 const from_anchor = wrapped(x - piece.position - piece.anchor);

@@ -1,5 +1,6 @@
-// Ways to extend the solver without editing it. Give any of them to a Simulation<T, D>. Closures
-// are KOKKOS_LAMBDAs, and the solver's kernels are compiled with them inlined.
+// Ways to extend the flow solver without editing it. Pass the result of any of the `with_`
+// functions to the constructor of a Simulation<T, D>. Write the closures as KOKKOS_LAMBDAs: the
+// solver's kernels are then compiled with them inlined.
 #pragma once
 
 #include "nuphar/flow/hooks.hpp"
@@ -8,59 +9,69 @@
 namespace nuphar {
 namespace detail {
 
+/// The places in the solver at which an extension can act.
 enum class Hook { source, limiter, shape, motion, boundary, field, viscosity };
 
+/// A closure for one kind of hook.
 template <Hook Kind, class Closure>
 struct Extension {
-  std::string name;
+  std::string name;  ///< The body, side or field that it applies to. It is empty for other kinds.
   Closure closure;
 };
 
 }  // namespace detail
 
-/// Adds term(flow, I, i) to the acceleration on face (I, i), where `flow` is a FlowView<T, D>.
+/// Adds a source term to the momentum equation. term(flow, I, i) returns the acceleration along
+/// axis i on face (I, i), where `flow` is a FlowView<T, D>.
 template <class Term>
 detail::Extension<detail::Hook::source, Term> with_source(Term const& term) {
   return {"", term};
 }
 
-/// Replaces the convection scheme. Along the flow lie an upwind, a centre and a downwind value.
-/// limiter(centre - upwind, downwind - centre) is what the face ahead adds to the centre value.
+/// Replaces the convection scheme with a limiter of your own. The value that the flow carries
+/// through a face comes from three values in a row: `centre` lies just upstream of the face,
+/// `upwind` lies before that, and `downwind` lies just past the face. The face carries centre +
+/// limiter(centre - upwind, downwind - centre).
 template <class Limiter>
 detail::Extension<detail::Hook::limiter, Limiter> with_limiter(Limiter const& limiter) {
   return {"", limiter};
 }
 
-/// Gives a body of the case another shape, or adds a body at the origin. distance(x) takes a
-/// Vec<Wide<T>, D> in the body's axes, and is negative inside. The host calls it too.
+/// Replaces the shape of the case's body with this name. If there is no such body, it adds one at
+/// the origin. distance(x) returns the signed distance to the wall, which is negative inside the
+/// solid. x is a Vec<Wide<T>, D> in the body's own axes. Both kernels and the host call the
+/// closure.
 template <class Distance>
 detail::Extension<detail::Hook::shape, Distance> with_shape(std::string const& body,
                                                             Distance const& distance) {
   return {body, distance};
 }
 
-/// Moves a body by path(t), which gives a Motion<Wide<T>>. Only the host calls it, for any time.
+/// Prescribes the motion of the body with this name. path(t) returns a Motion<Wide<T>>. Only the
+/// host calls it, and may do so for any time and in any order.
 template <class Path>
 detail::Extension<detail::Hook::motion, Path> with_motion(std::string const& body,
                                                           Path const& path) {
   return {body, path};
 }
 
-/// Gives an inflow or a wall, such as "xmin", the Vec velocity(x, t). The host calls it too.
+/// Sets the velocity on a side that is an inflow or a wall. The first argument names the side, such
+/// as "xmin", and velocity(x, t) returns a Vec. Both kernels and the host call the closure.
 template <class Velocity>
 detail::Extension<detail::Hook::boundary, Velocity> with_boundary(std::string const& face,
                                                                   Velocity const& velocity) {
   return {face, velocity};
 }
 
-/// Adds formula(flow, I), a number or a Vec, to the snapshots.
+/// Adds a field with this name to the snapshots. formula(flow, I) returns its value in cell I,
+/// which is a number or a Vec. `flow` is a FlowView<T, D>.
 template <class Formula>
 detail::Extension<detail::Hook::field, Formula> with_field(std::string const& name,
                                                            Formula const& formula) {
   return {name, formula};
 }
 
-/// Replaces the case's viscosity, so that it can be a Dual.
+/// Replaces the case's viscosity. Pass a Dual to get derivatives with respect to the viscosity.
 template <class T>
 detail::Extension<detail::Hook::viscosity, T> with_viscosity(T const& viscosity) {
   return {"", viscosity};
@@ -68,7 +79,9 @@ detail::Extension<detail::Hook::viscosity, T> with_viscosity(T const& viscosity)
 
 namespace detail {
 
-/// Tells the host's side of the solver of a closure, and gives the id for its link.
+/// Registers an extension with the part of the solver that runs on the host, which gets a copy of
+/// the closure without derivatives where it needs one. It returns the index of the body, side or
+/// field that the extension applies to, or zero for the other kinds.
 template <class T, int D, Hook Kind, class Closure>
 int enrol(Driver& driver, Extension<Kind, Closure> const& extension) {
   Closure const& closure = extension.closure;
@@ -102,12 +115,14 @@ int enrol(Driver& driver, Extension<Kind, Closure> const& extension) {
   return id;
 }
 
+/// Ends the recursion of `chain_of` when no extensions are left.
 template <class T, int D, Hook Kind>
 End chain_of(Driver& /*driver*/) {
   return {};
 }
 
-/// Enrols the extensions of one kind, in their order, and links their closures.
+/// Registers the extensions of the kind `Kind`, in their order, and returns their closures as a
+/// chain of Links. It skips the extensions of other kinds.
 template <class T, int D, Hook Kind, Hook First, class Closure, class... Rest>
 auto chain_of(Driver& driver, Extension<First, Closure> const& first, Rest const&... rest) {
   if constexpr (First == Kind) {
@@ -119,6 +134,7 @@ auto chain_of(Driver& driver, Extension<First, Closure> const& first, Rest const
   }
 }
 
+/// Converts a chain of motions into a map from the index of each body to its motion.
 template <class G>
 CustomMotions<G> motions_in(auto const& chain) {
   if constexpr (requires { chain.id; }) {
@@ -130,6 +146,8 @@ CustomMotions<G> motions_in(auto const& chain) {
   }
 }
 
+/// Registers all the extensions, and sorts their closures by kind into the Hooks that the solver is
+/// compiled with.
 template <class T, int D, class... Extensions>
 auto hooks_of(Driver& driver, Extensions const&... all) {
   auto sources = chain_of<T, D, Hook::source>(driver, all...);

@@ -1,4 +1,5 @@
-// The velocity's gradient at the centre of a cell, and what is made of it.
+// The velocity gradient tensor at the centre of a cell, and the tensor operations that turbulence
+// models and vortex criteria apply to it.
 #pragma once
 
 #include "nuphar/core/mat.hpp"
@@ -8,7 +9,8 @@ namespace nuphar::detail {
 
 NUPHAR_BEGIN_TAKING_CLOSURES
 
-/// Entry (i, j) is the derivative of component i along j, for a spacing of 1. 2D is padded.
+/// Returns the 3 x 3 matrix whose entry (i, j) is the derivative of component i of u along axis j,
+/// at the centre of cell I and for a spacing of 1. In 2D, the third row and column are zero.
 template <int D>
 NUPHAR_INLINE auto velocity_gradient(auto const& u, Index<D> const& I) {
   using T = decltype(at_centre(u, I, 0));
@@ -21,18 +23,20 @@ NUPHAR_INLINE auto velocity_gradient(auto const& u, Index<D> const& I) {
 
 NUPHAR_END_TAKING_CLOSURES
 
+/// Returns the symmetric part of m. That of the velocity gradient is the rate of strain.
 template <class T>
 NUPHAR_INLINE Mat<T, 3> symmetric_part(Mat<T, 3> const& m) {
   return (m + transpose(m)) / 2;
 }
 
-/// m : m, the sum of the squares of the entries.
+/// Returns the double contraction m : m, which is the sum of the squares of the entries.
 template <class T>
 NUPHAR_INLINE T contracted(Mat<T, 3> const& m) {
   return sum<3>([&](auto i) { return dot(m[i], m[i]); });
 }
 
-/// The middle eigenvalue of a symmetric matrix, from the trigonometric roots of its cubic.
+/// Returns the middle one of the three eigenvalues of a symmetric matrix, from the trigonometric
+/// solution of its characteristic cubic.
 NUPHAR_INLINE double middle_eigenvalue(Mat<double, 3> m) {
   double const mean = trace(m) / 3;
   each<3>([&](auto j) { m[j][j] -= mean; });

@@ -1,6 +1,8 @@
-// Second-order differences on the staggered grid. Each is a formula on one cell, over anything
-// that can be called like a field: p(I) at centres, u(I, j) on faces. So they compose without
-// temporary fields. They take the spacing as 1: divide by it once for each derivative.
+// Second-order differences and averages on the staggered grid. Face (I, j) is the face between cell
+// I and the cell before it along axis j. Each operator is a formula for one cell, and accepts
+// anything that can be called like a field: p(I) for values at cell centres, and u(I, j) for values
+// on faces. So operators can be nested without temporary fields. They all assume a spacing of 1:
+// divide the result by the grid's spacing once for each derivative.
 #pragma once
 
 #include "nuphar/core/index.hpp"
@@ -9,32 +11,33 @@ namespace nuphar {
 
 NUPHAR_BEGIN_TAKING_CLOSURES
 
-/// The derivative of p along j, on face (I, j).
+/// Returns the derivative of p along axis j, on face (I, j).
 template <int D>
 NUPHAR_INLINE auto gradient(auto const& p, Index<D> const& I, int j) {
   return p(I) - p(I - delta(j));
 }
 
-/// The divergence of u, at the centre of cell I.
+/// Returns the divergence of u at the centre of cell I.
 template <int D>
 NUPHAR_INLINE auto divergence(auto const& u, Index<D> const& I) {
   return sum<D>([&](auto j) { return u(I + delta(j), j) - u(I, j); });
 }
 
-/// The Laplacian of p, at the centre of cell I.
+/// Returns the Laplacian of p at the centre of cell I.
 template <int D>
 NUPHAR_INLINE auto laplacian(auto const& p, Index<D> const& I) {
   return divergence([&](Index<D> const& J, int j) { return gradient(p, J, j); }, I);
 }
 
-/// The derivative of component i of u along another axis j, on the edge where faces (I, i) and
-/// (I, j) meet.
+/// Returns the derivative of component i of u along another axis j, on the edge where faces (I, i)
+/// and (I, j) meet.
 template <int D>
 NUPHAR_INLINE auto shear(auto const& u, Index<D> const& I, int i, int j) {
   return u(I, i) - u(I - delta(j), i);
 }
 
-/// Component k of the curl of u, on the lowest edge of cell I that runs along k. In 2D, k is 2.
+/// Returns component k of the curl of u, on the edge of cell I that runs along axis k through the
+/// cell's lowest corner. In 2D, k must be 2.
 template <int D>
 NUPHAR_INLINE auto curl(auto const& u, Index<D> const& I, int k = 2) {
   int const i = (k + 1) % 3;
@@ -42,13 +45,13 @@ NUPHAR_INLINE auto curl(auto const& u, Index<D> const& I, int k = 2) {
   return shear(u, I, j, i) - shear(u, I, i, j);
 }
 
-/// Component j of u, at the centre of cell I.
+/// Returns component j of u, interpolated to the centre of cell I.
 template <int D>
 NUPHAR_INLINE auto at_centre(auto const& u, Index<D> const& I, int j) {
   return (u(I, j) + u(I + delta(j), j)) / 2;
 }
 
-/// Component j of u, on face (I, i).
+/// Returns component j of u, interpolated to face (I, i).
 template <int D>
 NUPHAR_INLINE auto at_face(auto const& u, Index<D> const& I, int i, int j) {
   return i == j ? u(I, j) : (at_centre(u, I, j) + at_centre(u, I - delta(i), j)) / 2;
