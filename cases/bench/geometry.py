@@ -1,4 +1,7 @@
-"""Writes three cases of n^3 cells that show what geometry costs: geometry.py FOLDER [n]."""
+"""Writes three cases of n^3 cells that measure what complex geometry costs.
+
+Usage: python3 cases/bench/geometry.py FOLDER [n]
+"""
 
 import sys
 from pathlib import Path
@@ -20,7 +23,7 @@ BODIES = {
 
 
 def write_ball(path: Path, rings: int = 500) -> None:
-    """A bumpy ball of radius 1, in 4 rings^2 triangles."""
+    """Writes a bumpy ball of radius 1 as a binary STL file of 4 rings^2 triangles."""
     down, around = np.meshgrid(
         np.linspace(0, np.pi, rings + 1), np.linspace(0, 2 * np.pi, 2 * rings + 1), indexing="ij"
     )
@@ -39,7 +42,7 @@ def write_ball(path: Path, rings: int = 500) -> None:
 
 
 def write_places(path: Path, count: int = 5000) -> None:
-    """Random centres all over the box, for spheres that do not overlap."""
+    """Writes a CSV file of random centres, all over the domain, for spheres that do not overlap."""
     chance = np.random.default_rng(1)
     places = np.empty((count, 3))
     found = 0

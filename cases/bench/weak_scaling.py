@@ -1,4 +1,4 @@
-"""Models weak scaling over GPUs from the traffic of two small runs. See docs/cluster.md."""
+"""Predicts weak scaling on many GPUs from the messages of two small runs. See docs/cluster.md."""
 
 import argparse
 import json
@@ -11,16 +11,20 @@ from pathlib import Path
 
 Triple = tuple[int, ...]
 
-EDGE = 512
-AIM = 0.85
-WORD = 4  # Bytes.
-CYCLES = 2  # In a step: one for each solve.
-LEAST_ON_CPU = 1 << 9  # This and the next are `least` in poisson/level.hpp.
+EDGE = 512  # Each GPU holds a cube with this many cells along an edge.
+AIM = 0.85  # The table's last column gives the bandwidth that this parallel efficiency needs.
+WORD = 4  # The bytes in a single-precision number.
+CYCLES = 2  # The multigrid cycles in a step: one for each of its two pressure solves.
+# A level with fewer cells for each rank than this moves to fewer ranks, as in poisson/level.hpp.
+LEAST_ON_CPU = 1 << 9
 LEAST_ON_GPU = 1 << 15
-LEAST_TO_OVERLAP = 1 << 21  # As in grid/transfer.cpp.
-EXTRA_SWEEPS = 2 * CYCLES  # Grids as small as the counted ones take these, in poisson/solver.hpp.
+# A rank with more cells than this sweeps them while its ghost cells are being exchanged.
+LEAST_TO_OVERLAP = 1 << 21
+# The grids of the two small runs take this many more sweeps in a step (see poisson/solver.hpp).
+EXTRA_SWEEPS = 2 * CYCLES
 
-# On two ranks each has a cube, and an exchange is one message that holds two of its faces.
+# On two ranks, each holds a cube. An exchange is then one message, with the layers of cells at both
+# ends of that cube.
 CASE = """domain = {{ min = [0, 0, 0], max = [4, 4, 8], spacing = "4/{edge}" }}
 fluid.viscosity = 0.002
 boundary.xmin = {{ type = "inflow", velocity = [1, 0, 0] }}
@@ -34,7 +38,10 @@ time.end = 1000
 
 @dataclass(frozen=True)
 class Level:
-    """A level of multigrid. One that is regrouped passes its values on, and takes no sweeps."""
+    """A multigrid level of `size` cells, divided among the ranks into `parts` along each axis.
+
+    A level that is `regrouped` only passes its values on to fewer ranks, and takes no sweeps.
+    """
 
     size: Triple
     parts: Triple
@@ -46,16 +53,20 @@ class Level:
 
     @property
     def surface(self) -> float:
-        """The cells of a part that touch other parts, where there are the most."""
+        """Returns how many cells of a part touch other parts, for the part that has the most."""
         cuts = zip(self.size, self.parts, strict=True)
         return sum(min(count - 1, 2) * self.cells * count / size for size, count in cuts)
 
 
 @dataclass(frozen=True)
 class Counts:
-    """What a rank sends in a step. Bytes are for each cell on the surface of its part."""
+    """What one rank sends in a step.
 
-    level_exchanges: float  # On each level of multigrid.
+    `other_exchanges` and `other_bytes` cover everything outside multigrid. The bytes are counted
+    for each cell on the surface of the rank's part.
+    """
+
+    level_exchanges: float  # The exchanges on each multigrid level.
     other_exchanges: float
     other_bytes: float
     reductions: float
@@ -63,6 +74,8 @@ class Counts:
 
 @dataclass
 class Traffic:
+    """A running total of the exchanges of a rank, and of the bytes in them."""
+
     exchanges: float = 0
     bytes: float = 0
 
@@ -75,7 +88,7 @@ class Traffic:
 
 
 def split(size: Triple, ranks: int) -> Triple:
-    """The parts along each axis, as grid/partition.cpp finds them for powers of two."""
+    """Returns the parts along each axis, as the solver's partition does for a power of two."""
     powers = [1 << k for k in range(ranks.bit_length())]
     choices = [(x, y, ranks // x // y) for x in powers for y in powers if x * y <= ranks]
 
@@ -87,6 +100,7 @@ def split(size: Triple, ranks: int) -> Triple:
 
 
 def levels(size: Triple, ranks: int, least: int) -> Iterator[Level]:
+    """Yields the multigrid levels of a grid, from the finest to the coarsest."""
     while prod(size) > 1:
         sparse = ranks > 1 and prod(size) < least * ranks
         yield Level(size, split(size, ranks), sparse)
@@ -97,7 +111,10 @@ def levels(size: Triple, ranks: int, least: int) -> Iterator[Level]:
 
 
 def bench(program: str, edge: int) -> dict[str, float]:
-    """Runs at the least tolerance that one cycle meets. At a loose one, cycles are lighter."""
+    """Benchmarks the case on two ranks, at the tightest tolerance that one cycle a solve meets.
+
+    A looser tolerance would let the solver take lighter cycles, which send fewer messages.
+    """
     with tempfile.TemporaryDirectory() as folder:
         case = Path(folder) / "count.toml"
         command = ["mpirun", "-n", "2", program, "bench", str(case), "--json"]
@@ -111,7 +128,12 @@ def bench(program: str, edge: int) -> dict[str, float]:
 
 
 def count(program: str, edge: int = 32) -> Counts:
-    """Twice the edge adds one level, and halves the share of the edges in a face's bytes."""
+    """Derives the counts from the difference between runs on two sizes of grid.
+
+    Doubling the edge adds one multigrid level, which gives the exchanges of a level. The bytes of
+    the two runs are combined so that the part that grows only with the edge, and not with the area,
+    cancels.
+    """
     small, large = bench(program, edge), bench(program, 2 * edge)
     each = large["messages_per_step"] - small["messages_per_step"]
     shared = [own for own in levels((edge, edge, 2 * edge), 2, LEAST_ON_CPU) if own.surface > 0]
@@ -121,12 +143,12 @@ def count(program: str, edge: int = 32) -> Counts:
         level_exchanges=each,
         other_exchanges=small["messages_per_step"] - in_multigrid - EXTRA_SWEEPS,
         other_bytes=size / (2 * edge**2) - (each * 4 / 3 + EXTRA_SWEEPS) * WORD,
-        reductions=large["reductions_per_step"] + 1,  # A run also asks whether to stop.
+        reductions=large["reductions_per_step"] + 1,  # One more decides whether to stop.
     )
 
 
 def traffic(counts: Counts, stack: list[Level], overlap: bool) -> Traffic:
-    """What the busiest rank waits for in a step."""
+    """Returns the exchanges and the bytes that the busiest rank waits for in a step."""
     total = Traffic()
     if stack[0].surface > 0:
         total.add(counts.other_exchanges, counts.other_bytes * stack[0].surface)
@@ -134,7 +156,7 @@ def traffic(counts: Counts, stack: list[Level], overlap: bool) -> Traffic:
         if own.regrouped:
             total.add(2 * CYCLES, 2 * CYCLES * WORD * after.cells)
         elif own.surface > 0:
-            # A cycle's last exchange on a level has no sweep to hide behind.
+            # The last exchange of a cycle on each level has no sweep to overlap with.
             hidden = overlap and own.cells > LEAST_TO_OVERLAP
             exchanges = CYCLES if hidden else counts.level_exchanges
             total.add(exchanges, exchanges * WORD * own.surface)
@@ -142,7 +164,10 @@ def traffic(counts: Counts, stack: list[Level], overlap: bool) -> Traffic:
 
 
 def stack_of(gpus: int) -> list[Level]:
-    """The box doubles along z, y and x in turn."""
+    """Returns the multigrid levels for a number of GPUs.
+
+    With each doubling of the GPUs, the domain doubles along z, y and x in turn.
+    """
     doublings = gpus.bit_length() - 1
     size = tuple(EDGE << (doublings + axis) // 3 for axis in range(3))
     return list(levels(size, gpus, LEAST_ON_GPU))

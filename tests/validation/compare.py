@@ -2,7 +2,8 @@
 
 Usage: python3 tests/validation/compare.py FOLDER FOLDER
 
-Prints each column's largest difference beside its largest value.
+For each column, it prints the largest difference between the runs, and the largest absolute value
+in the first run.
 """
 
 import csv
@@ -12,6 +13,7 @@ from pathlib import Path
 
 
 def read_columns(path: Path) -> dict[str, list[float]]:
+    """Reads a CSV file of numbers, and returns its columns by their headings."""
     with path.open(encoding="utf-8", newline="") as file:
         names, *rows = csv.reader(file)
     # A run that is still going may have written half of its last row.
@@ -20,7 +22,7 @@ def read_columns(path: Path) -> dict[str, list[float]]:
 
 
 def largest(values: list[float]) -> float:
-    """The largest size, or NaN if there is one."""
+    """Returns the largest absolute value, or NaN if any of the values is NaN."""
     return max(map(abs, values), key=lambda v: (math.isnan(v), v), default=0.0)
 
 

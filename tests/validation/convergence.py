@@ -1,4 +1,7 @@
-"""Plots errors against cells: scripts/validate --quick --json | convergence.py PICTURE."""
+"""Plots the error of each validation case against its number of cells.
+
+Usage: scripts/validate --quick --json | python3 tests/validation/convergence.py PICTURE
+"""
 
 import json
 import sys
@@ -9,7 +12,7 @@ if __name__ == "__main__":
     figure = Figure(figsize=(7.5, 4), layout="constrained")
     axes = figure.subplots()
     for row in json.load(sys.stdin):
-        # Only a sharp reference shows the method's own error.
+        # Checks with a wide tolerance are left out: their references are too uncertain for this.
         if "levels" not in row or row["tolerance"] > 0.011 * (abs(row["reference"]) or 1):
             continue
         cells = [int(level) for level in row["levels"]]

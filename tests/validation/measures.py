@@ -1,4 +1,9 @@
-"""The figures that validation takes from a finished run. Each gets the run and its check's keys."""
+"""The quantities that validation computes from the output of a finished run.
+
+Each measure is a function of the run and of the keys of its check in references.toml. The key `of`
+names a column of the history or of a line, `after` is the time from which the history is used, and
+`line` names a line of the case.
+"""
 
 import bisect
 import cmath
@@ -14,19 +19,23 @@ Keys = dict[str, Any]
 
 
 class Run:
+    """The output folder of a finished run."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.history = read_columns(folder / "history.csv")
 
     def line(self, keys: Keys) -> dict[str, list[float]]:
+        """Returns the columns of the line that the check names."""
         return read_columns(self.folder / "lines" / f"{keys['line']}.csv")
 
     def since(self, keys: Keys, column: str = "") -> list[float]:
-        """A column of the history, from the time `after` on."""
+        """Returns a column of the history, by default `of`, for the times later than `after`."""
         first = bisect.bisect_right(self.history["time"], keys.get("after", 0))
         return self.history[column or keys["of"]][first:]
 
     def average(self, keys: Keys, values: Sequence[float]) -> float:
+        """Returns the time average of values that belong to the rows later than `after`."""
         steps = self.since(keys, "dt")
         return sum(dt * value for dt, value in zip(steps, values, strict=True)) / sum(steps)
 
@@ -36,17 +45,19 @@ MEASURES: dict[str, Measure] = {}
 
 
 def measure(function: Measure) -> Measure:
+    """Registers a function as a measure, so that checks can refer to it by its name."""
     MEASURES[function.__name__] = function
     return function
 
 
 def interpolated(xs: list[float], ys: list[float], x: float) -> float:
+    """Interpolates linearly between the points (xs, ys), where xs is ascending."""
     n = min(max(bisect.bisect(xs, x), 1), len(xs) - 1)
     return ys[n - 1] + (ys[n] - ys[n - 1]) * (x - xs[n - 1]) / (xs[n] - xs[n - 1])
 
 
 def rises(xs: list[float], ys: list[float], level: float) -> list[float]:
-    """Where y rises through a level."""
+    """Returns each x at which y rises through a level, by linear interpolation."""
     pairs = pairwise(zip(xs, ys, strict=True))
     return [a + (b - a) * (level - p) / (q - p) for (a, p), (b, q) in pairs if p < level <= q]
 
@@ -68,6 +79,7 @@ def largest(run: Run, keys: Keys) -> float:
 
 @measure
 def amplitude(run: Run, keys: Keys) -> float:
+    """Returns half the difference between the largest and the smallest value of a column."""
     return (max(run.since(keys)) - min(run.since(keys))) / 2
 
 
@@ -78,17 +90,23 @@ def mean(run: Run, keys: Keys) -> float:
 
 @measure
 def mean_size(run: Run, keys: Keys) -> float:
+    """Returns the absolute value of the time average of a column."""
     return abs(mean(run, keys))
 
 
 @measure
 def frequency(run: Run, keys: Keys) -> float:
+    """Returns how often a column rises through its mean in a unit of time, or 0 with no cycle."""
     times = rises(run.since(keys, "time"), run.since(keys), mean(run, keys))
     return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0
 
 
 def first_mode(run: Run, keys: Keys, wave: Callable[[float], float]) -> float:
-    """For a period from `after` to the end. A row holds the mean over the step before it."""
+    """Returns the first Fourier coefficient of a column, for a `wave` that is sin or cos.
+
+    The period lasts from the time `after` to the end of the run. A row of the history holds the
+    mean over the step before it, so the wave is evaluated at the middle of that step.
+    """
     period = run.history["time"][-1] - keys["after"]
     rows = zip(run.since(keys, "time"), run.since(keys, "dt"), run.since(keys), strict=True)
     return run.average(keys, [2 * f * wave(math.tau * (t - dt / 2) / period) for t, dt, f in rows])
@@ -105,6 +123,7 @@ def sine_part(run: Run, keys: Keys) -> float:
 
 
 def steepest(run: Run, keys: Keys) -> tuple[float, float]:
+    """Returns the highest rate at which a column falls, and the time at which it does so."""
     rows = pairwise(zip(run.since(keys, "time"), run.since(keys), strict=True))
     return max(((p - q) / (b - a), (a + b) / 2) for (a, p), (b, q) in rows)
 
@@ -121,37 +140,52 @@ def time_of_fastest_fall(run: Run, keys: Keys) -> float:
 
 @measure
 def drop(run: Run, keys: Keys) -> float:
+    """Returns the value at the start of a line minus the value at its end."""
     values = run.line(keys)[keys["of"]]
     return values[0] - values[-1]
 
 
 @measure
 def wake(run: Run, keys: Keys) -> float:
-    """From the start of a line along x to where the flow last turns downstream."""
+    """Returns the length of the recirculation zone along a line that runs in the x direction.
+
+    It is measured from the start of the line to the last point at which u turns positive.
+    """
     line = run.line(keys)
     return max(rises(line["x"], line["u"], 0), default=line["x"][0]) - line["x"][0]
 
 
 @measure
 def table_error(run: Run, keys: Keys) -> float:
+    """Returns the largest difference between a line and the [x, y] pairs of the key `table`.
+
+    Here `of` names two columns of the line: that of x and that of y.
+    """
     xs, ys = (run.line(keys)[column] for column in keys["of"])
     return max(abs(interpolated(xs, ys, x) - float(y)) for x, y in keys["table"])
 
 
 @measure
 def couette_error(run: Run, keys: Keys) -> float:
-    """Between a wall of radius 1/2 and speed 1, and one of radius 1 at rest."""
+    """Returns the largest error in the velocity profile of circular Couette flow.
+
+    The inner wall has a radius of 1/2 and a speed of 1. The outer has a radius of 1 and is at rest.
+    """
     line = run.line(keys)
     return max(abs(v - 2 / 3 * (1 / r - r)) for r, v in zip(line["x"], line["v"], strict=True))
 
 
 @measure
 def pipe_error(run: Run, keys: Keys) -> float:
-    """As a share of the amplitude on the axis, for a radius and a viscosity of 1."""
+    """Returns the largest error in the velocity profile of Poiseuille or Womersley flow.
+
+    The error is relative to the amplitude on the axis. The pipe's radius and the viscosity are 1,
+    and the key `omega` is the angular frequency of the pressure gradient.
+    """
     omega = float(keys["omega"])
 
     def bessel(r: float) -> complex:
-        """(I0(r sqrt(i omega)) - 1) / (i omega), which holds for a steady flow too."""
+        """Returns (I0(r sqrt(i omega)) - 1) / (i omega), by a series that holds for omega = 0."""
         terms = (
             (1j * omega) ** (k - 1) * (r / 2) ** (2 * k) / math.factorial(k) ** 2
             for k in range(1, 40)

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def run_level(name: str, case: Keys, level: int) -> dict[str, float]:
-    """The value of each check. A run that fails gives NaN for all."""
+    """Runs a case with N = level, and returns the value of each check, or NaN if the run fails."""
     file = ROOT / "cases" / "validation" / f"{case.get('file', name)}.toml"
     settings = [*case.get("set", []), f"parameters.N={level}", "output.fields=[]"]
     settings.append("output.checkpoint_every=false")
@@ -39,11 +39,13 @@ def run_level(name: str, case: Keys, level: int) -> dict[str, float]:
 
 
 def judged(value: float, reference: float, tolerance: float) -> Keys:
+    """Returns the entries of a result row that say whether a value is within its tolerance."""
     passed = abs(value - reference) <= tolerance
     return {"value": value, "reference": reference, "tolerance": tolerance, "passed": passed}
 
 
 def validate(name: str, case: Keys) -> list[Keys]:
+    """Runs a case at all its levels, and returns a row for each check and each order."""
     levels = case["levels"]
     results = [run_level(name, case, level) for level in levels]
     rows = []
@@ -61,7 +63,7 @@ def validate(name: str, case: Keys) -> list[Keys]:
         if "order" in keys:
             ratio = abs((values[-2] - reference) / (values[-1] - reference))
             order = math.log(ratio) / math.log(levels[-1] / levels[-2])
-            # Only an order below the method's 2 is a fault.
+            # The method is of second order. A higher order passes, so only a lower bound applies.
             verdict = judged(order, 2, 2 - keys["order"]) | {"passed": order >= keys["order"]}
             rows.append({"case": name, "quantity": f"order of {quantity}", **verdict})
     return rows
