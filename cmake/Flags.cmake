@@ -12,6 +12,9 @@ target_compile_features(nuphar_stencils INTERFACE cxx_std_20)
 target_include_directories(nuphar_stencils INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${generated}>" $<INSTALL_INTERFACE:include>)
 target_link_libraries(nuphar_stencils INTERFACE Kokkos::kokkos)
+if(NUPHAR_PORTABLE OR kokkos_has_other_gpu)
+  target_compile_definitions(nuphar_stencils INTERFACE NUPHAR_PORTABLE)
+endif()
 
 if(NUPHAR_CUDA)
   # nvcc only warns of host code in a kernel, and then leaves the call out. 20178 is a captured
@@ -20,7 +23,7 @@ if(NUPHAR_CUDA)
   list(TRANSFORM errors PREPEND --diag_error=)
   list(JOIN errors , errors)
   target_compile_options(nuphar_stencils INTERFACE "SHELL:-Xcudafe ${errors}")
-else()
+elseif(NOT kokkos_has_other_gpu)
   # Neither flag changes a result. Without them, selections and roots keep loops from vectorising.
   target_compile_options(nuphar_stencils INTERFACE -fno-trapping-math -fno-math-errno)
   include(CheckCXXCompilerFlag)

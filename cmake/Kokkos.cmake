@@ -2,6 +2,7 @@
 # built here from the source in NUPHAR_DEPS.
 
 set(kokkos_prefix "${PROJECT_BINARY_DIR}/kokkos")
+include("${CMAKE_CURRENT_LIST_DIR}/KokkosCuda.cmake")
 
 # Sets `result` to the compute capability to build for, without its dot.
 function(nuphar_cuda_capability result)
@@ -41,7 +42,6 @@ function(nuphar_build_kokkos)
   file(COPY "${NUPHAR_DEPS}/kokkos/" DESTINATION "${work}/source")
   if(NUPHAR_CUDA)
     nuphar_cuda_capability(capability)
-    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KokkosCuda.cmake")
     nuphar_prepare_kokkos_for_cuda("${work}/source" ${capability} architecture)
     set(ENV{NVCC_WRAPPER_DEFAULT_COMPILER} "${CMAKE_CXX_COMPILER}")
     set(options "-DCMAKE_CXX_COMPILER=${work}/source/bin/nvcc_wrapper" -DKokkos_ENABLE_CUDA=ON
@@ -67,6 +67,8 @@ endfunction()
 
 if(NUPHAR_CUDA)
   set(kokkos_device CUDA)
+  # Kokkos 3.4's package makes its own CUDA:: targets unless they exist, and CMake 4 rejects those.
+  find_package(CUDAToolkit REQUIRED)
 else()
   set(kokkos_device OPENMP)
 endif()
@@ -96,7 +98,14 @@ if(NOT NUPHAR_CUDA AND "CUDA" IN_LIST Kokkos_DEVICES)
     "The Kokkos in ${Kokkos_DIR} runs on CUDA. Use the cuda preset, or set Kokkos_ROOT to an "
     "OpenMP one.")
 endif()
-if(NOT NUPHAR_CUDA AND NOT "OPENMP" IN_LIST Kokkos_DEVICES)
+if(NUPHAR_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+  nuphar_require_kokkos_for_cuda_13(${Kokkos_VERSION})
+endif()
+set(kokkos_has_other_gpu FALSE)
+if("HIP" IN_LIST Kokkos_DEVICES OR "SYCL" IN_LIST Kokkos_DEVICES)
+  set(kokkos_has_other_gpu TRUE)
+  message(WARNING "Nuphar has not been tested with HIP or SYCL. It will use its portable loops.")
+elseif(NOT NUPHAR_CUDA AND NOT "OPENMP" IN_LIST Kokkos_DEVICES)
   message(WARNING "The Kokkos in ${Kokkos_DIR} has no OpenMP back end, so runs may use one core.")
 endif()
 if("CUDA_CONSTEXPR" IN_LIST Kokkos_OPTIONS)

@@ -11,18 +11,46 @@ function(nuphar_edit file old new)
   file(WRITE "${file}" "${text}")
 endfunction()
 
+# Fails for the versions that CUDA 13 cannot compile. A 3.4 that works has had the edits below.
+function(nuphar_require_kokkos_for_cuda_13 version)
+  if(version VERSION_GREATER_EQUAL 3.5 AND version VERSION_LESS 4.7.1)
+    message(FATAL_ERROR
+      "CUDA 13 needs Kokkos 4.7.01 or later, and this is Kokkos ${version}. Use a newer Kokkos or "
+      "CUDA 12, or let Nuphar build Debian's Kokkos 3.4, which it adapts to CUDA 13.")
+  endif()
+endfunction()
+
 # Edits the source, and sets `result` to Kokkos's name for the compute capability.
 function(nuphar_prepare_kokkos_for_cuda source capability result)
-  set(names VOLTA70 TURING75 AMPERE80 AMPERE86 ADA89 HOPPER90 BLACKWELL100 BLACKWELL120)
-  list(FILTER names INCLUDE REGEX "[A-Z]${capability}$")
-  if(NOT names)
-    message(FATAL_ERROR "Unknown compute capability '${capability}'. Set NUPHAR_CUDA_ARCH to one "
-                        "of 70, 75, 80, 86, 89, 90, 100 and 120.")
+  execute_process(COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --list-gpu-arch OUTPUT_VARIABLE listed)
+  string(REGEX MATCHALL "[0-9]+" capabilities "${listed}")
+  if(NOT capability IN_LIST capabilities)
+    list(SORT capabilities COMPARE NATURAL)
+    list(JOIN capabilities ", " capabilities)
+    message(FATAL_ERROR
+      "CUDA ${CUDAToolkit_VERSION} cannot build for compute capability '${capability}'. Set "
+      "NUPHAR_CUDA_ARCH to one of ${capabilities}. A Volta card (70) needs CUDA 12.")
+  endif()
+
+  file(STRINGS "${source}/CMakeLists.txt" version REGEX "^set\\(Kokkos_VERSION_(MAJOR|MINOR|PATCH) ")
+  string(REGEX MATCHALL "[0-9]+" version "${version}")
+  list(JOIN version . version)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+    nuphar_require_kokkos_for_cuda_13(${version})
+  endif()
+
+  file(READ "${source}/cmake/kokkos_arch.cmake" architectures)
+  if(architectures MATCHES "\\(([A-Z]+${capability}) +GPU")
+    set(names ${CMAKE_MATCH_1})
+  elseif(version MATCHES "^3\\.4\\.")
+    set(names SM${capability})
+  else()
+    message(FATAL_ERROR
+      "Kokkos ${version} does not know compute capability ${capability}. Use a newer Kokkos, or set "
+      "NUPHAR_CUDA_ARCH to an earlier capability of the same generation.")
   endif()
   set(${result} ${names} PARENT_SCOPE)
-
-  file(STRINGS "${source}/CMakeLists.txt" version REGEX "set\\(Kokkos_VERSION_(MAJOR|MINOR) ")
-  if(NOT version MATCHES "MAJOR 3\\).*MINOR 4\\)")
+  if(NOT version MATCHES "^3\\.4\\.")
     return()
   endif()
 

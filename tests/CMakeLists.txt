@@ -7,13 +7,13 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-file(GLOB kernel_tests CONFIGURE_DEPENDS exec/*.cpp grid/*.cpp library/*.cpp poisson/*.cpp)
+file(GLOB kernel_tests CONFIGURE_DEPENDS exec/*.cpp grid/*.cpp library/*_test.cpp poisson/*.cpp)
 add_library(nuphar_kernel_tests OBJECT ${kernel_tests})
+target_include_directories(nuphar_kernel_tests PRIVATE .)
 target_link_libraries(nuphar_kernel_tests PRIVATE nuphar_stencils GTest::gtest)
 
-file(GLOB host_tests CONFIGURE_DEPENDS */*.cpp)
+file(GLOB host_tests CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
-list(FILTER host_tests EXCLUDE REGEX "/(consumer|fuzz|misuse)/[^/]*$")
 add_library(nuphar_host_tests OBJECT ${host_tests})
 target_include_directories(nuphar_host_tests PRIVATE .)
 target_compile_options(nuphar_host_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
@@ -25,9 +25,18 @@ target_link_libraries(nuphar_tests PRIVATE nuphar GTest::gtest)
 add_dependencies(nuphar_tests nuphar_program)
 include(GoogleTest)
 gtest_discover_tests(nuphar_tests DISCOVERY_MODE PRE_TEST)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/labels.cmake")
+
+add_executable(embedded library/embedded.cpp)
+if(NUPHAR_MPI AND MPI_C_FOUND)
+  target_compile_definitions(embedded PRIVATE NUPHAR_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_include_directories(embedded SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+endif()
+target_link_libraries(embedded PRIVATE nuphar::nuphar)
 
 add_test(NAME Tutorial.ShowsTheCompiledExample WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
          COMMAND sh -c "sed -n '/^```cpp/,/^```$/p' docs/tutorial.md | grep -v '^```' | diff - cases/operators/heat.cpp")
+set_tests_properties(Tutorial.ShowsTheCompiledExample PROPERTIES LABELS quick)
 
 # This target only gives clang-tidy the file's flags.
 add_library(nuphar_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp)
@@ -53,7 +62,7 @@ file(GLOB python_tests CONFIGURE_DEPENDS */*_test.py)
 foreach(script IN LISTS python_tests)
   cmake_path(GET script STEM name)
   add_test(NAME Python.${name} COMMAND ${test_python} -B "${script}")
-  set_tests_properties(Python.${name} PROPERTIES
+  set_tests_properties(Python.${name} PROPERTIES LABELS slow
     ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/run"
     DISABLED "$<BOOL:${lacks_modules}>")
 endforeach()

@@ -5,6 +5,7 @@
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/mat.hpp"
 #include "nuphar/core/ode.hpp"
+#include "nuphar/exec/runtime.hpp"
 #include "nuphar/grid/array.hpp"
 #include "nuphar/io/snapshots.hpp"
 #include "nuphar/poisson/poisson.hpp"

@@ -9,7 +9,8 @@ namespace nuphar {
 
 /// A case, running in D dimensions and in the type T, whatever precision the case names. T is
 /// float, double or a Dual of either; with a Dual, results carry their derivatives with respect to
-/// the variables that the extensions capture. It needs a Runtime.
+/// the variables that the extensions capture. Making one needs a Runtime. After that it keeps
+/// alive what it needs, and runs its kernels on a stream of its own.
 template <class T, int D>
 class Simulation {
  public:
@@ -33,7 +34,7 @@ class Simulation {
     return driver_->run(options, after_step);
   }
 
-  /// The same, with the flags of a command line over the options.
+  /// Runs likewise, with the flags of a command line over the options.
   int run(int argc, char** argv, RunOptions const& options = {},
           std::function<void()> const& after_step = {}) {
     return run(detail::with_flags(options, argc, argv, true), after_step);
@@ -47,7 +48,7 @@ class Simulation {
 
   /// Takes one step, unless it has finished, and writes nothing.
   void step() {
-    if (!finished()) driver_->stepper().step();
+    if (!finished()) driver_->enter([&] { driver_->stepper().step(); });
   }
 
   bool finished() const { return clock().finished(); }
@@ -63,8 +64,12 @@ class Simulation {
     return flow().load(driver_->body(body)).moment;
   }
 
-  /// For the program's own loops.
-  FlowView<T, D> view() const { return flow().view(); }
+  /// The flow's fields, for the program's own loops to read until the next step.
+  FlowView<T, D> view() const {
+    std::optional<FlowView<T, D>> result;
+    driver_->enter([&] { result.emplace(flow().view()); });
+    return *result;
+  }
 
  private:
   detail::Clock const& clock() const { return driver_->stepper().clock(); }

@@ -11,6 +11,7 @@
 #include "case/models.hpp"
 #include "case/output.hpp"
 #include "nuphar/io/file.hpp"
+#include "nuphar/stencil/limiters.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -34,8 +35,8 @@ void read_initial(std::optional<Entry> const& initial, Setup& setup) {
   }
   if (auto const velocity = initial ? initial->find("velocity") : std::nullopt) {
     setup.initial_velocity = velocity->formulas(setup.dimensions, {setup.dimensions});
-  } else if (std::ranges::count(setup.sides, SideKind::inflow, &Side::kind) == 1) {
-    Side const& inflow = *std::ranges::find(setup.sides, SideKind::inflow, &Side::kind);
+  } else if (std::ranges::count_if(setup.sides, &SideKind::is_inflow, &Side::kind) == 1) {
+    Side const& inflow = *std::ranges::find_if(setup.sides, &SideKind::is_inflow, &Side::kind);
     double const place = setup.grid.corner(inflow.high * setup.grid.size)[inflow.axis];
     for (int j = 0; j < 3; ++j) {
       setup.initial_velocity[j] =
@@ -58,7 +59,7 @@ void read_numerics(Entry const& table, Setup& setup) {
     setup.double_precision = precision->choice({"single", "double"}) == 1;
   }
   if (auto const scheme = table.find("convection")) {
-    setup.convection = static_cast<Convection>(scheme->choice({"quick", "van-leer", "central"}));
+    setup.convection = scheme->choice(ConvectionSchemes::names());
   }
 
   if (auto const tolerance = table.find("tolerance")) setup.tolerance = tolerance->positive();

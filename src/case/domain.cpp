@@ -47,11 +47,11 @@ void read_side(Entry const& entry, int dimensions, Side& side) {
   bool const is_table = entry.node().kind == Node::Kind::table;
   if (is_table) entry.allow({"type", "velocity"});
   Entry const type = is_table ? entry.at("type", "type = \"wall\"") : entry;
-  side.kind = static_cast<SideKind>(type.choice({"slip", "periodic", "wall", "inflow", "outflow"}));
+  side.kind = SideKind(type.choice(SideConditions::names()));
   if (auto const velocity = entry.find("velocity")) {
-    if (!holds_velocity(side.kind)) velocity->fail(R"(only a "wall" or an "inflow" has one.)");
+    if (!side.kind.has_velocity) velocity->fail(R"(only a "wall" or an "inflow" has one.)");
     side.velocity = velocity->formulas(dimensions, {dimensions, true});
-  } else if (side.kind == SideKind::inflow) {
+  } else if (side.kind.is_inflow()) {
     entry.fail(
         fmt::format(R"(an inflow needs a velocity: {{ type = "inflow", velocity = [1, 0{}] }})",
                     dimensions == 3 ? ", 0" : ""));
@@ -105,14 +105,14 @@ void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
   }
   for (std::size_t n = 0; n < entries.size(); ++n) {
     Side const& side = setup.sides[n];
-    setup.grid.periodic[side.axis] = side.kind == SideKind::periodic;
-    if (side.kind == SideKind::periodic && setup.sides[n ^ 1].kind != side.kind) {
+    setup.grid.periodic[side.axis] = side.kind.periodic;
+    if (side.kind.periodic && !setup.sides[n ^ 1].kind.periodic) {
       entries[n].fail(
           fmt::format("both faces of an axis are periodic or neither is. Write {} = "
                       "\"periodic\" alone.",
                       axis_names[side.axis]));
     }
-    if (side.kind == SideKind::outflow && setup.grid.size[side.axis] < 2) {
+    if (side.kind.open && setup.grid.size[side.axis] < 2) {
       entries[n].fail("an outflow needs two or more cells along its axis.");
     }
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/eddy_models.hpp"
 #include "nuphar/core/spelling.hpp"
 
 namespace nuphar::detail {
@@ -18,7 +19,7 @@ void read_sides(Entry const& table, Setup const& setup, CarriedScalar& scalar) {
     auto entry = table.find(side.name());
     if (!entry) entry = table.find(axis_names[side.axis]);
     if (!entry) continue;
-    if (side.kind == SideKind::periodic)
+    if (side.kind.periodic)
       entry->fail("a periodic face holds no value. Remove this, or make the face a wall.");
     scalar.on_sides[n] = entry->formula({setup.dimensions, true});
   }
@@ -45,10 +46,12 @@ CarriedScalar read_scalar(Entry const& table, Setup const& setup, Names& names) 
 
 void read_turbulence(Entry const& table, Setup& setup) {
   table.allow({"model", "constant", "prandtl"});
-  int const model =
-      table.at("model", "model = \"wale\"").choice({"smagorinsky", "wale", "vreman", "none"});
-  if (model == 3) return;
-  Turbulence turbulence{static_cast<Turbulence::Model>(model), std::array{0.17, 0.5, 0.07}[model]};
+  Words names = EddyModels::names();
+  names.emplace_back("none");
+  Turbulence turbulence{.model = table.at("model", "model = \"wale\"").choice(names)};
+  if (names[turbulence.model] == "none") return;
+  EddyModels::with(turbulence.model,
+                   [&](auto model) { turbulence.constant = model.default_constant; });
   if (auto const constant = table.find("constant")) turbulence.constant = constant->not_negative();
   if (auto const prandtl = table.find("prandtl")) turbulence.prandtl = prandtl->positive();
   setup.turbulence = turbulence;

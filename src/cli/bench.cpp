@@ -5,7 +5,11 @@
 
 #include "case/bundled.hpp"
 #include "cli/commands.hpp"
+#include "nuphar/core/stopwatch.hpp"
+#include "nuphar/exec/device.hpp"
+#include "nuphar/exec/profile.hpp"
 #include "nuphar/exec/runtime.hpp"
+#include "nuphar/parallel/communicator.hpp"
 #include "output/history.hpp"
 #include "run/earlier_state.hpp"
 

@@ -4,8 +4,10 @@
 
 #include "case/bundled.hpp"
 #include "cli/commands.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/exec/runtime.hpp"
 #include "nuphar/flow/memory.hpp"
+#include "nuphar/parallel/communicator.hpp"
 #include "output/overview.hpp"
 #include "run/earlier_state.hpp"
 

@@ -4,9 +4,10 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/io/checkpoint.hpp"
 #include "nuphar/io/contour.hpp"
+#include "nuphar/parallel/communicator.hpp"
 #include "nuphar/version.hpp"
 
 namespace nuphar::detail {
@@ -74,9 +75,10 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Incompressible flow past moving bodies.", "nuphar");
   app.set_version_flag(
       "--version",
-      fmt::format("nuphar {}\nback end: {}\nKokkos: {}\nMPI: {}\nparallel HDF5: {}\nVTK: {}",
-                  version, backend_name(), kokkos_version(), has_mpi() ? "yes" : "no",
-                  has_parallel_hdf5() ? "yes" : "no", has_vtk() ? "yes" : "no"));
+      fmt::format(
+          "nuphar {}\nback end: {}\nKokkos: {}\nloops: {}\nMPI: {}\nparallel HDF5: {}\nVTK: {}",
+          version, backend_name(), kokkos_version(), loops_name(), has_mpi() ? "yes" : "no",
+          has_parallel_hdf5() ? "yes" : "no", has_vtk() ? "yes" : "no"));
   app.require_subcommand(0, 1);
   CaseOptions which;
   RunOptions run_options;

@@ -1,14 +1,19 @@
+#include <optional>
+
 #include "cli/commands.hpp"
 #include "nuphar/core/error.hpp"
-#include "nuphar/parallel/communicator.hpp"
+#include "nuphar/parallel/context.hpp"
 
 int main(int argc, char** argv) {
   using nuphar::Error;
-  nuphar::detail::Ranks ranks;
+  std::optional<nuphar::detail::RuntimeContext> ranks;
   auto const fail = [&](char const* message, Error::Kind kind) {
-    return ranks.fail(static_cast<int>(kind), message);
+    if (ranks) return ranks->finish(static_cast<int>(kind), message);
+    nuphar::detail::print_error(message);
+    return static_cast<int>(kind);
   };
   try {
+    ranks.emplace();
     return nuphar::detail::dispatch(argc, argv);
   } catch (Error const& error) {
     return fail(error.what(), error.kind());

@@ -1,6 +1,7 @@
 #include "run/run.hpp"
 
 #include "cli/commands.hpp"
+#include "nuphar/exec/runtime.hpp"
 
 namespace nuphar::detail {
 

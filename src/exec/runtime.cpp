@@ -1,223 +1,271 @@
+// Starts Kokkos once for the process, and gives each context its stream and its scratch memory.
 #include "nuphar/exec/runtime.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <cctype>
+#include <atomic>
+#include <bit>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
-#include <memory>
-#include <thread>
-#include <utility>
+#include <mutex>
 
 #include "nuphar/exec/buffer.hpp"
-#include "nuphar/exec/fused.hpp"
+#include "nuphar/exec/profile.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "nuphar/exec/cuda/launch.hpp"
+#endif
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
 namespace nuphar {
-
-Runtime::Runtime() : owner_(!Kokkos::is_initialized()) {
-  if (!owner_) return;
-#ifdef KOKKOS_ENABLE_CUDA
-  int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
-    throw Error(Error::Kind::resources,
-                "this build runs on an NVIDIA GPU, and finds none. Check that nvidia-smi lists "
-                "one, or use the CPU build (scripts/build cpu).");
-  }
-  if (ranks() > 1)
-    setenv("KOKKOS_DEVICE_ID", std::to_string(detail::local_rank() % count).c_str(), 0);
-#endif
-#ifdef _OPENMP
-  if (ranks() > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
-    int const cores = static_cast<int>(std::thread::hardware_concurrency());
-    omp_set_num_threads(clamp(cores / detail::local_rank_count(), 1, omp_get_max_threads()));
-  }
-#endif
-  // Kokkos would otherwise advise on thread binding at every start.
-  setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
-  Kokkos::initialize();
-}
-
-Runtime::~Runtime() {
-  if (owner_) Kokkos::finalize();
-}
-
 namespace detail {
 namespace {
 
-Profile* recording = nullptr;
+/// The options for Kokkos::initialize. What the environment sets is left to Kokkos.
+std::vector<std::string> kokkos_options() {
+  std::vector<std::string> options{"nuphar"};
+  [[maybe_unused]] auto const unless_set = [&](char const* variable, std::string const& option) {
+    if (std::getenv(variable) == nullptr) options.push_back(option);
+  };
+  // Kokkos would otherwise advise on the binding of threads at every start.
+  unless_set("KOKKOS_DISABLE_WARNINGS", "--kokkos-disable-warnings");
+#if defined(KOKKOS_ENABLE_CUDA)
+  int gpus = 0;
+  if (cudaError_t const status = cudaGetDeviceCount(&gpus); status != cudaSuccess) {
+    throw Error(Error::Kind::resources,
+                std::string("this build runs on an NVIDIA GPU, and CUDA cannot use one: ") +
+                    cudaGetErrorString(status) +
+                    ". Check that nvidia-smi lists a GPU, with a driver for CUDA " +
+                    std::to_string(CUDART_VERSION / 1000) +
+                    " or later, or use the CPU build (scripts/build cpu).");
+  }
+  if (rank_count() > 1)
+    unless_set("KOKKOS_DEVICE_ID",
+               "--kokkos-device-id=" + std::to_string(local_ranks().rank % gpus));
+#elif defined(_OPENMP)
+  // OpenMP counts the cores of this process's affinity mask, which other ranks may share.
+  int const threads = max(omp_get_num_procs() / local_ranks().sharing_cores, 1);
+  std::string const option = KOKKOS_VERSION < 30700 ? "--kokkos-threads=" : "--kokkos-num-threads=";
+  if (rank_count() > 1 && std::getenv("KOKKOS_NUM_THREADS") == nullptr)
+    unless_set("OMP_NUM_THREADS", option + std::to_string(min(threads, omp_get_max_threads())));
+#endif
+  return options;
+}
 
-/// What the kernel and the control group of this process would still grant it.
-std::int64_t available_host_memory() {
-  std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;) {
-    if (std::int64_t kib = 0; word == "MemAvailable:" && meminfo >> kib) bytes = kib * 1024;
+/// Kokkos, if Nuphar has started it. It is finalised when the process exits, after the last context
+/// that uses it.
+struct OwnKokkos {
+  OwnKokkos() {
+    std::vector<std::string> options = kokkos_options();
+    std::vector<char*> arguments(options.size() + 1);
+    std::ranges::transform(options, arguments.begin(), [](std::string& o) { return o.data(); });
+    int count = static_cast<int>(options.size());
+    Kokkos::initialize(count, arguments.data());
   }
-  std::vector<std::string> limits{"/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::")) continue;
-    for (auto end = line.size(); end != std::string::npos; end = line.rfind('/', end - 1)) {
-      limits.push_back("/sys/fs/cgroup" + line.substr(3, end - 3) + "/memory.max");
-    }
+
+  ~OwnKokkos() {
+    if (Kokkos::is_initialized()) Kokkos::finalize();
   }
-  for (auto const& path : limits) {
-    if (std::int64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+
+  OwnKokkos(OwnKokkos const&) = delete;
+  OwnKokkos& operator=(OwnKokkos const&) = delete;
+};
+
+std::mutex starting;
+std::weak_ptr<OwnKokkos> own_kokkos;
+std::atomic<bool> kokkos_ended = false;
+
+/// A program may finalise Kokkos itself while contexts still live.
+void watch_for_the_end() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    Kokkos::push_finalize_hook([] {
+      kokkos_ended = true;
+      Context::release_all();
+    });
+  });
+}
+
+/// A stream that no other context uses.
+class OwnStream {
+ public:
+#ifdef KOKKOS_ENABLE_CUDA
+  OwnStream() {
+    check_cuda("new stream", cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
   }
-  return bytes / local_rank_count();
+  ~OwnStream() { cudaStreamDestroy(stream_); }
+  Space space() const { return Space(stream_); }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+#elif KOKKOS_VERSION >= 40000
+  static Space space() {
+    return Kokkos::Experimental::partition_space(Space(), std::vector<int>{1})[0];
+  }
+#else
+  // Kokkos 3 has only one instance on a CPU. It runs the loops of other threads on those threads.
+  static Space space() { return {}; }
+#endif
+};
+
+/// CUDA keeps a current GPU for each thread of the host, and a new thread starts with the first.
+void choose_gpu() {
+#ifdef KOKKOS_ENABLE_CUDA
+  thread_local cudaError_t const status = cudaSetDevice(Space().cuda_device());
+  check_cuda("choice of GPU", status);
+#endif
+}
+
+/// What a context needs to launch kernels.
+struct Device {
+  std::shared_ptr<OwnKokkos> kokkos = own_kokkos.lock();
+  std::unique_ptr<OwnStream> stream =
+      Context::current().stream() == Context::Stream::own ? std::make_unique<OwnStream>() : nullptr;
+  Space space = stream ? stream->space() : Space();
+  Buffer<double> partial_sums;
+  Kokkos::View<double*, PinnedSpace> results;
+  std::int64_t allocated_bytes = 0;
+  Profile* profile = nullptr;
+
+  Device() {
+    watch_for_the_end();
+    if (stream) Space().fence();
+  }
+  ~Device() {
+    if (stream) space.fence();
+  }
+  Device(Device const&) = delete;
+  Device& operator=(Device const&) = delete;
+};
+
+Device& device() {
+  require_backend();
+  return Context::current().resource<Device>();
+}
+
+/// A NaN that no sum gives. It marks a result that has not arrived.
+constexpr std::uint64_t not_yet = 0x7FF5'5555'5555'5555;
+
+void fence_after([[maybe_unused]] char const* label) {
+#ifdef KOKKOS_ENABLE_CUDA
+  // Kokkos's own fence would abort the process on a failure.
+  check_cuda(label, cudaStreamSynchronize(space().cuda_stream()));
+#else
+  if constexpr (on_gpu) space().fence();
+#endif
 }
 
 }  // namespace
 
-std::string backend_name() {
-  std::string name = Kokkos::DefaultExecutionSpace::name();
-  for (char& c : name) c = static_cast<char>(std::tolower(c));
-  return name;
-}
-
-std::string kokkos_version() {
-  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
-         "." + std::to_string(KOKKOS_VERSION % 100);
-}
-
-#ifdef KOKKOS_ENABLE_CUDA
-
-std::string device_description() { return Kokkos::Cuda().cuda_device_prop().name; }
-
-std::int64_t available_memory() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check_cuda("memory query", cudaMemGetInfo(&free, &total));
-  int gpus = 1;
-  cudaGetDeviceCount(&gpus);
-  // A launcher that shows each rank one GPU may well have given each its own.
-  return static_cast<std::int64_t>(free) / (gpus == 1 ? 1 : divide_up(local_rank_count(), gpus));
-}
-
-std::int64_t idle_host_memory() { return available_host_memory() / 2; }
-
-void copy_bytes(void* to, void const* from, std::size_t count) {
-  fence();
-  check_cuda("copy", cudaMemcpy(to, from, count, cudaMemcpyDefault));
-}
-
-#else
-
-std::string device_description() {
-  // NOLINTNEXTLINE(readability-static-accessed-through-instance): not static from Kokkos 4 on
-  int const threads = Kokkos::DefaultExecutionSpace().concurrency();
-  return std::to_string(threads) + (threads == 1 ? " CPU thread" : " CPU threads");
-}
-
-std::int64_t available_memory() { return available_host_memory(); }
-
-std::int64_t idle_host_memory() { return 0; }
-
-void copy_bytes(void* to, void const* from, std::size_t count) { std::memcpy(to, from, count); }
-
-#endif
-
-bool band_fills_grid(std::int64_t cells, std::int64_t band_cells) {
-  return (on_gpu ? 6 : 16) * band_cells > cells || (cells > 0 && cells <= gang_cells);
-}
-
-void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#if defined(MADV_HUGEPAGE) && !defined(KOKKOS_ENABLE_CUDA)
-  constexpr std::size_t page = std::size_t{1} << 21;
-  if (std::align(page, page, start, bytes) != nullptr)
-    madvise(start, bytes / page * page, MADV_HUGEPAGE);
-#endif
-}
-
-std::int64_t& allocated_bytes() {
-  static std::int64_t bytes = 0;
-  return bytes;
-}
-
-double copy_bandwidth() {
-  // Far larger than any cache, where there is room for that.
-  constexpr int row = 4096;
-  auto const rows = static_cast<int>(clamp(available_memory() / 64 / row, 1, 32768));
-  Region<2> const cells{{}, {row, rows}};
-  auto const from = allocate<double>("copy", cells.size());
-  auto const to = allocate<double>("copy", cells.size());
-  double best = infinity;
-  for (int repeat = 0; repeat < 5; ++repeat) {
-    fence();
-    wait_for_ranks();
-    Stopwatch const stopwatch;
-    for_each(
-        "copy", cells, KOKKOS_LAMBDA(Index<2> I) { to(cells.rank(I)) = from(cells.rank(I)); });
-    fence();
-    wait_for_ranks();
-    best = std::min(best, stopwatch.seconds());
+void require_backend() {
+  if (!Kokkos::is_initialized()) {
+    throw Error(Error::Kind::bad_input,
+                kokkos_ended ? "Kokkos has been finalised, and cannot start again. Call "
+                               "Kokkos::finalize after the last use of Nuphar."
+                             : "Nuphar has not been started. Declare a nuphar::Runtime first in "
+                               "main, before any field, array or Simulation.");
   }
-  return 2.0 * sizeof(double) * sum_over_ranks(static_cast<double>(cells.size())) / best;
+  choose_gpu();
 }
 
-Fault* fault_record() {
+Space const& space() { return device().space; }
+std::int64_t& allocated_bytes() { return device().allocated_bytes; }
+void fence() { fence_after("fence"); }
+
 #ifdef KOKKOS_ENABLE_CUDA
-  static Fault* const record = [] {
-    Fault* pinned = nullptr;
-    if (cudaMallocHost(&pinned, sizeof(Fault)) == cudaSuccess) *pinned = {};
-    return pinned;
-  }();
-  return record;
+
+void check_cuda(char const* label, cudaError_t status) {
+  if (status == cudaSuccess) return;
+  throw Error(Error::Kind::resources, std::string("CUDA failed in or before '") + label +
+                                          "': " + cudaGetErrorString(status));
+}
+
+void check_launch(char const* label) { check_cuda(label, cudaGetLastError()); }
+
 #else
-  static Fault record{};
-  return &record;
+
+void check_launch(char const* /*label*/) {}
+
+#endif
+
+void run_in(Context& context, std::function<void()> const& work) {
+  require_backend();
+  if (Context::find() != nullptr) fence();
+  // The program may also have launched kernels on Kokkos's default instance itself.
+  if constexpr (on_gpu) Space().fence();
+  Context::Scope const scope(context);
+  work();
+  fence();
+}
+
+void launch_on_host([[maybe_unused]] char const* label, [[maybe_unused]] std::int64_t count,
+                    [[maybe_unused]] void const* work,
+                    [[maybe_unused]] void (*call)(void const*, std::int64_t)) {
+#ifndef KOKKOS_ENABLE_CUDA
+  Space const& threads = space();
+#ifdef NUPHAR_TUNED_CPU
+  // Waking the other threads would take longer than a single item does.
+  if (count == 1 && !Kokkos::Profiling::profileLibraryLoaded()) return call(work, 0);
+#endif
+  if constexpr (!on_gpu) {
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_for(label, Policy(threads, 0, count), [=](std::int64_t n) { call(work, n); });
+  }
 #endif
 }
 
-void report_fault(char const* label) {
-  fence();
-  Fault const fault = std::exchange(*fault_record(), {});
-  if (fault.count == 0) return;
-  auto const text = [&](Index<3> const& I) {
-    std::string list = std::to_string(I[0]);
-    for (int j = 1; j < fault.dimensions; ++j) list += ", " + std::to_string(I[j]);
-    return "(" + list + ")";
-  };
-  throw Error(Error::Kind::bad_input, std::string("kernel '") + label +
-                                          "' went out of bounds at index " + text(fault.index) +
-                                          ". Keep within " + text(fault.bounds.lower) + " to " +
-                                          text(fault.bounds.upper - filled<3>(1)) + ".");
+std::span<double> expect_results(std::size_t count) {
+  auto& room = device().results;
+  if (count > room.size()) {
+    fence();
+    room = decltype(Device::results)(Kokkos::view_alloc("results", Kokkos::WithoutInitializing),
+                                     2 * count + 256);
+  }
+  std::fill_n(room.data(), count, std::bit_cast<double>(not_yet));
+  return {room.data(), count};
 }
 
-void refuse_host_access() {
-  throw Error(Error::Kind::bad_input,
-              "a Field or an Array was used outside a kernel, and its values are on the GPU. Bring "
-              "them over with to_vector, or use a Table, which the host can read.");
+void await_results(char const* label, std::span<double const> results) {
+  double const volatile* const values = results.data();
+  // After so many looks, the kernel is either long or has failed, and a fence tells which.
+  constexpr int most_looks = 1 << 18;
+  std::size_t arrived = 0;
+  for (int looks = 0; arrived < results.size() && looks < most_looks; ++looks) {
+    double const value = values[arrived];
+    if (std::bit_cast<std::uint64_t>(value) != not_yet) ++arrived;
+  }
+  if (arrived < results.size()) fence_after(label);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-void fence() { Kokkos::fence(); }
+double* partial_sums(std::size_t count) {
+  reserve(device().partial_sums, "partial sums", static_cast<std::int64_t>(count));
+  return device().partial_sums.data();
+}
 
 void record_kernels(Profile* profile) {
   fence();
-  recording = profile;
+  device().profile = profile;
 }
 
-KernelScope::KernelScope(Label label, std::int64_t cells)
-    : label_(label.name), bytes_(label.bytes * static_cast<double>(cells)) {
-  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::pushRegion(label_);
-}
-
-KernelScope::~KernelScope() {
-  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::popRegion();
-  if (recording == nullptr) return;
-  fence();
-  Cost& cost = (*recording)[label_];
+KernelTimer::~KernelTimer() {
+  if (std::uncaught_exceptions() > 0 || device().profile == nullptr) return;
+  space().fence();
+  Cost& cost = (*device().profile)[label_];
   cost.seconds += stopwatch_.seconds();
   cost.bytes += bytes_;
 }
 
 }  // namespace detail
+
+void Runtime::start() {
+  std::lock_guard const lock(detail::starting);
+  if (!Kokkos::is_initialized() && !detail::kokkos_ended) {
+    static auto const kokkos = std::make_shared<detail::OwnKokkos>();
+    detail::own_kokkos = kokkos;
+  }
+  detail::require_backend();
+  detail::watch_for_the_end();
+}
+
 }  // namespace nuphar

@@ -68,7 +68,7 @@ void require_constant_volume(Setup const& setup) {
   std::ranges::copy_if(setup.bodies, std::back_inserter(deforming),
                        [](Body const& body) { return body.shape->deforms(); });
   bool const closed = std::ranges::all_of(setup.sides, [](Side const& side) {
-    return side.kind != SideKind::outflow && side.velocity.is_zero(side.axis);
+    return !side.kind.open && side.velocity.is_zero(side.axis);
   });
   if (deforming.empty() || !closed) return;
   double first = 0;

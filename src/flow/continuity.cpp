@@ -20,7 +20,7 @@ struct Budget {
 void require_way_out(Setup const& setup, Census& census, double t) {
   std::map<std::int64_t, Budget> budgets;
   for (Side const& side : setup.sides) {
-    bool const vent = side.kind == SideKind::outflow;
+    bool const vent = side.kind.open;
     if (!vent && side.velocity.is_zero(side.axis)) continue;
     for (Vec3 const& x : setup.sample_points(std::numeric_limits<int>::max(), side)) {
       Index<3> const cell = cell_at(setup.grid, x);
@@ -37,7 +37,7 @@ void require_way_out(Setup const& setup, Census& census, double t) {
     // Whole cells count here, so bodies make the sums rough.
     double const slack = setup.bodies.empty() ? 0.01 : 0.1;
     if (budget.vented || !(abs(budget.net) > slack * budget.gross)) continue;
-    bool const has_outflow = std::ranges::count(setup.sides, SideKind::outflow, &Side::kind) > 0;
+    bool const has_outflow = setup.has_open_side();
     throw KeyError(
         "boundary." + budget.source->name(),
         has_outflow || budgets.size() > 1

@@ -40,8 +40,8 @@ void require_balance(Vec<double, 2> const& inflow) {
   throw KeyError(
       "boundary",
       "what flows into the domain does not match what flows out, and the fluid cannot be "
-      "compressed. Make a face an outflow, balance the inflows, or keep moving bodies from "
-      "crossing the faces.",
+      "compressed. Make a side an outflow, balance the inflows, or keep moving bodies from "
+      "crossing the sides.",
       Error::Kind::diverged);
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/grid/layout.hpp"
 #include "nuphar/poisson/level_geometry.hpp"
 

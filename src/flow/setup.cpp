@@ -30,8 +30,7 @@ std::vector<double> Timing::samples(int count) const {
 Surroundings Setup::surroundings() const {
   Surroundings around{density, gravity};
   for (Side const& side : sides) {
-    around.shut[side.axis][side.high] =
-        side.kind != SideKind::periodic && side.kind != SideKind::outflow;
+    around.shut[side.axis][side.high] = !side.kind.periodic && !side.kind.open;
   }
   return around;
 }

@@ -3,12 +3,12 @@
 namespace nuphar::detail {
 namespace {
 
-/// Heun's method needs 2 D. A no-slip side's ghosts raise that by 0.31 for each axis, up to D - 1
-/// of them. In 2D there is a margin on top.
+/// The step must stay under h^2 / (factor * viscosity). Heun's method needs a factor of 2 D. The
+/// ghosts of no-slip sides raise that by 0.31 for each of up to D - 1 axes. 2D has a margin on top.
 double viscous_factor(Setup const& setup) {
   int walls = 0;
   for (int j = 0; j < setup.dimensions; ++j) {
-    if (holds_velocity(setup.side(j, 0).kind) || holds_velocity(setup.side(j, 1).kind)) ++walls;
+    if (setup.side(j, 0).kind.has_velocity || setup.side(j, 1).kind.has_velocity) ++walls;
   }
   return setup.dimensions == 2 ? 5 : 6 + 0.31 * min(walls, 2);
 }
@@ -24,7 +24,7 @@ double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& n
   double const speed =
       max(now.outgoing_speed, max(survey.side_speed, survey.body_speed)) + diffusion / h;
   double const acceleration = survey.acceleration + source + survey.fall + now.buoyancy;
-  // The root of dt (speed + acceleration dt) = cfl h, and some 25 steps for a spring's period.
+  // The step solves dt (speed + acceleration dt) = cfl h, and is at most 1/25 of a spring's period.
   return min(2 * cfl * h / (speed + std::sqrt(square(speed) + 4 * acceleration * cfl * h)),
              cfl * 0.25 / survey.spring_frequency);
 }

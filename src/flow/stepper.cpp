@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "nuphar/core/error.hpp"
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
@@ -18,7 +18,7 @@ namespace {
 constexpr int steps_between_checks = 8;
 
 void require_memory(Setup const& setup, std::int64_t band_tiles) {
-  // The ranks agree, by the one that has the least.
+  // All ranks go by the one that has the least memory, so that they agree.
   double scarcity = -static_cast<double>(available_memory());
   join_ranks({&scarcity, 1}, 0);
   std::string const shortage =
@@ -75,7 +75,7 @@ double Stepper::next_step(Diagnostics const& now) const {
 void Stepper::step() {
   double const speed = diagnostics().outgoing_speed;
   double const limit = next_step(diagnostics());
-  // What the survey missed shows in the flow before the step has grown far.
+  // Steps grow slowly, so a speed that the survey missed shows in the flow before it does harm.
   longest_ = 2 * limit;
   clock_.tick(limit);
   attempt([&] {
@@ -84,7 +84,7 @@ void Stepper::step() {
     double const reached = diagnostics().outgoing_speed;
     if (!std::isfinite(diagnostics().kinetic_energy)) blow_up("it is no longer finite");
     double const cells = reached * clock_.last_step() / setup_.grid.spacing;
-    // One such step may be a sudden start.
+    // One such step may be a sudden start, so it takes two in a row to stop the run.
     bool const surges = cells > 4 && reached > 1.5 * speed;
     if (std::exchange(surging_, surges) && surges) {
       blow_up(fmt::format("the fluid gains speed fast, and crosses {:.3g} cells in a step", cells));

@@ -58,8 +58,8 @@ void survey_sides(Setup const& setup, Census const& census, Survey& result) {
         peak = max(peak, norm(velocity));
       });
     });
-    if (side.kind == SideKind::wall) result.wall_speed = max(result.wall_speed, peak);
-    if (side.kind != SideKind::inflow) continue;
+    if (side.kind.is_wall()) result.wall_speed = max(result.wall_speed, peak);
+    if (!side.kind.is_inflow()) continue;
     each_opening(setup.dimensions == 2 ? 4096 : 256, peak_time,
                  [&](Vec3 const& velocity, double patch) {
                    total = total + patch * velocity;

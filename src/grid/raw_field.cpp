@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/exec/device.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -17,7 +17,7 @@ std::vector<std::byte> each_row(RawField const& field, Region<3> const& box, int
   if (box.size() == 0) return {};
   std::byte const* const first = field.at(box.lower, component);
   std::vector<std::byte> span(field.at(box.upper - Index<3>{0, 1, 1}, component) - first);
-  copy_bytes(span.data(), first, span.size());
+  copy_to_host(span.data(), first, span.size());
   for (std::int64_t n = 0; n < box.size(); n += box.extent(0)) {
     visit(&span[field.at(box.cell(n), component) - first], n * field.stride[0],
           box.extent(0) * field.stride[0]);
@@ -58,7 +58,7 @@ void RawField::write(Region<3> const& box, int component, std::span<std::byte co
       each_row(*this, box, component, [&](std::byte* row, std::int64_t n, std::int64_t size) {
         std::memcpy(row, &values[n], size);
       });
-  if (!span.empty()) copy_bytes(at(box.lower, component), span.data(), span.size());
+  if (!span.empty()) copy_to_device(at(box.lower, component), span.data(), span.size());
 }
 
 void each_slab(Region<3> const& region, std::function<void(Region<3> const&)> const& visit) {

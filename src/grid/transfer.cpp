@@ -4,61 +4,78 @@
 
 #include "nuphar/exec/loops.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "nuphar/exec/cuda/launch.hpp"
+#endif
+
 namespace nuphar::detail {
 namespace {
 
-/// The threads that share a piece.
+/// The threads that share the copy of one box.
 constexpr int lanes = on_gpu ? 256 : 1;
 
-/// On a GPU, the launches for the shell of a smaller part take longer than its messages.
+/// Work overlaps the messages only if the interior has so many cells. For a smaller part, the extra
+/// launches for the cells around the interior would take longer than the messages do.
 constexpr std::int64_t least_to_overlap = on_gpu ? 1 << 21 : 1 << 12;
 
-/// Room for messages, where both kernels and MPI can reach it.
-class Mailbox {
+/// Memory for messages, which both kernels and MPI can reach.
+class MessageBuffer {
  public:
+  std::byte* data() const { return static_cast<std::byte*>(memory_.get()); }
+
+  /// A buffer that grows loses its contents.
   std::byte* room_for(std::int64_t bytes) {
-#ifdef KOKKOS_ENABLE_CUDA
-    if (!mpi_reads_gpus()) {
-      if (bytes > static_cast<std::int64_t>(pinned_.size())) {
-        fence();
-        pinned_ = decltype(pinned_)("messages", bytes);
-      }
-      return reinterpret_cast<std::byte*>(pinned_.data());
-    }
-#endif
-    reserve(buffer_, "messages", bytes);
-    return reinterpret_cast<std::byte*>(buffer_.data());
+    if (bytes <= size_) return data();
+    fence();
+    memory_.reset();
+    size_ = bytes + bytes / 8;
+    memory_ = allocated(size_);
+    return data();
   }
 
  private:
-  Buffer<char> buffer_;
+  static std::shared_ptr<void> allocated(std::int64_t bytes) {
 #ifdef KOKKOS_ENABLE_CUDA
-  Kokkos::View<char*, Kokkos::CudaHostPinnedSpace> pinned_;
+    if (mpi_reads_gpus()) {
+      // Some versions of Kokkos allocate from CUDA's memory pools, which MPI cannot share.
+      void* memory = nullptr;
+      check_cuda("messages", cudaMalloc(&memory, bytes));
+      return {memory, cudaFree};
+    }
 #endif
+    return {PinnedSpace().allocate(bytes),
+            [bytes](void* memory) { PinnedSpace().deallocate(memory, bytes); }};
+  }
+
+  std::shared_ptr<void> memory_;
+  std::int64_t size_ = 0;
 };
 
-struct Shared {
-  Mailbox outbox;
-  Mailbox inbox;
-  std::map<std::array<int, 8>, Transfer> halos;
+/// What a context keeps for its halo exchanges.
+struct Exchanges {
+  MessageBuffer outgoing;
+  MessageBuffer incoming;
+  std::map<std::pair<Partition const*, std::array<int, 5>>, Transfer> halos;
 };
 
-/// Copies boxes between two fields. Where `from` or `to` has no origin, `mail` takes its place.
+Exchanges& exchanges() { return Context::current().resource<Exchanges>(); }
+
+/// Copies boxes between two fields. Where `from` or `to` has no origin, `message` takes its place.
 template <class Unit>
-struct Courier {
+struct BoxCopy {
   CellBox const* boxes;
   RawField from;
   RawField to;
-  std::byte* mail;
+  std::byte* message;
 
-  KOKKOS_INLINE_FUNCTION void operator()(int thread) const {
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread) const {
     CellBox const piece = boxes[thread / lanes];
     Region<3> const& box = piece.cells;
     int const width = box.extent(0) * static_cast<int>(to.stride[0] / sizeof(Unit));
     int const rows = box.extent(1) * box.extent(2);
     int const across = min(int{lanes}, width);
     int const down = lanes / across;
-    int const lane = thread % lanes;
+    int const lane = static_cast<int>(thread % lanes);
     if (lane >= across * down) return;
     for (int c = 0; c < to.components; ++c) {
       auto const first = (piece.offset * to.components + c * box.size()) * to.stride[0];
@@ -66,7 +83,7 @@ struct Courier {
         Index<3> const I = box.lower + Index<3>{0, row % box.extent(1), row / box.extent(1)};
         auto const place = [&](RawField const& field, Index<3> const& J) {
           return field.origin != nullptr ? reinterpret_cast<Unit*>(field.at(J, c))
-                                         : reinterpret_cast<Unit*>(mail + first) + row * width;
+                                         : reinterpret_cast<Unit*>(message + first) + row * width;
         };
         Unit const* const source = place(from, I + piece.shift);
         Unit* const target = place(to, I);
@@ -78,43 +95,41 @@ struct Courier {
 
 template <class Unit>
 void copy_as(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
-             std::byte* mail) {
-  Kokkos::parallel_for(
-      "ghosts",
-      Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, static_cast<int>(boxes.size()) * lanes),
-      Courier<Unit>{boxes.data(), from, to, mail});
+             std::byte* message) {
+  launch_range("ghosts", static_cast<std::int64_t>(boxes.size()) * lanes,
+               BoxCopy<Unit>{boxes.data(), from, to, message});
 }
 
 void copy(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
-          std::byte* mail = nullptr) {
+          std::byte* message = nullptr) {
   if (boxes.size() == 0) return;
-  KernelScope const scope("ghosts");
+  KernelTimer const timer("ghosts");
   switch (to.word) {
-    case Word::byte: return copy_as<char>(boxes, from, to, mail);
-    case Word::single: return copy_as<float>(boxes, from, to, mail);
-    case Word::twice: return copy_as<double>(boxes, from, to, mail);
+    case Word::byte: return copy_as<char>(boxes, from, to, message);
+    case Word::single: return copy_as<float>(boxes, from, to, message);
+    case Word::twice: return copy_as<double>(boxes, from, to, message);
   }
 }
 
-RawField in_mail(RawField field) {
+RawField in_message(RawField field) {
   field.origin = nullptr;
   return field;
 }
 
 std::int64_t cell_bytes(RawField const& field) { return field.components * field.stride[0]; }
 
-std::vector<Message> messages(Route::Leg const& leg, std::byte* mail, std::int64_t bytes) {
+std::vector<Message> messages(Route::Boxes const& list, std::byte* message, std::int64_t bytes) {
   std::vector<Message> all;
-  all.reserve(leg.neighbours.size());
-  for (auto const& [rank, offset, cells] : leg.neighbours)
-    all.push_back({rank, {mail + offset * bytes, static_cast<std::size_t>(cells * bytes)}});
+  all.reserve(list.neighbours.size());
+  for (auto const& [rank, offset, cells] : list.neighbours)
+    all.push_back({rank, {message + offset * bytes, static_cast<std::size_t>(cells * bytes)}});
   return all;
 }
 
-Buffer<CellBox> for_kernels(Route::Leg const& leg) {
-  if (leg.boxes.empty()) return {};
-  Buffer<CellBox> copy("boxes", leg.boxes.size());
-  Kokkos::deep_copy(copy, host_view(leg.boxes.data(), leg.boxes.size()));
+Buffer<CellBox> for_kernels(Route::Boxes const& list) {
+  if (list.boxes.empty()) return {};
+  Buffer<CellBox> copy(Kokkos::view_alloc("boxes", Kokkos::WithoutInitializing), list.boxes.size());
+  copy_to_device(copy.data(), list.boxes.data(), list.boxes.size() * sizeof(CellBox));
   return copy;
 }
 
@@ -132,10 +147,9 @@ Transfer::Transfer(Route route) : plan_(std::make_shared<Plan>(Plan{std::move(ro
 void Transfer::start(RawField const& from, RawField const& to) const {
   Route const& route = plan_->route;
   if (route.outgoing.cells + route.incoming.cells > 0) {
-    auto& shared = while_kokkos_runs<Shared>();
-    std::byte* const out = shared.outbox.room_for(route.outgoing.cells * cell_bytes(to));
-    std::byte* const in = shared.inbox.room_for(route.incoming.cells * cell_bytes(to));
-    copy(plan_->outgoing, from, in_mail(to), out);
+    std::byte* const out = exchanges().outgoing.room_for(route.outgoing.cells * cell_bytes(to));
+    std::byte* const in = exchanges().incoming.room_for(route.incoming.cells * cell_bytes(to));
+    copy(plan_->outgoing, from, in_message(to), out);
     fence();
     post(messages(route.outgoing, out, cell_bytes(to)),
          messages(route.incoming, in, cell_bytes(to)));
@@ -146,10 +160,10 @@ void Transfer::start(RawField const& from, RawField const& to) const {
 void Transfer::finish(RawField const& to) const {
   if (rank_count() == 1) return;
   {
-    KernelScope const scope("messages");
+    KernelTimer const timer("messages");
     deliver();
   }
-  copy(plan_->incoming, in_mail(to), to, while_kokkos_runs<Shared>().inbox.room_for(0));
+  copy(plan_->incoming, in_message(to), to, exchanges().incoming.data());
 }
 
 void Transfer::operator()(RawField const& from, RawField const& to) const {
@@ -175,13 +189,14 @@ void Transfer::during(RawField const& field,
   }
 }
 
-Transfer const& halo_of(Grid<3> const& grid, int dimensions, HaloDepth reach) {
-  auto& halos = while_kokkos_runs<Shared>().halos;
+Transfer const& halo_of(Grid<3> const& grid, int dimensions, HaloDepth depth) {
+  auto& halos = exchanges().halos;
+  Partition const& partition = partition_of(grid.cells());
   int const wraps = sum<3>([&](auto j) { return int{grid.periodic[j]} << j; });
-  std::array const key{grid.size[0], grid.size[1], grid.size[2], dimensions,
-                       wraps,        reach.below,  reach.above,  int{reach.corners}};
+  std::pair const key{&partition,
+                      std::array{dimensions, wraps, depth.below, depth.above, int{depth.corners}}};
   if (auto const known = halos.find(key); known != halos.end()) return known->second;
-  return halos.emplace(key, Route(partition_of(grid), nullptr, grid.periodic, dimensions, reach))
+  return halos.emplace(key, Route(partition, nullptr, grid.periodic, dimensions, depth))
       .first->second;
 }
 

@@ -8,8 +8,9 @@
 
 #include "io/background.hpp"
 #include "io/shared_file.hpp"
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/io/file.hpp"
+#include "nuphar/parallel/communicator.hpp"
 #include "nuphar/parallel/partition.hpp"
 
 namespace nuphar::detail {

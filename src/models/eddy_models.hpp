@@ -1,19 +1,27 @@
-// Models of the eddy viscosity. Each takes the velocity's gradient g in a cell of width 1.
+// Models of the eddy viscosity. Each takes the velocity's gradient g in a cell of width 1. To add
+// one, write a struct like these and append it to EddyModels; a case file can then name it.
 #pragma once
 
+#include "nuphar/core/type_list.hpp"
 #include "nuphar/stencil/gradients.hpp"
 
 namespace nuphar::detail {
 
 struct Smagorinsky {
+  static constexpr char const* name = "smagorinsky";
+  static constexpr double default_constant = 0.17;
+
   template <class T>
   NUPHAR_INLINE T operator()(Mat<T, 3> const& g, T constant) const {
     return square(constant) * sqrt(2 * contracted(symmetric_part(g)));
   }
 };
 
-/// Nicoud and Ducros's, which vanishes in a plain shear, and so at walls.
+/// The WALE model of Nicoud and Ducros vanishes in a plain shear, and so at walls.
 struct Wale {
+  static constexpr char const* name = "wale";
+  static constexpr double default_constant = 0.5;
+
   template <class T>
   NUPHAR_INLINE T operator()(Mat<T, 3> const& g, T constant) const {
     Mat<T, 3> const squared = symmetric_part(multiply(g, g));
@@ -24,13 +32,19 @@ struct Wale {
   }
 };
 
-/// Vreman's, which does so too. The second invariant of g g^T is a sum of squares.
+/// Vreman's model also vanishes in a plain shear. The second invariant of g g^T is a sum of
+/// squares.
 struct Vreman {
+  static constexpr char const* name = "vreman";
+  static constexpr double default_constant = 0.07;
+
   template <class T>
   NUPHAR_INLINE T operator()(Mat<T, 3> const& g, T constant) const {
     T const invariant = contracted(vec<3>([&](auto i) { return cross(g[i], g[(i + 1) % 3]); }));
     return constant * sqrt(invariant / (contracted(g) + T(1e-30)));
   }
 };
+
+using EddyModels = TypeList<Smagorinsky, Wale, Vreman>;
 
 }  // namespace nuphar::detail

@@ -1,7 +1,7 @@
 // Means in time, by the trapezoidal rule. The sums are doubles in any precision.
 #pragma once
 
-#include "nuphar/flow/models.hpp"
+#include "nuphar/flow/model.hpp"
 #include "nuphar/stencil/operators.hpp"
 
 namespace nuphar::detail {
@@ -11,18 +11,30 @@ NUPHAR_INLINE constexpr int first_axis(int k) { return k % 3; }
 NUPHAR_INLINE constexpr int second_axis(int k) { return (k + k / 3) % 3; }
 
 template <class T, int D>
-class Statistics {
+class Statistics final : public Model<T, D> {
   static constexpr int pressure = D;
   static constexpr int count = D + 1 + D * (D + 1) / 2;
 
  public:
-  Statistics(Setup const& setup, std::vector<Field<T, D>> scalars)
-      : grid_(resized<D>(setup.grid)),
-        start_(*setup.statistics_start),
+  Statistics(ModelInputs<T, D> const& inputs, std::vector<Field<T, D>> scalars)
+      : grid_(inputs.grid),
+        scratch_(inputs.scratch[0]),
+        start_(*inputs.setup.statistics_start),
         sums_("statistics", grid_),
         scalars_(std::move(scalars)) {
     for (std::size_t n = 0; n < scalars_.size(); ++n)
       scalar_sums_.emplace_back("statistics", grid_);
+  }
+
+  void before_step(std::function<FlowView<T, D>()> const& flow, double t) override {
+    if (t > start_) gather(flow(), t);
+  }
+
+  std::optional<Field<T, D>> field(Item item, int component, FlowView<T, D> const& flow,
+                                   Region<D> const& cells) const override {
+    if (item.quantity <= Quantity::eddy_viscosity || item.quantity == Quantity::scalar) return {};
+    write(item, component, flow, cells, scratch_);
+    return scratch_;
   }
 
   /// Adds the present state, whose weight is known now that the next step ends at time t.
@@ -47,7 +59,7 @@ class Statistics {
     }
   }
 
-  void serialize(Archive& archive) {
+  void serialize(Archive& archive, Band<T, D> const& /*band*/) override {
     if (!archive.takes("statistics/weights", duration_ > 0)) return;
     archive.record("statistics/weights", duration_, pending_);
     archive.field("statistics/flow", raw_field(sums_));
@@ -55,7 +67,7 @@ class Statistics {
       archive.field("statistics/scalar_" + std::to_string(n), raw_field(scalar_sums_[n]));
   }
 
-  /// Before the start, the means are the present state.
+  /// Writes component k of a mean to `out`. Before the averaging starts, that is the present state.
   void write(Item item, int k, FlowView<T, D> const& flow, Region<D> const& cells,
              Field<T, D> const& out) const {
     double const pending = duration_ > 0 ? pending_ : 1;
@@ -100,10 +112,11 @@ class Statistics {
 
  private:
   Grid<D> grid_;
+  Field<T, D> scratch_;
   double start_;
   double duration_ = 0;
-  double pending_ =
-      0;  ///< The weight that the latest state has so far, which is not yet in the sums.
+  /// The weight that the latest state has so far. That state is not yet in the sums.
+  double pending_ = 0;
   Storage<double, D, count> sums_;
   std::vector<Field<T, D>> scalars_;
   std::vector<Field<double, D>> scalar_sums_;

@@ -4,6 +4,7 @@
 #include "models/eddy_models.hpp"
 #include "models/side_ghosts.hpp"
 #include "nuphar/flow/diagnostics.hpp"
+#include "nuphar/flow/model.hpp"
 
 namespace nuphar::detail {
 
@@ -16,25 +17,46 @@ NUPHAR_INLINE T viscosity_between(Field<T, D> const& nu, Index<D> const& I, int 
 }
 
 template <class T, int D>
-class EddyViscosity {
+class EddyViscosity final : public Model<T, D> {
  public:
-  explicit EddyViscosity(Setup const& setup)
-      : grid_(resized<D>(setup.grid)), settings_(*setup.turbulence), nu_("eddy viscosity", grid_) {
-    // There are no eddies on a wall.
-    for (std::size_t n = 0; n < setup.sides.size(); ++n) {
-      mirror_.factors[static_cast<int>(n)] = setup.sides[n].kind == SideKind::wall ? -1 : 1;
-    }
+  EddyViscosity(ModelInputs<T, D> const& inputs, Band<T, D> const& band)
+      : inputs_(inputs),
+        grid_(inputs.grid),
+        settings_(*inputs.setup.turbulence),
+        nu_("eddy viscosity", grid_) {
+    // Mirroring the viscosity with a change of sign makes it zero on a wall, which has no eddies.
+    for (int n = 0; n < 2 * D; ++n)
+      mirror_.factors[n] = inputs.setup.sides[n].kind.is_wall() ? -1 : 1;
+    update(inputs.u, band);
   }
 
   Field<T, D> const& viscosity() const { return nu_; }
   double largest() const { return largest_; }
 
+  void between_stages(double /*t*/, double /*dt*/, double /*speed*/,
+                      Band<T, D> const& band) override {
+    update(inputs_.predicted, band);
+  }
+
+  void after_step(Band<T, D> const& band, Diagnostics& diagnostics) override {
+    update(inputs_.u, band);
+    diagnostics.eddy_viscosity = largest_;
+    diagnostics.dissipation += dissipation(inputs_.u);
+  }
+
+  void serialize(Archive& archive, Band<T, D> const& band) override {
+    if (archive.reads()) update(inputs_.u, band);
+  }
+
+  std::optional<Field<T, D>> field(Item item, int /*component*/, FlowView<T, D> const& /*flow*/,
+                                   Region<D> const& /*cells*/) const override {
+    if (item.quantity != Quantity::eddy_viscosity) return {};
+    return nu_;
+  }
+
+  /// Computes the viscosity for the velocity u. It fades to zero across the walls of bodies.
   void update(FaceField<T, D> const& u, Band<T, D> const& band) {
-    switch (settings_.model) {
-      case Turbulence::Model::smagorinsky: evaluate(u, Smagorinsky{}); break;
-      case Turbulence::Model::wale: evaluate(u, Wale{}); break;
-      case Turbulence::Model::vreman: evaluate(u, Vreman{}); break;
-    }
+    EddyModels::with(settings_.model, [&](auto model) { this->evaluate(u, model); });
     auto const nu = nu_;
     for_each(
         "eddies at bodies", Inside<D>{grid_.cells(), band.cells.tiles},
@@ -42,15 +64,16 @@ class EddyViscosity {
     fill_side_ghosts(grid_, nu_, mirror_);
   }
 
-  template <class Model>
-  void evaluate(FaceField<T, D> const& u, Model const& model) {
+  template <class Closure>
+  void evaluate(FaceField<T, D> const& u, Closure const& model) {
     auto const nu = nu_;
     T const constant = T(settings_.constant);
     T const h = T(grid_.spacing);
     largest_ = reduce_terms<1, 0>(
         "eddy viscosity", grid_.cells(),
         KOKKOS_LAMBDA(Index<D> I) {
-          // A model is of the first degree in g, and its higher powers must not underflow.
+          // Every model is homogeneous of degree one in g, so g can be scaled to unit size. That
+          // keeps its higher powers from underflowing.
           Mat<T, 3> const g = velocity_gradient(u, I);
           T const size = sqrt(contracted(g)) + T(1e-18);
           return h * size * model(g * (1 / size), constant);
@@ -58,7 +81,8 @@ class EddyViscosity {
         KOKKOS_LAMBDA(Index<D> I, T value) { return Vec<T, 1>{nu(I) = value}; })[0];
   }
 
-  void add_stress(FaceField<T, D> const& u, FaceField<T, D> const& next, T tau) const {
+  void add_forces(FaceField<T, D> const& u, FaceField<T, D> const& next, T tau,
+                  Band<T, D> const& /*band*/) const override {
     auto const nu = nu_;
     T const factor = tau / T(square(grid_.spacing));
     assign(
@@ -74,7 +98,7 @@ class EddyViscosity {
         });
   }
 
-  /// The mean of 2 nu S:S.
+  /// Gives the mean of 2 nu S:S, which is the rate at which the eddy viscosity dissipates energy.
   double dissipation(FaceField<T, D> const& u) const {
     auto const nu = nu_;
     Index<D> const size = grid_.size;
@@ -88,6 +112,7 @@ class EddyViscosity {
   }
 
  private:
+  ModelInputs<T, D> inputs_;
   Grid<D> grid_;
   Turbulence settings_;
   Field<T, D> nu_;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <tuple>
 
+#include "nuphar/parallel/communicator.hpp"
 #include "nuphar/run/job_control.hpp"
 
 namespace nuphar::detail {

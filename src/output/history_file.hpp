@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/core/stopwatch.hpp"
 #include "nuphar/grid/archive.hpp"
 #include "nuphar/io/file.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/core/stopwatch.hpp"
 #include "nuphar/flow/clock.hpp"
 
 namespace nuphar::detail {

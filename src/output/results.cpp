@@ -7,6 +7,7 @@
 #include "output/history.hpp"
 
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/version.hpp"
 #include "output/preview.hpp"
 

@@ -1,9 +1,11 @@
 #include "nuphar/parallel/partition.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <mutex>
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/parallel/context.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -35,10 +37,10 @@ std::vector<int> roundest_cut(int cells, int parts) {
   return best;
 }
 
-/// The cells of the largest part and those on its borders, where a cut through rows counts for
-/// more. It leaves them shorter, which a CPU feels most, and its cells lie far apart in memory.
+/// Estimates the work of the largest part from its cells and those on its borders. A cut across x
+/// costs more: it shortens the rows, which slows a CPU most, and its cells lie far apart in memory.
 double work(Index<3> const& size, Index<3> const& counts) {
-  static int const across_rows = backend_name() == "cuda" ? 2 : 16;
+  int const across_rows = backend_is_gpu() ? 2 : 16;
   Vec3 const edges = vec<3>([&](auto j) {
     int const most = divide_up(blocks(size[j], Partition::alignment), counts[j]);
     return 1.0 * min(Partition::alignment * most, size[j]);
@@ -47,6 +49,18 @@ double work(Index<3> const& size, Index<3> const& counts) {
                                              return min(counts[j] - 1, 2) *
                                                     (j == 0 ? across_rows : 1) / edges[j];
                                            }));
+}
+
+/// Partitions never change and are never removed, so references to them stay valid.
+struct KnownPartitions {
+  std::mutex mutex;
+  std::deque<Partition> partitions;
+  std::map<std::array<int, 4>, Partition> even;  ///< The key is a size and a count of ranks.
+};
+
+KnownPartitions& known() {
+  static auto* const all = new KnownPartitions;
+  return *all;
 }
 
 }  // namespace
@@ -109,10 +123,23 @@ Region<3> Partition::clipped(Region<3> const& region, Index<3> const& below,
   return own.size() > 0 ? own : Region<3>{};
 }
 
-Partition const& partition_of(Index<3> const& size) {
-  static std::map<std::array<int, 4>, Partition> known;
-  return known.try_emplace({size[0], size[1], size[2], rank_count()}, size, rank_count())
-      .first->second;
+int number_of(Partition const& partition) {
+  std::lock_guard const lock(known().mutex);
+  auto& all = known().partitions;
+  auto const place = std::ranges::find(all, partition) - all.begin();
+  if (place == std::ssize(all)) all.push_back(partition);
+  return static_cast<int>(place) + 1;
+}
+
+Partition const& partition_of(Region<3> const& region) {
+  Index<3> const& size = region.grid_size;
+  int const ranks = rank_count();
+  std::lock_guard const lock(known().mutex);
+  // A program may have changed the size of its copy of a grid, which voids the number.
+  auto const& all = known().partitions;
+  if (int const n = region.partition - 1; n >= 0 && n < std::ssize(all) && all[n].size() == size)
+    return all[n];
+  return known().even.try_emplace({size[0], size[1], size[2], ranks}, size, ranks).first->second;
 }
 
 }  // namespace nuphar::detail

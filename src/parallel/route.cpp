@@ -1,16 +1,17 @@
-#include <map>
+#include "nuphar/parallel/route.hpp"
 
-#include "nuphar/grid/transfer.hpp"
+#include <map>
 
 namespace nuphar::detail {
 namespace {
 
 constexpr int most_box_cells = 2048;
 
-/// How far the interior keeps from a neighbour: whole cache lines along x, and whole columns.
+/// The interior stays this far from a neighbour, so that it consists of whole cache lines along x
+/// and of whole columns along the other axes.
 constexpr Index<3> shell{32, Partition::alignment, Partition::alignment};
 
-/// Indices along one axis that all come from the same place.
+/// A range of indices along one axis whose values all come from the same rank.
 struct Stretch {
   int begin;
   int end;
@@ -19,11 +20,11 @@ struct Stretch {
 };
 
 std::vector<Stretch> stretches(Partition const& from, Region<3> const& part, int axis,
-                               bool periodic, HaloDepth reach) {
+                               bool periodic, HaloDepth depth) {
   int const size = from.size()[axis];
-  int const last = part.upper[axis] + reach.above;
+  int const last = part.upper[axis] + depth.above;
   std::vector<Stretch> all;
-  for (int i = part.lower[axis] - reach.below; i < last; i = all.back().end) {
+  for (int i = part.lower[axis] - depth.below; i < last; i = all.back().end) {
     int const shift = periodic ? (i % size + size) % size - i : 0;
     int const border = from.part(from.owner(with(Index<3>{}, axis, i + shift))).upper[axis] - shift;
     int end = last;
@@ -37,15 +38,15 @@ std::vector<Stretch> stretches(Partition const& from, Region<3> const& part, int
 
 /// Calls visit(box, shift) for boxes that make up a part and its ghosts, each with a single owner.
 void each_need(Partition const& from, Region<3> const& part, Vec<bool, 3> const& periodic,
-               int dimensions, HaloDepth reach, auto const& visit) {
+               int dimensions, HaloDepth depth, auto const& visit) {
   auto const along = [&](int j) {
-    return stretches(from, part, j, periodic[j], j < dimensions ? reach : HaloDepth{});
+    return stretches(from, part, j, periodic[j], j < dimensions ? depth : HaloDepth{});
   };
   std::array const axes{along(0), along(1), along(2)};
   Region<3> const choices{{}, vec<3>([&](auto j) { return static_cast<int>(axes[j].size()); })};
   for (std::int64_t n = 0; n < choices.size(); ++n) {
     auto const s = vec<3>([&](auto j) { return axes[j][choices.cell(n)[j]]; });
-    if (!reach.corners && sum<3>([&](auto j) { return int{s[j].ghost}; }) > 1) continue;
+    if (!depth.corners && sum<3>([&](auto j) { return int{s[j].ghost}; }) > 1) continue;
     visit(Region<3>{{s[0].begin, s[1].begin, s[2].begin}, {s[0].end, s[1].end, s[2].end}},
           Index<3>{s[0].shift, s[1].shift, s[2].shift});
   }
@@ -65,7 +66,7 @@ Region<3> clear_of(Region<3> const& part, std::vector<CellBox> const& boxes) {
 
 }  // namespace
 
-void Route::Leg::add(int rank, Region<3> const& box, Index<3> const& shift) {
+void Route::Boxes::add(int rank, Region<3> const& box, Index<3> const& shift) {
   if (box.size() > most_box_cells) {
     int axis = 2;
     while (box.extent(axis) == 1) --axis;
@@ -80,11 +81,11 @@ void Route::Leg::add(int rank, Region<3> const& box, Index<3> const& shift) {
 }
 
 Route::Route(Partition const& from, Partition const* to, Vec<bool, 3> const& periodic,
-             int dimensions, HaloDepth reach, int rank) {
+             int dimensions, HaloDepth depth, int rank) {
   Partition const& target = to == nullptr ? from : *to;
   std::multimap<int, CellBox> arrivals;
   for (int other = 0; other < target.parts(); ++other) {
-    each_need(from, target.part(other), periodic, dimensions, reach,
+    each_need(from, target.part(other), periodic, dimensions, depth,
               [&](Region<3> const& box, Index<3> const& shift) {
                 int const owner = from.owner(box.lower + shift);
                 if (owner == rank && other != rank) outgoing.add(other, box, shift);

@@ -29,7 +29,8 @@ namespace {
 }  // namespace
 
 Driver::Driver(Case const& from, int dimensions, bool double_precision)
-    : case_(std::make_unique<CaseFile>(*from.file_)) {
+    : context_(duplicate_communicator(), Context::Stream::own),
+      case_(std::make_unique<CaseFile>(*from.file_)) {
   if (setup().dimensions != dimensions) {
     refuse(fmt::format("{} is a {}D case. Give the Simulation that dimension, in place of {}.",
                        case_->name, setup().dimensions, dimensions));
@@ -56,9 +57,9 @@ int Driver::body(std::string const& name, bool add) {
 int Driver::side(std::string const& name) {
   auto const& sides = setup().sides;
   auto const found = std::ranges::find(sides, name, &Side::name);
-  if (found == sides.end() || !holds_velocity(found->kind)) {
+  if (found == sides.end() || !found->kind.has_velocity) {
     refuse(fmt::format(
-        R"('{}' takes no velocity. Name a face, such as xmin, that the case makes an "inflow" or a "wall".)",
+        R"('{}' takes no velocity. Name a side, such as xmin, that the case makes an "inflow" or a "wall".)",
         name));
   }
   return static_cast<int>(found - sides.begin());
@@ -76,11 +77,23 @@ int Driver::add_field(std::string const& name, int components) {
   return number;
 }
 
-void Driver::start(FlowMaker const& make) { stepper_ = start_case(*case_, make); }
+void Driver::start(FlowMaker const& make) {
+  enter([&] { stepper_ = start_case(*case_, make); });
+}
+
+void Driver::enter(std::function<void()> const& work) { run_in(context_, work); }
 
 int Driver::run(RunOptions const& options, std::function<void()> const& after_step) {
-  Run run(*case_, options);
-  return run.is_done() ? 0 : run.go(*stepper_, state_, after_step);
+  // The program's own kernels run in the caller's context, as they do between calls of step().
+  Context* const caller = Context::find();
+  std::function<void()> callback;
+  if (after_step) callback = [&] { run_in(caller != nullptr ? *caller : context_, after_step); };
+  int status = 0;
+  enter([&] {
+    Run run(*case_, options);
+    if (!run.is_done()) status = run.go(*stepper_, state_, callback);
+  });
+  return status;
 }
 
 }  // namespace detail

@@ -10,8 +10,9 @@
 #include <thread>
 
 #include "case/entry.hpp"
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/core/stopwatch.hpp"
 #include "nuphar/io/file.hpp"
+#include "nuphar/parallel/communicator.hpp"
 
 namespace nuphar::detail {
 namespace {

@@ -1,7 +1,8 @@
 // What the program and a user's Simulation share of a run.
 #pragma once
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/core/stopwatch.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/flow/stepper.hpp"
 #include "run/output_folder.hpp"
 

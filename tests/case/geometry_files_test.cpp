@@ -38,7 +38,7 @@ class MeshFiles : public Cli {
   static double volume(Json const& report) { return report["bodies"][0]["volume"]; }
 };
 
-TEST_F(MeshFiles, LoadInEveryForm) {
+SLOW_TEST_F(MeshFiles, LoadInEveryForm) {
   Mesh const mesh = box_mesh({-1, -0.5, 0}, {1, 1, 1});
   std::string const text = ascii_stl(mesh);
   auto const edited = [&](char const* part, char const* with) {
@@ -80,7 +80,7 @@ TEST_F(MeshFiles, AnObjMayHaveFacesOfAnyShape) {
   EXPECT_EQ(found["meshes"][0]["open_edges"], 0);
 }
 
-TEST_F(MeshFiles, KeepTheirVolumeWhenTheyAreFaulty) {
+SLOW_TEST_F(MeshFiles, KeepTheirVolumeWhenTheyAreFaulty) {
   Mesh const sphere = ball_mesh(1, 12);
   Mesh holed = sphere;
   holed.triangles.erase(holed.triangles.begin() + 250, holed.triangles.begin() + 256);
@@ -104,7 +104,7 @@ TEST_F(MeshFiles, KeepTheirVolumeWhenTheyAreFaulty) {
   }
 }
 
-TEST_F(MeshFiles, KeepTheirFinsAndMayBeShells) {
+SLOW_TEST_F(MeshFiles, KeepTheirFinsAndMayBeShells) {
   Json const finned = report(
       "a.stl", binary_stl(ball_mesh(0.5, 12) + box_mesh({0, -0.01, -0.5}, {1.5, 0.01, 0.5})));
   // The fin has an area of 1.11 outside the ball, and grows to two cells.

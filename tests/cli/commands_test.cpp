@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-TEST_F(Cli, TheCylinderShedsVorticesSteadily) {
+SLOW_TEST_F(Cli, TheCylinderShedsVorticesSteadily) {
   Outcome const outcome = nuphar("run cylinder");
   ASSERT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
@@ -33,7 +33,7 @@ TEST_F(Cli, TheCylinderShedsVorticesSteadily) {
   EXPECT_NEAR(peaks[5] / peaks[9], 1, 0.01);
 }
 
-TEST_F(Cli, EveryBundledCaseIsListedPrintedAndRuns) {
+SLOW_TEST_F(Cli, EveryBundledCaseIsListedPrintedAndRuns) {
   for (auto const& [name, text] : bundled_cases().texts) {
     EXPECT_TRUE(contains(nuphar("cases").out, name));
     EXPECT_EQ(nuphar("cases " + name).out, text);
@@ -138,7 +138,7 @@ TEST_F(Cli, CheckReportsBodiesAndWritesNothing) {
   EXPECT_FALSE(exists("out"));
 }
 
-TEST_F(Cli, BenchMeetsItsTolerance) {
+SLOW_TEST_F(Cli, BenchMeetsItsTolerance) {
   Json const rows = Json::parse(
       nuphar("bench tgv:4 sphere:2 cylinder:2 --steps 3 --warmup 2 --profile --json").out);
   ASSERT_EQ(rows.size(), 3);

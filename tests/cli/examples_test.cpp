@@ -23,7 +23,7 @@ class Example : public Cli {
   }
 };
 
-TEST_F(Example, Divergence) {
+SLOW_TEST_F(Example, Divergence) {
   auto const r = results("divergence", "37");
   EXPECT_EQ(r.at("error_2d") + r.at("error_3d"), 0);
   EXPECT_EQ(r.at("product_3d"), 6);
@@ -31,9 +31,9 @@ TEST_F(Example, Divergence) {
   EXPECT_EQ(r.at("max_2d"), 2);
 }
 
-TEST_F(Example, Waves) { EXPECT_LT(results("waves").at("error"), 0.002); }
+SLOW_TEST_F(Example, Waves) { EXPECT_LT(results("waves").at("error"), 0.002); }
 
-TEST_F(Example, Heart) {
+SLOW_TEST_F(Example, Heart) {
   auto const r = results("heart", "500");
   EXPECT_NEAR(r.at("mean_lv_pressure") / 33.878, 1, 0.002);
   EXPECT_NEAR(r.at("max_arterial_pressure") / 110.93, 1, 0.002);
@@ -45,12 +45,12 @@ TEST_F(Example, Heart) {
   }
 }
 
-TEST_F(Example, BigTable) {
+SLOW_TEST_F(Example, BigTable) {
   auto const r = results("big_table");
   EXPECT_EQ(r.at("error_511") + r.at("error_1021") + r.at("error_1000000"), 0);
 }
 
-TEST_F(Example, Channels) {
+SLOW_TEST_F(Example, Channels) {
   auto const r = results("channels");
   EXPECT_EQ(r.at("mean_1"), 3.5);
   EXPECT_NEAR(r.at("mean_2"), r.at("mean_0") + 10, 1e-3);
@@ -59,7 +59,7 @@ TEST_F(Example, Channels) {
   EXPECT_LT(r.at("unmixing_error"), 1e-6);
 }
 
-TEST_F(Example, Likelihood) {
+SLOW_TEST_F(Example, Likelihood) {
   auto const r = results("likelihood", "1000000");
   EXPECT_NEAR(r.at("mu"), 1, 0.03);
   EXPECT_NEAR(r.at("sigma"), 2, 0.015);
@@ -67,26 +67,26 @@ TEST_F(Example, Likelihood) {
   EXPECT_LT(r.at("tail_gradient_error"), 1e-6);
 }
 
-TEST_F(Example, HeatIsSecondOrder) {
+SLOW_TEST_F(Example, HeatIsSecondOrder) {
   EXPECT_NEAR(results("heat").at("order"), 2, 0.05);
   EXPECT_TRUE(exists("out/heat/64/000007.vti"));
 }
 
-TEST_F(Example, PoissonIsSecondOrder) { EXPECT_NEAR(results("poisson").at("order"), 2, 0.1); }
+SLOW_TEST_F(Example, PoissonIsSecondOrder) { EXPECT_NEAR(results("poisson").at("order"), 2, 0.1); }
 
-TEST_F(Example, ActuatorDiscFollowsMomentumTheory) {
+SLOW_TEST_F(Example, ActuatorDiscFollowsMomentumTheory) {
   EXPECT_NEAR(results("actuator_disc").at("disc_speed"), 0.8, 0.04);
   EXPECT_TRUE(
       contains(read("out/actuator_disc/fields/000001.vti").substr(0, 2000), "total_pressure"));
 }
 
-TEST_F(Example, PulsatilePipeDeliversTheStrokeVolume) {
+SLOW_TEST_F(Example, PulsatilePipeDeliversTheStrokeVolume) {
   auto const r = results("pulsatile_pipe");
   EXPECT_NEAR(r.at("delivered_volume") / r.at("stroke_volume"), 1, 0.005);
   EXPECT_GT(r.at("peak_wall_force"), 0);
 }
 
-TEST_F(Example, DragGradientMatchesDifferences) {
+SLOW_TEST_F(Example, DragGradientMatchesDifferences) {
   EXPECT_LT(results("drag_gradient").at("largest_relative_gap"), 0.01);
 }
 

@@ -2,6 +2,7 @@
 
 #include "nuphar/grid/tile_set.hpp"
 #include "nuphar/nuphar.hpp"
+#include "support/labels.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -42,7 +43,9 @@ TEST(Loops, SumsOfFloatsAreExactPastTheirPrecision) {
   EXPECT_EQ(sum_of_ones({{}, {0, 5, 5}}), 0);
 }
 
-TEST(Loops, CountPast32Bits) { EXPECT_EQ(sum_of_ones({{}, {1291, 1291, 1291}}), 2'151'685'171.0); }
+SLOW_TEST(Loops, CountPast32Bits) {
+  EXPECT_EQ(sum_of_ones({{}, {1291, 1291, 1291}}), 2'151'685'171.0);
+}
 
 double largest_with_nan_at(Index<2> const& place) {
   return reduce_max(
@@ -55,6 +58,20 @@ TEST(Loops, MaximumKeepsNan) {
   for (Index<2> const place : {Index<2>{0, 0}, {150, 33}, {299, 69}}) {
     EXPECT_TRUE(std::isnan(largest_with_nan_at(place)));
   }
+}
+
+Vec<double, 3> largest_components() {
+  return reduce_max(
+      "largest", 1000, KOKKOS_LAMBDA(int n) {
+        return Vec<float, 3>{-float(n), float(n % 7), n == 500 ? NAN : 0};
+      });
+}
+
+TEST(Loops, MaximumOfAVecIsTakenForEachComponent) {
+  auto const largest = largest_components();
+  EXPECT_EQ(largest[0], 0);
+  EXPECT_EQ(largest[1], 6);
+  EXPECT_TRUE(std::isnan(largest[2]));
 }
 
 template <int D>
@@ -97,7 +114,7 @@ TEST(Ghosts, WrapAroundWithTheirCorners) {
   expect_wrapped_ghosts({.size = {1, 2, 9}, .periodic = {true, true, true}});
 }
 
-TEST(Layout, OffsetsAreExactPast32Bits) {
+SLOW_TEST(Layout, OffsetsAreExactPast32Bits) {
   for (int const n : {895, 1291}) {
     Region<3> const cells{{}, filled<3>(n)};
     Layout<3> const layout(cells);
@@ -128,7 +145,7 @@ void expect_distinct_ends() {
   EXPECT_EQ(reduce("rest", grid.cells().along(2, 0, 894), total), 0);
 }
 
-TEST(Layout, AFieldHoldsMoreThanTwoBillionValues) {
+SLOW_TEST(Layout, AFieldHoldsMoreThanTwoBillionValues) {
   if (available_memory() < 3'000'000'000) GTEST_SKIP() << "needs 3 GB of memory";
   expect_distinct_ends();
 }

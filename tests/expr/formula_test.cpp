@@ -73,7 +73,7 @@ TEST(Formula, HasTheDerivativesOfFiniteDifferences) {
   }
 }
 
-TEST(Formula, HasFiniteDerivativesAtKinks) {
+SLOW_TEST(Formula, HasFiniteDerivativesAtKinks) {
   for (char const* text : {"abs(t)", "sqrt(t^2)", "hypot(t, t)", "atan2(t, t)", "t^1.5", "t^0"}) {
     EXPECT_TRUE(std::isfinite(derived(parsed(text), 0).slope[0])) << text;
   }

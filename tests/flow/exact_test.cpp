@@ -30,14 +30,14 @@ double vortex_error(int n, std::string const& scheme) {
   return sqrt(squares) / n;
 }
 
-TEST(TaylorGreen2D, IsSecondOrderWithEachScheme) {
+SLOW_TEST(TaylorGreen2D, IsSecondOrderWithEachScheme) {
   for (std::string const scheme : {"quick", "van-leer", "central"}) {
     double const order = std::log2(vortex_error(32, scheme) / vortex_error(64, scheme));
     EXPECT_GT(shown("order, " + scheme, order), 1.9);
   }
 }
 
-TEST(TaylorGreen2D, DecaysAtTheRightRateOnOddAndLongGrids) {
+SLOW_TEST(TaylorGreen2D, DecaysAtTheRightRateOnOddAndLongGrids) {
   std::string const thick =
       "initial.velocity=['A*b/hypot(a, b)*sin(a*x)*cos(b*y)', '-A*a/hypot(a, "
       "b)*cos(a*x)*sin(b*y)', 0]";
@@ -134,7 +134,7 @@ TEST(Sides, TwoOutflowsShareTheFlux) {
   EXPECT_NEAR(trial.at({1, 0.6, 0.5}).velocity[0], -left, 1e-7);
 }
 
-TEST(Sides, BehaveAlikeOnEveryFace) {
+SLOW_TEST(Sides, BehaveAlikeOnEveryFace) {
   // A stream past an offset sphere, between a sliding wall, a slip side and a periodic pair.
   auto const run = [](int along, int sign) {
     int const across = (along + 1) % 3;

@@ -5,7 +5,7 @@ namespace nuphar::detail {
 namespace {
 
 // Botella and Peyret, Computers & Fluids 27 (1998) 421, mirrored to a lid that moves along +x.
-TEST(Published, CavityAtRe1000) {
+SLOW_TEST(Published, CavityAtRe1000) {
   double const u[][2]{{0.0547, -0.1813}, {0.0625, -0.2023}, {0.0703, -0.2229}, {0.1016, -0.3005},
                       {0.1719, -0.3886}, {0.2813, -0.2804}, {0.4531, -0.1082}, {0.5, -0.0621},
                       {0.6172, 0.0570},  {0.7344, 0.1887},  {0.8516, 0.3372},  {0.9531, 0.4723},
@@ -25,7 +25,7 @@ TEST(Published, CavityAtRe1000) {
 }
 
 // Kinetic energy from WaterLily 1.8 on the same grid.
-TEST(Published, TaylorGreenAtRe1600) {
+SLOW_TEST(Published, TaylorGreenAtRe1600) {
   Trial trial(bundled_cases().text("taylor-green"));
   double t = 0;
   for (double const energy : {0.125, 0.12389, 0.12125, 0.11169, 0.09471, 0.07222}) {
@@ -51,11 +51,11 @@ double drag_in_channel(Settings const& settings) {
   return 2 * trial.run().load().force[0] / (square(0.2) * 0.1);
 }
 
-TEST(Published, CylinderInAChannelInDouble) {
+SLOW_TEST(Published, CylinderInAChannelInDouble) {
   EXPECT_NEAR(shown("Cd", drag_in_channel({"numerics.precision=double"})) / channel_drag, 1, 0.006);
 }
 
-TEST(Published, CylinderInAChannelInSingleAtAnyStep) {
+SLOW_TEST(Published, CylinderInAChannelInSingleAtAnyStep) {
   double const drag = shown("Cd", drag_in_channel({}));
   EXPECT_NEAR(drag / channel_drag, 1, 0.006);
   EXPECT_NEAR(shown("Cd at a quarter of the step", drag_in_channel({"time.cfl=0.25"})) / drag, 1,
@@ -63,7 +63,7 @@ TEST(Published, CylinderInAChannelInSingleAtAnyStep) {
 }
 
 // The first Fourier mode of the force, in the form of Morison's equation (Dütsch and others, 1998).
-TEST(Published, OscillatingCylinder) {
+SLOW_TEST(Published, OscillatingCylinder) {
   Trial trial(R"toml(
     domain = { min = [-6, -6], max = [6, 6], spacing = "1/24" }
     fluid.viscosity = 0.01
@@ -76,7 +76,7 @@ TEST(Published, OscillatingCylinder) {
     double const phase = 0.4 * pi * (trial.time() - dt / 2);
     mode += 0.4 * dt * trial.load().force[0] * Vec<double, 2>{cos(phase), sin(phase)};
   }
-  EXPECT_NEAR(shown("cd", mode[0] * 3 * pi / 4), 2.135, 0.045 + 0.1);
+  EXPECT_NEAR(shown("cd", mode[0] * 3 * pi / 4), 2.135, 0.045);
   EXPECT_NEAR(shown("ci", -mode[1] / (0.1 * pi * pi)) / 1.45, 1, 0.05);
 }
 

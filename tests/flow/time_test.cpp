@@ -3,7 +3,7 @@
 namespace nuphar::detail {
 namespace {
 
-TEST(Clock, KeepsTimeOverAMillionFixedSteps) {
+SLOW_TEST(Clock, KeepsTimeOverAMillionFixedSteps) {
   Clock clock({.end = 300'000, .step = 0.3});
   while (!clock.finished()) {
     clock.tick(0);
@@ -48,7 +48,7 @@ body = [{ name = "a", shape = "circle", radius = 6, position = [0, "4*(1 - cos(2
 time.end = 100
 )toml";
 
-TEST(Step, FromRestAllowsForWhatIsComing) {
+SLOW_TEST(Step, FromRestAllowsForWhatIsComing) {
   // Each would let an unwary first step span the run. The periods divide it, too.
   for (Settings const& settings : std::vector<Settings>{
            {},
@@ -67,7 +67,7 @@ TEST(Step, FromRestAllowsForWhatIsComing) {
   }
 }
 
-TEST(Step, FromRestSkipsNoPulseOrNozzle) {
+SLOW_TEST(Step, FromRestSkipsNoPulseOrNozzle) {
   for (char const* cause : {"boundary.xmin.velocity=['exp(-(t - 40)^2)', 0]",
                             "body.a.position=['clamp(t - 30, 0, 1)', 0]",
                             "boundary.xmin.velocity=['if(abs(y - 3) < 1, min(t, 1), 0)', 0]"}) {
@@ -93,7 +93,7 @@ TEST(Step, AnEmptyBoxStaysAtRest) {
   }
 }
 
-TEST(Step, ALateClockGivesTheSameForces) {
+SLOW_TEST(Step, ALateClockGivesTheSameForces) {
   auto late = setup_of(shaken, {"time.step=0.4"});
   Trial first(late);
   late.time.start += 50e6;

@@ -23,7 +23,7 @@ TEST(Bodies, FeelBuoyancyInFluidThatStaysAtRest) {
   }
 }
 
-TEST(Bodies, CarryTheirAddedMassFromTheFirstStep) {
+SLOW_TEST(Bodies, CarryTheirAddedMassFromTheFirstStep) {
   Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]", "fluid.viscosity=0",
                       "time.step=1"};
   Trial moved(tank,
@@ -38,7 +38,7 @@ TEST(Bodies, CarryTheirAddedMassFromTheFirstStep) {
   }
 }
 
-TEST(Bodies, FeelTheTorqueOfFlowBetweenCylinders) {
+SLOW_TEST(Bodies, FeelTheTorqueOfFlowBetweenCylinders) {
   Trial trial(tank, {"fluid.viscosity=1", "time.end=250",
                      "body=[{ name = 'a', shape = 'circle', radius = 14, rotation = '0.001*t' }, "
                      "{ name = 'b', shape = 'circle', radius = 28, invert = true }]"});
@@ -80,7 +80,7 @@ TEST(Bodies, HaveNoWallWhereTheyEndFlush) {
   }
 }
 
-TEST(Bodies, AnInvertedCylinderIsAPipe) {
+SLOW_TEST(Bodies, AnInvertedCylinderIsAPipe) {
   Trial trial(R"toml(
     domain = { min = [0, -16, -16], max = [2, 16, 16], spacing = 1 }
     fluid = { viscosity = 1, acceleration = [0.001, 0, 0] }
@@ -104,13 +104,13 @@ double towed_over_fixed(Settings const& settings, std::string const& stream,
   return Trial(text, settings + Settings{"body.a.position=" + path}).mean_force(2)[0] / fixed;
 }
 
-TEST(Bodies, ATowedCylinderHasTheDragOfAFixedOne) {
+SLOW_TEST(Bodies, ATowedCylinderHasTheDragOfAFixedOne) {
   double const ratio = towed_over_fixed(
       {"domain={ min = [-4, -3], max = [8, 3], spacing = '1/24' }"}, "[1, 0]", "['-t', 0]");
   EXPECT_NEAR(shown("towed over fixed", ratio), 1, 0.01);
 }
 
-TEST(Bodies, ATowedSphereHasTheDragOfAFixedOne) {
+SLOW_TEST(Bodies, ATowedSphereHasTheDragOfAFixedOne) {
   double const ratio =
       towed_over_fixed({"domain={ min = [-2, -1.5, -1.5], max = [5, 1.5, 1.5], spacing = '1/16' }"},
                        "[1, 0, 0]", "['-t', 0, 0]");
@@ -136,7 +136,7 @@ double noise(std::string const& shape, int reynolds) {
   return shown(fmt::format("{} at Re {}", shape, reynolds), sqrt(squares[0] / squares[1]));
 }
 
-TEST(Bodies, CrossCellsSmoothly) {
+SLOW_TEST(Bodies, CrossCellsSmoothly) {
   EXPECT_LT(noise("shape = 'circle', radius = 0.5", 100), 0.005);
   EXPECT_LT(noise("shape = 'circle', radius = 0.5", 1000), 0.03);
   EXPECT_LT(noise("shape = 'box', size = [1, 1]", 100), 0.03);
@@ -161,7 +161,7 @@ body = [{ name = "a", shape = "circle", radius = "ny/8", position = ["nx/3", "ny
 time.end = 1000
 )toml";
 
-TEST(Pressure, ToleranceIsPerCellOnAnyGrid) {
+SLOW_TEST(Pressure, ToleranceIsPerCellOnAnyGrid) {
   for (char const* size : {"parameters.n=1", "parameters.n=8"}) {
     Trial trial(stream, {size, "numerics.tolerance=1e-5", "reference.velocity=1"});
     double largest = 0;
@@ -172,12 +172,12 @@ TEST(Pressure, ToleranceIsPerCellOnAnyGrid) {
   }
 }
 
-TEST(Pressure, OddCountsCostLittleMore) {
+SLOW_TEST(Pressure, OddCountsCostLittleMore) {
   double const even = Trial(stream, {"parameters.nx=96", "parameters.ny=64"}).cycles(50);
   EXPECT_LE(Trial(stream, {"parameters.nx=97", "parameters.ny=61"}).cycles(50), 2 * even);
 }
 
-TEST(Pressure, KeepsAMeanOfZeroInAClosedBox) {
+SLOW_TEST(Pressure, KeepsAMeanOfZeroInAClosedBox) {
   Trial trial(tank, {body("shape = 'box', size = [30, 4], rotation = '0.5*sin(2*pi*t/50)'"),
                      "time.end=1000"});
   for (int cycle = 1; cycle <= 20; ++cycle) {
@@ -191,7 +191,7 @@ TEST(Pressure, KeepsAMeanOfZeroInAClosedBox) {
   }
 }
 
-TEST(Bodies, StayFiniteAtKinks) {
+SLOW_TEST(Bodies, StayFiniteAtKinks) {
   std::string const circle = "shape = 'circle', radius = 8";
   auto const pair = [&](char const* a, char const* b) {
     return body(
@@ -214,7 +214,7 @@ TEST(Bodies, StayFiniteAtKinks) {
   }
 }
 
-TEST(Bodies, MayCutAnOpenSide) {
+SLOW_TEST(Bodies, MayCutAnOpenSide) {
   // Through the outlet and the inlet, and then flush with them and with the floor.
   std::pair<char const*, double> const cases[]{{"size = [40, 20], position = [200, 25]", 50},
                                                {"size = [40, 20], position = [0, 25]", 30},
@@ -232,13 +232,13 @@ TEST(Bodies, MayCutAnOpenSide) {
   }
 }
 
-TEST(Bodies, GiveTheSameForceAsAShapeAndAsAFormula) {
+SLOW_TEST(Bodies, GiveTheSameForceAsAShapeAndAsAFormula) {
   double const shape = Trial(stream).steps(20).load().force[0];
   Trial formula(stream, {body("shape = 'sdf', distance = '(x - 64)^2 + (y - 64)^2 - 256'")});
   EXPECT_NEAR(formula.steps(20).load().force[0] / shape, 1, 0.005);
 }
 
-TEST(Precision, SingleFollowsDouble) {
+SLOW_TEST(Precision, SingleFollowsDouble) {
   Settings const settings{"body.a.position=['64', '64 + 8*sin(t/10)']", "time.step=0.2"};
   Trial single(stream, settings);
   Trial twice(stream, settings + Settings{"numerics.precision=double"});

@@ -21,7 +21,7 @@ boundary = { xmin = { type = "inflow", velocity = [1, 0] }, xmax = "outflow" }
 time.end = 120
 )toml";
 
-TEST(Shapes, ASquareHasOneBuoyancyHoweverItIsGiven) {
+SLOW_TEST(Shapes, ASquareHasOneBuoyancyHoweverItIsGiven) {
   for (char const* square :
        {"shape = 'box', size = [30, 30]",
         "shape = 'polygon', points = [[-15, -15], [15, -15], [15, 15], [-15, 15]]",
@@ -39,7 +39,7 @@ TEST(Shapes, ASquareHasOneBuoyancyHoweverItIsGiven) {
   }
 }
 
-TEST(Shapes, ThinPlatesHoldBackTheFlow) {
+SLOW_TEST(Shapes, ThinPlatesHoldBackTheFlow) {
   for (double const thickness : {0.0, 0.5, 1.0, 2.0, 2.5, 4.0}) {
     for (char const* place :
          {"position = [0, 0]", "position = [0.5, 0]", "position = [0.23, 0]", "rotation = 0.6"}) {
@@ -53,7 +53,7 @@ TEST(Shapes, ThinPlatesHoldBackTheFlow) {
   }
 }
 
-TEST(Shapes, ABodyThatSwellsPushesFluidOut) {
+SLOW_TEST(Shapes, ABodyThatSwellsPushesFluidOut) {
   Settings const swelling{"domain.min=[-64, -64]",
                           "domain.max=[64, 64]",
                           "time.end=126",
@@ -77,7 +77,7 @@ TEST(Shapes, ABodyThatSwellsPushesFluidOut) {
   EXPECT_THROW(survey(setup_of(basin, swelling)), KeyError);
 }
 
-TEST(Shapes, FluidSealedInARingStaysAtRest) {
+SLOW_TEST(Shapes, FluidSealedInARingStaysAtRest) {
   Trial ring(river, {body("shape = 'difference', parts = [{ shape = 'circle', radius = 30 }, { "
                           "shape = 'circle', radius = 20 }]")});
   double const disc = Trial(river, {body("shape = 'circle', radius = 30")}).mean_force(60)[0];
@@ -86,7 +86,7 @@ TEST(Shapes, FluidSealedInARingStaysAtRest) {
     EXPECT_LT(norm(ring.at(x).velocity), 1e-4);
 }
 
-TEST(Shapes, AMapMovesFluidAsAPositionDoes) {
+SLOW_TEST(Shapes, AMapMovesFluidAsAPositionDoes) {
   Settings const path{"parameters={ X = '8*sin(t/20)', A = '0.5*sin(t/15)' }", "time.step=0.25",
                       "time.end=60"};
   std::string const shape = "shape = 'capsule', radius = 10, length = 16, ";
@@ -106,7 +106,7 @@ TEST(Shapes, AMapMovesFluidAsAPositionDoes) {
   EXPECT_LT(shown("largest difference", error), 0.01);
 }
 
-TEST(Shapes, DragDoesNotDependOnThePlaceInACell) {
+SLOW_TEST(Shapes, DragDoesNotDependOnThePlaceInACell) {
   std::vector<double> drags;
   for (double const shift : {0.0, 0.25, 0.5, 0.75, 1.3, 2.0}) {
     drags.push_back(
@@ -118,7 +118,7 @@ TEST(Shapes, DragDoesNotDependOnThePlaceInACell) {
 }
 
 // Sangani and Acrivos (1982), for a solid fraction of 0.1.
-TEST(Published, StokesFlowThroughASquareArray) {
+SLOW_TEST(Published, StokesFlowThroughASquareArray) {
   std::vector<double> means;
   for (char const* place : {"[0, 0]", "[50, -50]"}) {
     // The start is near the end, which spares most of the slow approach.
@@ -135,7 +135,7 @@ TEST(Published, StokesFlowThroughASquareArray) {
 
 using Described = Cli;
 
-TEST_F(Described, ASphereHasOneDragAsAMeshAndAsAFormula) {
+SLOW_TEST_F(Described, ASphereHasOneDragAsAMeshAndAsAFormula) {
   write("ball.stl", binary_stl(ball_mesh(0.5, 24)));
   std::string const text = R"toml(
     domain = { min = [-1.5, -1.25, -1.25], max = [2.5, 1.25, 1.25], spacing = "1/16" }
@@ -154,7 +154,7 @@ TEST_F(Described, ASphereHasOneDragAsAMeshAndAsAFormula) {
   }
 }
 
-TEST_F(Described, EachOfManyCopiesHasItsOwnForce) {
+SLOW_TEST_F(Described, EachOfManyCopiesHasItsOwnForce) {
   // An array of equal cells, each with a circle on its corner, and some across the periodic sides.
   std::string places;
   for (int n = 0; n < 24 * 24; ++n) places += fmt::format("{},{}\n", n % 24 * 13, n / 24 * 13);
@@ -174,7 +174,7 @@ TEST_F(Described, EachOfManyCopiesHasItsOwnForce) {
   }
 }
 
-TEST(Shapes, BodiesThatTouchBearWhatTheirUnionDoes) {
+SLOW_TEST(Shapes, BodiesThatTouchBearWhatTheirUnionDoes) {
   std::string const left = "shape = 'circle', radius = 16, position = [-12, 3]";
   std::string const right = "shape = 'circle', radius = 12, position = [12, 0]";
   Trial apart(river, {body(left + " }, { name = 'b', " + right)});

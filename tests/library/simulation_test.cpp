@@ -2,6 +2,7 @@
 #include "nuphar/simulation.hpp"
 
 #include <gtest/gtest.h>
+#include "support/labels.hpp"
 
 namespace nuphar {
 namespace {
@@ -70,7 +71,7 @@ Vec<Number, 4> from_closures(Number const& a, Number const& b) {
   return loads_at_end(flow);
 }
 
-TEST(Extensions, GiveTheCaseFilesLoadsAndTheirDerivatives) {
+SLOW_TEST(Extensions, GiveTheCaseFilesLoadsAndTheirDerivatives) {
   auto const loads = from_closures(Number::variable(1, 0), Number::variable(1, 1));
   auto const plain = from_file(1, 1);
   auto const by_a = (from_file(1.00001, 1) - from_file(0.99999, 1)) / 2e-5;

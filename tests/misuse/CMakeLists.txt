@@ -11,12 +11,16 @@ function(nuphar_misuse mistake message)
   set_target_properties(misuse_${mistake} PROPERTIES COMPILE_OPTIONS "" EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME Misuse.${mistake}
            COMMAND ${CMAKE_COMMAND} --build "${CMAKE_BINARY_DIR}" --target misuse_${mistake})
-  set_tests_properties(Misuse.${mistake} PROPERTIES RESOURCE_LOCK build
+  set_tests_properties(Misuse.${mistake} PROPERTIES RESOURCE_LOCK build LABELS slow
                        PASS_REGULAR_EXPRESSION "error[ :][^\n]*${message}")
 endfunction()
 
 nuphar_misuse(FLAT_INDEX "another dimension than the field")
 nuphar_misuse(LARGE_CAPTURE "nuphar::Table")
+nuphar_misuse(TWO_INTS "In place of \\(i, j\\)")
+nuphar_misuse(FACES_AS_FORMULA "as a FaceField does")
+nuphar_misuse(FACES_IN_SNAPSHOT "as a FaceField does")
+nuphar_misuse(NUMBER_FOR_FACES "must give a Vec of D")
 if(NUPHAR_CUDA)
   foreach(mistake HOST_HELPER HOST_HELPER_IN_SUM HOST_FUNCTOR STD_MAX VECTOR_MADE VECTOR_CAPTURED
           FIELD_MADE)

@@ -54,6 +54,19 @@ struct Model {
 };
 
 double use(Model const& model, Grid<3> const& grid, Field<double, 3> const& p) {
+  [[maybe_unused]] FaceField<double, 3> const u("u", grid);
+#if defined(TWO_INTS)
+  for_each(
+      "misuse", Grid<2>{{4, 4}}.cells(), KOKKOS_LAMBDA(int i, int j) {
+        p({i, j, 0}) = 1;
+      });
+#elif defined(FACES_AS_FORMULA)
+  assign("misuse", grid.cells(), u, u);
+#elif defined(FACES_IN_SNAPSHOT)
+  Snapshots("misuse", grid).write(0, "u", u);
+#elif defined(NUMBER_FOR_FACES)
+  assign("misuse", grid.cells(), u, p);
+#endif
   model.apply(grid, p);
   return model.total();
 }

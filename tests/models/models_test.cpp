@@ -1,7 +1,7 @@
 // Turbulence, statistics and noise, and the symmetries of a flow that has them all.
 #include <algorithm>
 
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/exec/device.hpp"
 #include "support/flows.hpp"
 
 namespace nuphar::detail {
@@ -51,7 +51,7 @@ TEST(Turbulence, ModelsHaveTheirExactValuesInLinearFlows) {
   }
 }
 
-TEST(Turbulence, TakesTheEnergyThatItReports) {
+SLOW_TEST(Turbulence, TakesTheEnergyThatItReports) {
   for (std::string const model : {"smagorinsky", "wale", "vreman"}) {
     Trial trial(bundled_cases().text("taylor-green"),
                 {"domain.cells=[16, 16, 16]", "numerics.convection=central", "time.cfl=0.3",
@@ -85,14 +85,14 @@ TEST(Statistics, WeighUnevenStepsByTheirTime) {
   expect_sloshing_means(trial, 1e-4);
 }
 
-TEST(Statistics, StayAccurateOverAMillionSteps) {
+SLOW_TEST(Statistics, StayAccurateOverAMillionSteps) {
   if (backend_name() == std::string("cuda")) GTEST_SKIP() << "a million launches take minutes";
   Trial trial(sloshing, {"time.end=pi/3 + 8000*pi", "time.step=pi/126"});
   expect_sloshing_means(trial, 1e-4);
   EXPECT_GT(trial.clock().steps(), 1'000'000);
 }
 
-TEST(Noise, FollowsItsSeedAndHasNoDivergence) {
+SLOW_TEST(Noise, FollowsItsSeedAndHasNoDivergence) {
   auto const field = [](int seed) {
     Trial trial(
         cube, {"domain.spacing=0.25", "boundary={ x = 'periodic', y = 'periodic', z = 'periodic' }",
@@ -107,7 +107,7 @@ TEST(Noise, FollowsItsSeedAndHasNoDivergence) {
   EXPECT_GT(largest_difference(field(7), field(8)), 0.3);
 }
 
-TEST(Outflow, LetsAVortexLeave) {
+SLOW_TEST(Outflow, LetsAVortexLeave) {
   Trial trial(R"toml(
     parameters.swirl = "3*exp(-8*(x^2 + y^2))"
     domain = { min = [-2, -2], max = [2, 2], spacing = "1/24" }
@@ -152,7 +152,7 @@ std::vector<double> oriented_results(int along, int sign, int up) {
           norm(trial.pose().spin), last.fluxes[1], last.dissipation};
 }
 
-TEST(Symmetry, TurningOrMirroringACaseDoesTheSameToItsResult) {
+SLOW_TEST(Symmetry, TurningOrMirroringACaseDoesTheSameToItsResult) {
   auto const plain = oriented_results(0, 1, 1);
   for (auto const& [along, sign, up] : {std::tuple{0, -1, 1}, {1, 1, 2}, {2, -1, 1}, {1, -1, 0}}) {
     EXPECT_LT(shown("difference", largest_difference(oriented_results(along, sign, up), plain)),

@@ -55,7 +55,7 @@ TEST(Scalars, DriftAndDiffuseToSecondOrder) {
   EXPECT_GT(shown("order", std::log2(error(32) / error(64))), 1.9);
 }
 
-TEST(Scalars, StayBoundedAndKeepTheirTotal) {
+SLOW_TEST(Scalars, StayBoundedAndKeepTheirTotal) {
   for (Settings const& flow : {Settings{swirl}, Settings{wrapped, "initial.velocity=[1, 0]"},
                                Settings{swirl, "turbulence.model=smagorinsky"}}) {
     for (auto const& [precision, round_off] : {std::pair{"single", 1e-6}, {"double", 1e-13}}) {
@@ -69,7 +69,7 @@ TEST(Scalars, StayBoundedAndKeepTheirTotal) {
   }
 }
 
-TEST(Scalars, KeepTheirTotalAroundAnInsulatedBody) {
+SLOW_TEST(Scalars, KeepTheirTotalAroundAnInsulatedBody) {
   std::pair<char const*, double> const cases[]{
       {"shape = 'circle', radius = 0.25, position = [-0.3, 0]", 0.001},
       {"shape = 'circle', radius = 0.25, position = ['0.5*sin(2*t)', 0]", 0.005},
@@ -90,14 +90,14 @@ TEST(Scalars, KeepTheirTotalAroundAnInsulatedBody) {
   }
 }
 
-TEST(Scalars, DoNotPassAnInsulatedPlate) {
+SLOW_TEST(Scalars, DoNotPassAnInsulatedPlate) {
   Trial trial(square_box, {body("shape = 'box', size = [0, 2]"),
                            scalar("diffusivity = 0.1, initial = 'x > 0.3'")});
   EXPECT_EQ(Probing(trial.setup(), trial.run().flow(), {{-0.1, 0, 0}}).values(Quantity::scalar)[0],
             0);
 }
 
-TEST(Scalars, ConductBetweenSidesAndBetweenBodies) {
+SLOW_TEST(Scalars, ConductBetweenSidesAndBetweenBodies) {
   Trial slab(square_box,
              {"parameters.N=16", "time.end=4",
               scalar("diffusivity = 2, source = 1, boundary = { ymin = 3, ymax = 1 }")});
@@ -114,7 +114,7 @@ TEST(Scalars, ConductBetweenSidesAndBetweenBodies) {
               log(0.9 / 0.42) / log(2.25), 0.01);
 }
 
-TEST(Scalars, CarryOffWhatABodyGivesAndLeaveTheFlowAsItIs) {
+SLOW_TEST(Scalars, CarryOffWhatABodyGivesAndLeaveTheFlowAsItIs) {
   Settings const stream{
       "domain.max=[2, 1]", "fluid.viscosity=0.02", "time.end=12",
       body("shape = 'circle', radius = 0.25"),

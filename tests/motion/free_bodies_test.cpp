@@ -21,7 +21,7 @@ time = { end = 100, step = 0.5 }
 Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]",
                     "fluid={ viscosity = 0, gravity = [0, -0.001] }", "time.step=1"};
 
-TEST(FreeBodies, RiseAndSinkWithTheirAddedMass) {
+SLOW_TEST(FreeBodies, RiseAndSinkWithTheirAddedMass) {
   for (double const density : {2.0, 1.0, 0.5, 0.1, 0.001}) {
     Trial trial(pool,
                 wide + Settings{body(fmt::format("shape = 'circle', radius = 16, dynamics = {{ "
@@ -36,7 +36,18 @@ TEST(FreeBodies, RiseAndSinkWithTheirAddedMass) {
   }
 }
 
-TEST(FreeBodies, ALightPlateIsStable) {
+TEST(FreeBodies, SinkOntoTheFloorOfASmallPool) {
+  Trial trial(pool, {"domain={ min = [-10, -8], max = [10, 8], spacing = 1 }", "time.end=60",
+                     "fluid.gravity=[0, -0.05]",
+                     body("shape = 'circle', radius = 4, position = [0, -2], dynamics = { free = "
+                          "['x', 'y', 'rz'], density = 3 }")});
+  Pose const& pose = trial.run().pose();
+  EXPECT_NEAR(shown("height", pose.position[1]), -4, 1);
+  EXPECT_NEAR(pose.position[0], 0, 0.01);
+  EXPECT_LT(norm(pose.velocity), 0.01);
+}
+
+SLOW_TEST(FreeBodies, ALightPlateIsStable) {
   Trial trial(pool, wide + Settings{body("shape = 'box', size = [64, 1], dynamics = { free = ['x', "
                                          "'y', 'rz'], density = 0.1 }")});
   // A strip carries the fluid in the circle around it, and a thick one a little more.
@@ -46,7 +57,7 @@ TEST(FreeBodies, ALightPlateIsStable) {
   }
 }
 
-TEST(FreeBodies, SwingOnASpringAndADamper) {
+SLOW_TEST(FreeBodies, SwingOnASpringAndADamper) {
   Trial trial(vacuum, {body("shape = 'sphere', radius = 4, position = [1, 0, '0.02*t'], dynamics = "
                             "{ free = ['x', 'ry'], mass = 2, "
                             "inertia = [1, 3, 1], stiffness = { x = 0.02, ry = 0.012 }, damping.x "
@@ -61,7 +72,7 @@ TEST(FreeBodies, SwingOnASpringAndADamper) {
   }
 }
 
-TEST(FreeBodies, TumbleWithTheirMomentumAndEnergy) {
+SLOW_TEST(FreeBodies, TumbleWithTheirMomentumAndEnergy) {
   Trial trial(vacuum, {body("shape = 'box', size = [4, 6, 8], rotation = [0.3, 1.4, 0], dynamics = "
                             "{ free = ['x', 'y', 'z', 'rx', 'ry', 'rz'], mass = 1, "
                             "inertia = [8, 6, 4, 0.5, 0, 1], centre_of_mass = [0.2, 0.3, 0], "
@@ -79,7 +90,7 @@ TEST(FreeBodies, TumbleWithTheirMomentumAndEnergy) {
   for (int j = 0; j < 3; ++j) EXPECT_LT(norm(axes_of(last.angles)[j] - last.axes[j]), 1e-9);
 }
 
-TEST(FreeBodies, APendulumTurnsAboutItsOrigin) {
+SLOW_TEST(FreeBodies, APendulumTurnsAboutItsOrigin) {
   Trial trial(pool, {"fluid.density=1e-9", "time.step=1",
                      body("shape = 'circle', radius = 8, map = ['x', 'y + 16'], rotation = 0.1, "
                           "dynamics = { free = ['rz'], density = 1 }")});
@@ -89,7 +100,7 @@ TEST(FreeBodies, APendulumTurnsAboutItsOrigin) {
   EXPECT_EQ(norm(trial.pose().position), 0);
 }
 
-TEST(FreeBodies, ACircleTurnsWithAShear) {
+SLOW_TEST(FreeBodies, ACircleTurnsWithAShear) {
   Trial trial(
       pool,
       {"domain.min=[-64, -64]", "domain.max=[64, 64]", "fluid={ viscosity = 1 }",
@@ -99,7 +110,7 @@ TEST(FreeBodies, ACircleTurnsWithAShear) {
   EXPECT_NEAR(trial.run().pose().spin[2] / -0.5e-4, 1, 0.02);
 }
 
-TEST(FreeBodies, ComeToRestOnEachOtherAndOnTheSides) {
+SLOW_TEST(FreeBodies, ComeToRestOnEachOtherAndOnTheSides) {
   auto const free = [](char const* name, char const* keys, double density) {
     return fmt::format(
         "{{ name = '{}', {}, dynamics = {{ free = ['x', 'y', 'rz'], density = {} }} }}", name, keys,

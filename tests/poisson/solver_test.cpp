@@ -1,6 +1,7 @@
 #include "nuphar/poisson/solver.hpp"
 
 #include <gtest/gtest.h>
+#include "support/labels.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -97,7 +98,7 @@ int cycles_in(Grid<D> const& grid, FixedSides<D> const& fixed = {}) {
   return cycles_with(grid, fixed, BoxWeights<double, D>(grid, fixed));
 }
 
-TEST(Poisson, CyclesDoNotGrowWithTheGrid) {
+SLOW_TEST(Poisson, CyclesDoNotGrowWithTheGrid) {
   for (FixedSides<3> const fixed : {FixedSides<3>{}, {Vec<bool, 2>{false, true}, {}, {}}}) {
     for (int const n : {32, 64, 128, 256}) {
       int const cycles = cycles_in<3>({filled<3>(n)}, fixed);

@@ -18,7 +18,7 @@ BodySize size_of(std::string const& keys, Settings const& settings = {}) {
   return survey(setup_of(with_body(keys), settings)).bodies[0];
 }
 
-TEST(Shapes, HaveTheirVolumes) {
+SLOW_TEST(Shapes, HaveTheirVolumes) {
   std::pair<char const*, double> const cases[]{
       {"shape = 'sphere', radius = 1", 4 * pi / 3},
       {"shape = 'sphere', radius = 1, invert = true", 64 - 4 * pi / 3},

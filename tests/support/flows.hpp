@@ -7,6 +7,7 @@
 #include "case/bundled.hpp"
 #include "case/case.hpp"
 #include "nuphar/flow/stepper.hpp"
+#include "support/labels.hpp"
 
 namespace nuphar::detail {
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "support/labels.hpp"
+
 namespace nuphar::detail {
 
 struct Outcome {

@@ -1,8 +1,8 @@
-// What the compilers spell differently. The core layer does without Kokkos, so that code which
-// only runs on the host compiles quickly.
+// Macros for what compilers spell differently. The core layer does without Kokkos, so that code
+// which only runs on the host compiles quickly.
 #pragma once
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIPCC__)
 /// Marks a small function that kernels may call.
 #define NUPHAR_INLINE __host__ __device__ __forceinline__
 /// Marks a large function that kernels may call, and that is not to be copied into each of them.
@@ -12,8 +12,17 @@
 #define NUPHAR_OUTLINE __attribute__((noinline))
 #endif
 
-// Between these two, a function for kernels may also be given a closure that lives on the host.
-// nvcc still refuses a kernel that reaches host code through it.
+/// Whether the compiler is now generating code for a GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define NUPHAR_DEVICE_PASS 1
+#define NUPHAR_NO_UNROLL _Pragma("unroll 1")
+#else
+#define NUPHAR_DEVICE_PASS 0
+#define NUPHAR_NO_UNROLL
+#endif
+
+// Between these two macros, a function for kernels may also be given a closure that lives on the
+// host. nvcc still refuses a kernel that reaches host code through it.
 #ifdef __CUDACC__
 #define NUPHAR_BEGIN_TAKING_CLOSURES \
   _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20013, 20014, 20015")

@@ -1,9 +1,9 @@
-// Catches accesses that would go wrong: out of bounds in a debug build, and from the host in any.
+// Catches accesses that would go wrong. A debug build finds those that are out of bounds, and every
+// GPU build finds those from the host.
 #pragma once
 
-#include <Kokkos_Core.hpp>
-
-#include "nuphar/grid/grid.hpp"
+#include "nuphar/core/region.hpp"
+#include "nuphar/exec/space.hpp"
 
 namespace nuphar::detail {
 
@@ -15,13 +15,14 @@ struct Fault {
   Region<3> bounds;
 };
 
-/// The one record, where both kernels and the host can reach it.
+/// Gives the one record of faults, which both kernels and the host can reach.
 Fault* fault_record();
 
 /// Waits for the kernel with this label, and throws an Error if it left a fault.
 void report_fault(char const* label);
 
 [[noreturn]] void refuse_host_access();
+[[noreturn]] void refuse_cells(char const* label);
 
 template <int D>
 class Bounds {
@@ -31,7 +32,7 @@ class Bounds {
 
   Region<D> const& valid() const { return valid_; }
 
-  /// I, or in place of a faulty one, a valid index.
+  /// Gives I. If I is out of bounds, it records the fault and gives a valid index instead.
   NUPHAR_INLINE Index<D> checked(Index<D> const& I) const {
 #if NUPHAR_CHECK_BOUNDS
     if (!valid_.contains(I)) {
@@ -48,8 +49,8 @@ class Bounds {
 
   /// The same, for memory that only kernels can reach.
   NUPHAR_INLINE Index<D> checked_on_device(Index<D> const& I) const {
-#if defined(KOKKOS_ENABLE_CUDA) && !defined(__CUDA_ARCH__)
-    refuse_host_access();
+#if !NUPHAR_DEVICE_PASS
+    if constexpr (on_gpu) refuse_host_access();
 #endif
     return checked(I);
   }

@@ -1,37 +1,58 @@
 // Flat arrays in the memory that kernels see.
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <string>
 #include <vector>
 
 #include "nuphar/core/error.hpp"
-#include "nuphar/exec/runtime.hpp"
+#include "nuphar/core/math.hpp"
+#include "nuphar/exec/space.hpp"
 
 namespace nuphar::detail {
 
 template <class T>
 using Buffer = Kokkos::View<T*>;
 
-/// `count` values, all zero.
+template <class T>
+struct Fill {
+  static constexpr int run = on_gpu ? 1 : 1 << 14;  ///< The values that one item of the loop sets.
+
+  T* values;
+  std::int64_t count;
+  T value;
+
+  NUPHAR_INLINE void operator()(std::int64_t n) const {
+    for (std::int64_t k = n * run, end = min(k + run, count); k < end; ++k) values[k] = value;
+  }
+};
+
+/// Sets every value of a buffer.
+template <class T>
+void fill(Buffer<T> const& buffer, std::type_identity_t<T> const& value) {
+  auto const count = static_cast<std::int64_t>(buffer.size());
+  launch_range("fill", divide_up<std::int64_t>(count, Fill<T>::run),
+               Fill<T>{buffer.data(), count, value});
+}
+
+/// Gives a buffer of `count` zeros.
 template <class T>
 Buffer<T> allocate(std::string const& label, std::int64_t count) {
   auto const bytes = count * static_cast<std::int64_t>(sizeof(T));
-  if (!Kokkos::is_initialized()) {
-    throw Error(Error::Kind::bad_input,
-                "cannot make " + label + " yet. Declare a nuphar::Runtime first in main.");
-  }
+  require_backend();
+  Buffer<T> buffer;
   try {
-    Buffer<T> buffer(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), count);
-    prefer_large_pages(buffer.data(), bytes);
-    Kokkos::deep_copy(buffer, T());
-    allocated_bytes() += bytes;
-    return buffer;
+    buffer = Buffer<T>(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), count);
   } catch (std::exception const&) {
     throw Error(Error::Kind::resources, "out of memory: no room for " + label + " (" +
                                             std::to_string(bytes >> 20) +
                                             " MiB). Use fewer cells.");
   }
+  prefer_large_pages(buffer.data(), bytes);
+  fill(buffer, T());
+  // A program may use a new field or array on another thread, and so in another stream.
+  fence();
+  allocated_bytes() += bytes;
+  return buffer;
 }
 
 /// A buffer that counts as allocated only while it lives.
@@ -45,18 +66,7 @@ struct Scratch {
   Scratch& operator=(Scratch const&) = delete;
 };
 
-/// The one State, which is made at the first call and may hold buffers.
-template <class State>
-State& while_kokkos_runs() {
-  static State* const state = [] {
-    auto* const created = new State;
-    Kokkos::push_finalize_hook([created] { delete created; });
-    return created;
-  }();
-  return *state;
-}
-
-/// A count of items, which an int must be able to number.
+/// Gives a count of items as an int, and throws if it does not fit.
 inline int checked_count(std::int64_t count) {
   if (count >= 0 && count <= 2'000'000'000) return static_cast<int>(count);
   throw Error(Error::Kind::bad_input,
@@ -64,23 +74,14 @@ inline int checked_count(std::int64_t count) {
                   " items are outside the range from 0 to two billion. Split a longer list.");
 }
 
-/// Makes room for `count` values, with some to spare. Growing loses the old ones.
+/// Makes room for `count` values, with some to spare. A buffer that grows loses its old values.
 template <class T>
 void reserve(Buffer<T>& buffer, std::string const& label, std::int64_t count) {
   if (count <= static_cast<std::int64_t>(buffer.size())) return;
   allocated_bytes() -= static_cast<std::int64_t>(buffer.size() * sizeof(T));
+  fence();
   buffer = {};
   buffer = allocate<T>(label, count + count / 8);
-}
-
-template <class T>
-auto host_view(T* values, std::size_t count) {
-  return Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(values, count);
-}
-
-template <class T>
-auto head(Buffer<T> const& buffer, std::size_t count) {
-  return Kokkos::View<T*, Kokkos::MemoryUnmanaged>(buffer.data(), count);
 }
 
 /// Copies `values` to the start of `buffer`, which grows if it must.
@@ -88,18 +89,19 @@ template <class T>
 void upload(Buffer<T>& buffer, std::string const& label, std::vector<T> const& values) {
   if (values.empty()) return;
   reserve(buffer, label, static_cast<std::int64_t>(values.size()));
-  Kokkos::deep_copy(head(buffer, values.size()), host_view(values.data(), values.size()));
+  copy_to_device(buffer.data(), values.data(), values.size() * sizeof(T));
 }
 
-/// The first `count` values of `buffer`.
+/// Gives the first `count` values of `buffer`.
 template <class T>
 std::vector<T> download(Buffer<T> const& buffer, std::int64_t count) {
   std::vector<T> values(count);
-  Kokkos::deep_copy(host_view(values.data(), values.size()), head(buffer, values.size()));
+  copy_to_host(values.data(), buffer.data(), values.size() * sizeof(T));
   return values;
 }
 
-/// All values of a buffer. If it is `shared`, each was written on one rank and is zero on the rest.
+/// Gives all values of a buffer. If the buffer is `shared`, each value was written on one rank and
+/// is zero on the others, and every rank gets them all.
 template <class T>
 std::vector<T> collect(Buffer<T> const& buffer, bool shared) {
   auto values = download(buffer, static_cast<std::int64_t>(buffer.size()));

@@ -1,21 +1,15 @@
 // Indices and fields in 32 bits, for grids so small that the arithmetic of an index counts.
 #pragma once
 
-#include "nuphar/grid/raw_field.hpp"
+#include "nuphar/core/index.hpp"
 
 namespace nuphar::detail {
 
-/// A view of such a field. Many of these fit into one kernel.
+/// A view of a small field. It is so compact that one kernel can capture many.
 template <class T, int D>
 struct SmallField {
   T* origin = nullptr;
-  Vec<int, D> stride{};  ///< Along the axes after x, and then the components.
-
-  static SmallField of(RawField const& field) {
-    return {reinterpret_cast<T*>(field.origin), vec<D>([&](auto j) {
-              return static_cast<int>(field.stride[j < D - 1 ? j + 1 : 3] / field.stride[0]);
-            })};
-  }
+  Vec<int, D> stride{};  ///< The strides of the axes after x, and then of the components.
 
   NUPHAR_INLINE T& operator()(Index<D> const& I, int c = 0) const { return origin[offset(I, c)]; }
 
@@ -29,7 +23,7 @@ NUPHAR_INLINE int small_count(Index<D> const& size) {
   return product<D>([&](auto j) { return size[j]; });
 }
 
-/// The cell of rank n in a box from 0 to `size`.
+/// Cell number n of a box from 0 to `size`.
 template <int D>
 NUPHAR_INLINE Index<D> small_cell(Index<D> const& size, unsigned n) {
   Index<D> I;
@@ -41,16 +35,12 @@ NUPHAR_INLINE Index<D> small_cell(Index<D> const& size, unsigned n) {
   return I;
 }
 
-/// The values of a box from 0 to `size`, as they are seen from the one at `centre`.
+/// A view of a box of `size` values, with index 0 at the value that `centre` points to.
 template <class T, int D>
 NUPHAR_INLINE SmallField<T, D> seen_from(T* centre, Index<D> const& size) {
   SmallField<T, D> view{centre};
   for (int j = 0, stride = 1; j < D; ++j) view.stride[j] = stride *= size[j];
   return view;
 }
-
-/// The edge of a gang's tiles, with their margins.
-template <int D>
-inline constexpr int gang_tile = D == 2 ? 32 : 10;
 
 }  // namespace nuphar::detail

@@ -2,7 +2,7 @@
 // body can take a costly formula while the rest take a plain one.
 #pragma once
 
-#include "nuphar/grid/grid.hpp"
+#include "nuphar/core/region.hpp"
 
 namespace nuphar::detail {
 
@@ -35,11 +35,11 @@ NUPHAR_INLINE Region<D> cells_of(Index<D> const& tile, Index<D> const& upper) {
 /// A set of tiles, numbered by their slots. It owns nothing.
 template <int D>
 struct Tiles {
-  Index<D> counts{};               ///< Tiles along each axis, in the set or not.
-  int const* slots = nullptr;      ///< For each tile its slot, or -1.
-  Index<D> const* list = nullptr;  ///< For each slot its tile.
+  Index<D> counts{};               ///< The tiles along each axis, in the set or not.
+  int const* slots = nullptr;      ///< The slot of each tile, or -1 outside the set.
+  Index<D> const* list = nullptr;  ///< The tile of each slot.
   int size = 0;
-  int first = 0;  ///< The place that the lowest tile would have, if they began at index 0.
+  int first = 0;  ///< The number of the lowest tile, counted from the one at index 0.
 
   /// The slot of the tile that holds cell I, or -1.
   NUPHAR_INLINE int slot(Index<D> const& I) const {
@@ -48,12 +48,12 @@ struct Tiles {
     return slots[n - first];
   }
 
-  /// The cell of rank n within a tile, counted from the tile's lowest.
+  /// Cell number n of a tile, as an offset from the tile's lowest cell.
   NUPHAR_INLINE static Index<D> cell_in_tile(int n) {
     return vec<D>([&](auto j) { return (n >> (j * tile_shift)) & (tile_edge - 1); });
   }
 
-  /// The rank of cell I within its tile.
+  /// The number of cell I within its tile.
   NUPHAR_INLINE static int place(Index<D> const& I) {
     return sum<D>([&](auto j) { return (I[j] & (tile_edge - 1)) << (j * tile_shift); });
   }

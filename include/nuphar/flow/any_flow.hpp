@@ -10,19 +10,19 @@
 
 namespace nuphar::detail {
 
-/// Means are over the whole box, with solid counting as zero.
+/// What is measured after each step. Means are over the whole domain, with solid counting as zero.
 struct Diagnostics {
   double kinetic_energy = 0;
   double dissipation = 0;
   Vec3 mean_velocity{};
-  double max_divergence = 0;  ///< This and the next are times the spacing.
-  double rms_divergence = 0;
+  double max_divergence = 0;  ///< The largest divergence, times the spacing.
+  double rms_divergence = 0;  ///< Its root mean square, times the spacing.
   double outgoing_speed = 0;  ///< The largest sum of the speeds at which fluid leaves a cell.
-  int pressure_cycles = 0;    ///< Of both solves of the step.
+  int pressure_cycles = 0;    ///< The multigrid cycles of both solves of the step.
   double source = 0;  ///< At the start, the largest acceleration from a program's source terms.
-  double eddy_viscosity = 0;  ///< The largest, as is the next.
-  double buoyancy = 0;
-  std::vector<double> fluxes;  ///< For each scalar, from its sides and then from its bodies.
+  double eddy_viscosity = 0;   ///< The largest eddy viscosity.
+  double buoyancy = 0;         ///< The largest acceleration from buoyancy.
+  std::vector<double> fluxes;  ///< Each scalar's fluxes from its fixed sides and then its bodies.
   std::vector<Load> loads;
 
   void serialize(Record& record) {
@@ -46,26 +46,26 @@ class AnyFlow {
 
   virtual Diagnostics const& diagnostics() const = 0;
 
-  /// A quantity at the centres of some cells, with its components and then x running fastest. The
-  /// ranks ask together for a region of the grid. For cells of its own a rank may ask alone, once
-  /// all have called `prepare_samples` since the last step.
+  /// Gives a quantity at the centres of some cells, with its components and then x running fastest.
+  /// All ranks must ask for a region of the grid together. A rank may ask alone for cells that it
+  /// owns, once all ranks have called `prepare_samples` since the last step.
   virtual std::vector<double> sample(Item item, Region<3> const& cells) = 0;
 
   virtual void prepare_samples() = 0;
 
-  /// The same for a field that a program has added.
+  /// Samples a field that a program has added, in the same way.
   virtual std::vector<double> sample_custom(int field, Region<3> const& cells) = 0;
 
-  /// The state at points in the domain, interpolated linearly.
+  /// Gives the state at points in the domain, interpolated linearly.
   virtual std::vector<Reading> sample(std::vector<Vec3> const& points) = 0;
 
-  /// The same for one component of a scalar or a mean.
+  /// Interpolates one component of a scalar or a mean to points in the domain.
   virtual std::vector<double> interpolate(Item item, int component,
                                           std::vector<Vec3> const& points) = 0;
 
   virtual BodySystem const& bodies() const = 0;
 
-  /// Where the last step left the fluid fastest, or not finite.
+  /// Gives the place at which the last step left the fluid fastest, or not finite.
   virtual Vec3 fastest_place() const = 0;
 
   /// Throws if a scalar is not finite, which a step does not notice by itself.
@@ -83,10 +83,10 @@ struct Start {
 
 using FlowMaker = std::function<std::unique_ptr<AnyFlow>(Start const&)>;
 
-/// The flow at the start, with no closures in it.
+/// Makes the flow at its start, without any closures of a program.
 std::unique_ptr<AnyFlow> make_plain_flow(Start const& start);
 
-/// Each of the four kinds is compiled in a source file of its own.
+/// Each of the four pairs of precision and dimension is compiled in a source file of its own.
 template <class T, int D>
 std::unique_ptr<AnyFlow> make_flow(Start const& start);
 

@@ -1,4 +1,4 @@
-// Conditions on the sides of the domain.
+// Applies the conditions of side_conditions.hpp to the sides of the domain.
 #pragma once
 
 #include "nuphar/exec/fused.hpp"
@@ -12,15 +12,16 @@ namespace nuphar::detail {
 
 /// A place on a side of the domain.
 template <int D>
-struct Border {
-  SideKind kind;
-  int axis;
-  Index<D> face;  ///< On the side.
-  Index<D> cell;  ///< The first inside.
+struct SidePlace {
+  int condition;  ///< The side's place in SideConditions.
+  bool has_velocity;
+  Index<D> face;  ///< The face that lies on the side.
+  Index<D> cell;  ///< The cell inside that face.
   Delta in;       ///< A step into the domain.
 };
 
-/// The two sides of one axis, for kernels. A loop over them has index 0 or 1 along that axis.
+/// The two sides of one axis, for kernels. In a loop over their places, the index along that axis
+/// is 0 on the low side and 1 on the high one.
 template <class G, int D>
 struct SidePair {
   Grid<D> grid;
@@ -32,15 +33,18 @@ struct SidePair {
     return grid.periodic[axis] ? Region<D>{} : places_on_sides(grid, axis, margin);
   }
 
-  NUPHAR_INLINE Border<D> border(Index<D> const& I) const {
+  NUPHAR_INLINE SidePlace<D> place(Index<D> const& I) const {
     int const high = index_along(I, axis);
     int const n = index_along(grid.size, axis);
-    return {kinds[high], axis, with(I, axis, high * n), with(I, axis, high * (n - 1)),
-            (1 - 2 * high) * delta(axis)};
+    return {.condition = kinds[high].condition,
+            .has_velocity = kinds[high].has_velocity,
+            .face = with(I, axis, high * n),
+            .cell = with(I, axis, high * (n - 1)),
+            .in = (1 - 2 * high) * delta(axis)};
   }
 
-  /// Component i of the side's velocity, on the side and next to face (I, i). A program's
-  /// `custom` closures, by side, replace the formulas.
+  /// Component i of the side's given velocity, at the point of the side next to face (I, i). A
+  /// program's `custom` closure for a side replaces the case's formulas.
   NUPHAR_INLINE G velocity(Index<D> const& I, int i, double t, auto const& custom) const {
     int const high = index_along(I, axis);
     Program const& program = velocities[high][i];
@@ -51,134 +55,141 @@ struct SidePair {
     });
     return value;
   }
+
+  /// Whether face (I, i) lies beyond a side of an earlier axis, and so in an edge of the ghosts.
+  NUPHAR_INLINE bool is_in_edge(Index<D> const& I, int i) const {
+    return sum<D>([&](auto k) {
+             return int{k != i && k < axis && !grid.periodic[k] &&
+                        (I[k] < 0 || I[k] >= grid.size[k])};
+           }) > 0;
+  }
 };
 
-/// Whether face (I, i) lies beyond a side of an axis that comes before this pair's.
-template <class G, int D>
-NUPHAR_INLINE bool is_ghost_aside(SidePair<G, D> const& pair, Index<D> const& I, int i) {
-  return sum<D>([&](auto k) {
-           return int{k != i && k < pair.axis && !pair.grid.periodic[k] &&
-                      (I[k] < 0 || I[k] >= pair.grid.size[k])};
-         }) > 0;
-}
-
 /// How ghosts are extrapolated through a wall's value. A parabola makes the wall's shear second
-/// order; a line lets interpolation return the wall's value.
+/// order, and a line lets linear interpolation return the wall's value.
 enum class Extrapolation { line, parabola };
+
+/// The flow through all sides of the domain, as sums of the velocity over their faces.
+struct SideFlow {
+  double net_inflow = 0;
+  double gross = 0;  ///< Inflow and outflow both count as positive here.
+};
 
 template <class T, int D, class Custom>
 class Boundaries {
  public:
   using Pair = SidePair<Wide<T>, D>;
 
-  Boundaries(Setup const& setup, Custom const& custom)
-      : grid_(resized<D>(setup.grid)), custom_(custom) {
+  Boundaries(Grid<D> const& grid, Setup const& setup, Custom const& custom)
+      : grid_(grid), custom_(custom) {
     for (int axis = 0; axis < D; ++axis) {
-      Pair& pair = pairs_[axis] = {grid_, axis, {}, {}};
-      if (grid_.periodic[axis]) continue;
+      Pair& pair = pairs_[axis];
+      pair.grid = grid;
+      pair.axis = axis;
       for (int high = 0; high < 2; ++high) {
         pair.kinds[high] = setup.side(axis, high).kind;
         pair.velocities[high] = store_.add(setup.side(axis, high).velocity);
-        outflows_[axis][high] = pair.kinds[high] == SideKind::outflow;
+        open_[axis][high] = pair.kinds[high].open;
       }
     }
   }
 
-  FixedSides<D> const& outflows() const { return outflows_; }
+  /// The sides on which the pressure is given.
+  FixedSides<D> const& open_sides() const { return open_; }
 
-  /// Sets the velocity through the sides to its value at time t, or with a `span`, to its mean rate
-  /// of change from then on. An outflow takes the value next to it, for the projection to correct.
-  void hold(FaceField<T, D> const& u, double t, double span = 0) const {
+  /// Sets the velocity through the sides for the time t. With a `span`, u is a rate of change, and
+  /// takes the mean rate from t to t + span.
+  void set_normal_velocity(FaceField<T, D> const& u, double t, double span = 0) const {
     auto const pairs = pairs_;
     auto const custom = custom_;
     for_each_layer(
-        "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int j) {
-          Pair const& pair = pairs[j];
-          auto const [kind, axis, face, cell, in] = pair.border(I);
-          Wide<T> value = kind == SideKind::outflow ? Wide<T>(u(face + in, axis))
-                                                    : pair.velocity(I, axis, t, custom);
-          if (span > 0 && kind != SideKind::outflow) {
-            value = (pair.velocity(I, axis, t + span, custom) - value) / span;
-          }
-          u(face, axis) = T(value);
+        "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int axis) {
+          Pair const& pair = pairs[axis];
+          SidePlace<D> const at = pair.place(I);
+          Wide<T> given = pair.velocity(I, axis, t, custom);
+          if (span > 0) given = (pair.velocity(I, axis, t + span, custom) - given) / span;
+          SideConditions::with(at.condition, [&](auto condition) {
+            u(at.face, axis) = condition.normal_velocity(T(given), u(at.face + at.in, axis));
+          });
         });
   }
 
-  /// Fills all ghosts of u. Where a body covers a side, they continue its motion, so that the side
-  /// does not drag on it.
+  /// Fills all ghosts of u. Where a body covers a side, the ghosts continue the body's motion, so
+  /// that the side does not drag on it.
   void fill_ghosts(FaceField<T, D> const& u, Band<T, D> const& band, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
     auto const pairs = pairs_;
     auto const custom = custom_;
     for_each_layer(
-        "boundary ghosts", places(1), KOKKOS_LAMBDA(Index<D> I, int j) {
-          Pair const& pair = pairs[j];
-          bool const deep = pair.grid.size[j] > 1;
+        "boundary ghosts", places(1), KOKKOS_LAMBDA(Index<D> I, int axis) {
+          Pair const& pair = pairs[axis];
+          SidePlace<D> const at = pair.place(I);
+          bool const deep = pair.grid.size[axis] > 1;
           bool const parabola = deep && extrapolation == Extrapolation::parabola;
-          auto const [kind, axis, face, cell, in] = pair.border(I);
-          bool const outflow = kind == SideKind::outflow;
-          u(face - in, axis) = outflow ? u(face, axis) : 2 * u(face, axis) - u(face + in, axis);
+          SideConditions::with(at.condition, [&](auto condition) {
+            u(at.face - at.in, axis) =
+                condition.normal_ghost(u(at.face, axis), u(at.face + at.in, axis));
+          });
           for (int i = 0; i < D; ++i) {
             if (i == axis) continue;
-            T const first = u(cell, i);
-            T const second = deep ? u(cell + in, i) : first;
-            Index<D> const stored = pair.grid.corners().nearest(cell);
-            T const share = band.open(stored, i);
-            Vec<T, 2> ghost{first, outflow ? first : second};
-            if (share == 0) {
+            T const first = u(at.cell, i);
+            T const second = deep ? u(at.cell + at.in, i) : first;
+            Index<D> const stored = pair.grid.corners().nearest(at.cell);
+            T const open = band.open(stored, i);
+            Vec<T, 2> ghost{};
+            if (open == 0) {
               Vec3 out{};
-              out[axis] = -in.cells * pair.grid.spacing;
+              out[axis] = -at.in.cells * pair.grid.spacing;
               T const change = (band.velocity(stored, i, out) - band.velocity(stored, i))[i];
               ghost = {first + change, first + 2 * change};
-            } else if (!parabola && deep && is_ghost_aside(pair, cell, i)) {
+            } else if (!parabola && deep && pair.is_in_edge(at.cell, i)) {
               ghost = {2 * first - second, 3 * first - 2 * second};
-            } else if (holds_velocity(kind)) {
-              T const held = first + share * (T(pair.velocity(I, i, t, custom)) - first);
-              ghost = parabola ? Vec<T, 2>{(8 * held - 6 * first + second) / 3,
-                                           8 * held - 9 * first + 2 * second}
-                               : Vec<T, 2>{2 * held - first, 4 * held - 3 * first};
+            } else {
+              T given = first;
+              if (at.has_velocity) given += open * (T(pair.velocity(I, i, t, custom)) - first);
+              SideConditions::with(at.condition, [&](auto condition) {
+                ghost = condition.tangential_ghosts(
+                    TangentialProfile<T>{first, second, given, parabola});
+              });
             }
-            u(cell - in, i) = ghost[0];
-            u(cell - 2 * in, i) = ghost[1];
+            u(at.cell - at.in, i) = ghost[0];
+            u(at.cell - 2 * at.in, i) = ghost[1];
           }
         });
     exchange_ghosts(grid_, u);
   }
 
-  /// Gives the outflows the pressure of fluid at rest under those parts of g that push against two
-  /// shut sides, with a mean of zero. `p` is over the spacing.
-  void hold_pressure(Field<T, D> const& p, Vec3 const& g) const {
+  /// Sets the pressure on the open sides, which is stored in the ghosts of p. It is the pressure of
+  /// fluid at rest under those components of g that push against two impermeable sides, and is zero
+  /// at the middle of the domain.
+  void set_pressure(Field<T, D> const& p, Vec3 const& g) const {
     Vec<double, D> slope{};
     for (Pair const& pair : pairs_.values) {
-      bool shut = !grid_.periodic[pair.axis];
-      for (SideKind const kind : pair.kinds.values) {
-        shut = shut && (kind == SideKind::slip || kind == SideKind::wall);
-      }
-      if (shut) slope[pair.axis] = g[pair.axis] / grid_.spacing;
+      if (pair.kinds[0].impermeable && pair.kinds[1].impermeable)
+        slope[pair.axis] = g[pair.axis] / grid_.spacing;
     }
     for (Pair const& pair : pairs_.values) {
-      if (!outflows_[pair.axis][0] && !outflows_[pair.axis][1]) continue;
+      if (!open_[pair.axis][0] && !open_[pair.axis][1]) continue;
       for_each(
           "outflow pressure", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
-            Border<D> const border = pair.border(I);
-            p(border.cell - border.in) = T(dot(slope, pair.grid.centre(I) - pair.grid.middle()));
+            SidePlace<D> const at = pair.place(I);
+            p(at.cell - at.in) = T(dot(slope, pair.grid.centre(I) - pair.grid.middle()));
           });
     }
   }
 
-  /// The sums of the velocity into the domain over the faces of its sides, and of its size.
-  Vec<double, 2> inflow(FaceField<T, D> const& u) const {
+  SideFlow flow_through_sides(FaceField<T, D> const& u) const {
     Vec<double, 2> total{};
     for (Pair const& pair : pairs_.values) {
-      total = total + reduce_terms<2, 2>(
-                          "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
-                            Border<D> const border = pair.border(I);
-                            double const speed = value_of(u(border.face, border.axis));
-                            return Vec<double, 2>{border.in.cells * speed, abs(speed)};
-                          });
+      total += reduce_terms<2, 2>(
+          "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
+            SidePlace<D> const at = pair.place(I);
+            double const speed = value_of(u(at.face, pair.axis));
+            return Vec<double, 2>{at.in.cells * speed, abs(speed)};
+          });
     }
     join_ranks(total.values, 2);
-    return total;
+    return {.net_inflow = total[0], .gross = total[1]};
   }
 
  private:
@@ -188,9 +199,9 @@ class Boundaries {
 
   Grid<D> grid_;
   ProgramStore store_;
-  Vec<Pair, D> pairs_{};
+  Vec<Pair, D> pairs_;
   Custom custom_;
-  FixedSides<D> outflows_{};
+  FixedSides<D> open_{};
 };
 
 }  // namespace nuphar::detail

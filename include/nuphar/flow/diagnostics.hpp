@@ -9,7 +9,7 @@
 namespace nuphar::detail {
 
 /// The weight, by the trapezoidal rule, of a value of cell I that lies on its lower borders along
-/// axes i and j. An axis of -1 is none.
+/// axes i and j. An axis of -1 stands for no axis.
 template <class T, int D>
 NUPHAR_INLINE T share_of_cell(Index<D> const& size, Index<D> const& I, int i = -1, int j = -1) {
   return product<D>([&](auto k) {
@@ -45,10 +45,11 @@ double largest_outgoing_speed(Grid<D> const& grid, FaceField<T, D> const& u) {
       "outgoing speed", grid.cells(), KOKKOS_LAMBDA(Index<D> I) { return outgoing_speed(u, I); });
 }
 
-/// The centre of the first cell in which size(I) is not finite, or else is largest.
+/// Gives the centre of the first cell in which size(I) is not finite, or else of the one in which
+/// it is largest.
 template <int D, class Size>
 Vec3 place_of_largest(Grid<D> const& grid, Size const& size) {
-  // One double holds both the leading bits of the size and the rank of the cell.
+  // One double holds both the leading bits of the size and the number of the cell.
   double const cells = 0x1p40;
   double const best = reduce_max(
       "largest place", grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
@@ -90,18 +91,18 @@ Diagnostics diagnose(Grid<D> const& grid, FaceField<U, D> const& velocity, doubl
                          abs(div),
                          cell * out};
       });
+  auto const [u_x, u_y, u_z, speed_squared, strain, divergence_squared, largest_divergence,
+              largest_outgoing] = sums.values;
   double const per_cell = 1 / static_cast<double>(grid.cells().size());
-  Diagnostics result;
-  result.mean_velocity = per_cell * resized<3>(sums);
-  result.kinetic_energy = per_cell * sums[3] / 2;
-  result.dissipation = per_cell * sums[4] * viscosity / square(grid.spacing);
-  result.rms_divergence = std::sqrt(per_cell * sums[5]);
-  result.max_divergence = sums[6];
-  result.outgoing_speed = sums[7];
-  return result;
+  return {.kinetic_energy = per_cell * speed_squared / 2,
+          .dissipation = per_cell * strain * viscosity / square(grid.spacing),
+          .mean_velocity = per_cell * Vec3{u_x, u_y, u_z},
+          .max_divergence = largest_divergence,
+          .rms_divergence = std::sqrt(per_cell * divergence_squared),
+          .outgoing_speed = largest_outgoing};
 }
 
-/// Measures the divergence again, now less what swelling bodies account for.
+/// Measures the divergence again, without the part that comes from the dilatation of bodies.
 template <class U, int D>
 void discount_dilatation(Grid<D> const& grid, FaceField<U, D> const& u,
                          Dilatation<U, D> const& dilatation, Diagnostics& result) {
@@ -110,8 +111,9 @@ void discount_dilatation(Grid<D> const& grid, FaceField<U, D> const& u,
         auto const div = value_of(divergence(u, I) - dilatation(I));
         return Vec<Real<U>, 2>{square(div), abs(div)};
       });
-  result.rms_divergence = std::sqrt(sums[0] / static_cast<double>(grid.cells().size()));
-  result.max_divergence = sums[1];
+  auto const [squares, largest] = sums.values;
+  result.rms_divergence = std::sqrt(squares / static_cast<double>(grid.cells().size()));
+  result.max_divergence = largest;
 }
 
 /// Takes the motion of the solid out of the means.
@@ -132,8 +134,9 @@ void discount_solid(Grid<D> const& grid, FaceField<U, D> const& u, Band<U, D> co
         return total;
       });
   double const per_cell = 1 / static_cast<double>(grid.cells().size());
-  result.mean_velocity = result.mean_velocity - per_cell * resized<3>(sums);
-  result.kinetic_energy -= per_cell * sums[3] / 2;
+  auto const [u_x, u_y, u_z, speed_squared] = sums.values;
+  result.mean_velocity -= per_cell * Vec3{u_x, u_y, u_z};
+  result.kinetic_energy -= per_cell * speed_squared / 2;
 }
 
 }  // namespace nuphar::detail

@@ -1,9 +1,10 @@
 // The acceleration that a case applies to the fluid.
 #pragma once
 
+#include <optional>
+
 #include "nuphar/exec/loops.hpp"
 #include "nuphar/expr/program_store.hpp"
-#include "nuphar/flow/setup.hpp"
 #include "nuphar/grid/field.hpp"
 
 namespace nuphar::detail {
@@ -23,10 +24,8 @@ struct Acceleration {
 template <class T, int D>
 class Forcing {
  public:
-  explicit Forcing(Setup const& setup)
-      : grid_(resized<D>(setup.grid)),
-        formulas_(setup.acceleration),
-        programs_(store_.add(formulas_)) {
+  Forcing(Grid<D> const& grid, Formula3 const& formulas)
+      : grid_(grid), formulas_(formulas), programs_(store_.add(formulas_)) {
     g_.varies = formulas_.uses_place();
     if (g_.varies) g_.field = FaceField<T, D>("acceleration", grid_);
   }

@@ -13,9 +13,9 @@ template <class T, class Sources = End, class Limiters = End, class Shapes = End
 struct Hooks {
   Sources sources;
   Limiters limiters;
-  Shapes shapes;  ///< By body.
-  Sides sides;    ///< By side.
-  Fields fields;  ///< By their numbers in the output.
+  Shapes shapes;  ///< Each link has the number of its body.
+  Sides sides;    ///< Each link has the number of its side.
+  Fields fields;  ///< Each link has the number of its field in the output.
   CustomMotions<Wide<T>> motions;
   std::optional<T> viscosity;
 };

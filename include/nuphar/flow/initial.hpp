@@ -9,17 +9,16 @@
 
 namespace nuphar::detail {
 
-/// A number from -1 to 1 that depends on nothing but these two.
+/// Gives a random number from -1 to 1 that depends only on the seed and on n.
 NUPHAR_INLINE double noise(std::uint64_t seed, std::uint64_t n) {
   return static_cast<double>(split_mix(seed, n + (seed << 40)) >> 11) * 0x1p-52 - 1;
 }
 
 template <class T, int D>
-void set_initial_velocity(Setup const& setup, FaceField<T, D> const& u) {
+void set_initial_velocity(Setup const& setup, Grid<D> const& grid, FaceField<T, D> const& u) {
   ProgramStore store;
   bool const inherits = setup.earlier_state && setup.earlier_state("flow/velocity", raw_field(u));
   auto const programs = store.add(setup.initial_velocity);
-  Grid<D> const grid = resized<D>(setup.grid);
   double const amplitude = setup.noise;
   int const seed = setup.seed;
   assign(

@@ -1,7 +1,6 @@
 // Convection and diffusion of momentum, in flux form.
 #pragma once
 
-#include "nuphar/flow/setup.hpp"
 #include "nuphar/grid/fluxes.hpp"
 #include "nuphar/stencil/limiters.hpp"
 
@@ -22,7 +21,7 @@ struct MomentumFlux {
       T const high = u(I, i);
       T const below = low - u(I - 2 * delta(j), i);
       T const above = u(I + delta(j), i) - high;
-      // A scheme is odd, so it serves a flow in either direction.
+      // A scheme is an odd function, so one call serves a flow in either direction.
       bool const rising = carrier > 0;
       return carrier * (rising ? low : high) +
              abs(carrier) * T(scheme(rising ? below : above, high - low)) -
@@ -31,7 +30,8 @@ struct MomentumFlux {
   }
 };
 
-/// next = mix (base + u) + tau (convection and diffusion of u + g + source). `next` may be `base`.
+/// The terms of next = mix (base + u) + tau (convection and diffusion of u + g + source). The
+/// fields `next` and `base` may be the same.
 template <class T, int D>
 struct MomentumUpdate {
   FaceField<T, D> base;
@@ -58,17 +58,7 @@ void update_momentum(Grid<D> const& grid, T const& viscosity, MomentumUpdate<T, 
       });
 }
 
-template <class T, int D, class Term>
-void update_momentum(Grid<D> const& grid, T const& viscosity, MomentumUpdate<T, D> const& update,
-                     Term const& source, Convection scheme) {
-  switch (scheme) {
-    case Convection::quick: return update_momentum(grid, viscosity, update, source, Quick{});
-    case Convection::van_leer: return update_momentum(grid, viscosity, update, source, VanLeer{});
-    case Convection::central: return update_momentum(grid, viscosity, update, source, Central{});
-  }
-}
-
-/// The largest sum of the sizes of a source's components.
+/// Gives the largest acceleration from a source, as the sum of the sizes of its components.
 template <int D, class Term>
 double largest_source(Grid<D> const& grid, Term const& source) {
   return reduce_max(

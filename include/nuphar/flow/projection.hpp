@@ -9,12 +9,13 @@
 
 namespace nuphar::detail {
 
-/// The box with the bodies in it. Only the band reads weights from memory.
+/// The weights of the domain with the bodies in it. Only loops in the band read them from memory.
 template <class T, int D, class Factor>
 struct FluidMedium {
   ScaledWeights<T, D, Factor> weights;
   Tiles<D> tiles;
-  FaceField<T, D> const* everywhere = nullptr;  ///< All weights, if the band is crowded.
+  FaceField<T, D> const* everywhere =
+      nullptr;  ///< All weights, if the band fills much of the grid.
   bool smooths_band = false;
 
   void each_part(Region<D> const& region, auto const& visit) const {
@@ -28,7 +29,7 @@ struct FluidMedium {
   }
 };
 
-/// -div u / tau, with the largest speed around the cell for its scale.
+/// Gives the right-hand side -div u / tau. Its scale is the largest speed around the cell.
 template <class T, int D>
 NUPHAR_INLINE Source<T> divergence_source(auto const& u, Index<D> const& I, T per_tau) {
   T const speed_squared =
@@ -49,7 +50,7 @@ struct DivergenceSource {
   }
 };
 
-/// Nothing dilates outside the band.
+/// Outside the band there is no dilatation, so a cheaper right-hand side serves there.
 template <class T, int D>
 DivergenceSource<T, D, false> source_in(Outside<D> const& /*cells*/,
                                         DivergenceSource<T, D> const& b) {
@@ -65,7 +66,7 @@ void subtract_gradient(Cells const& cells, Weights const& w, FaceField<T, D> con
       });
 }
 
-/// Part k of a number: its value for 0, and else slope k - 1.
+/// Part 0 of a Dual is its value, and part k is its slope k - 1.
 template <class T>
 NUPHAR_INLINE Real<T>& part(T& x, int k) {
   return k == 0 ? x.value : x.slope[k - 1];
@@ -93,7 +94,8 @@ struct PartSource {
 template <class T, int D>
 void add_part(Grid<D> const& grid, Field<T, D> const& p, int k, Field<Real<T>, D> const& change) {
   for_each(
-      "add part", grid.cells().grown(1), KOKKOS_LAMBDA(Index<D> I) { part(p(I), k) += change(I); });
+      "add part", grid.cells().grown(ghosts),
+      KOKKOS_LAMBDA(Index<D> I) { part(p(I), k) += change(I); });
 }
 
 template <class T, int D>
@@ -101,8 +103,8 @@ class Projection {
   using R = Real<T>;
 
  public:
-  Projection(Grid<D> const& grid, FixedSides<D> const& outflows, std::int64_t moving_tiles)
-      : grid_(grid), box_(grid, outflows), closed_(outflows == FixedSides<D>{}), solver_(grid) {
+  Projection(Grid<D> const& grid, FixedSides<D> const& open_sides, std::int64_t moving_tiles)
+      : grid_(grid), box_(grid, open_sides), closed_(open_sides == FixedSides<D>{}), solver_(grid) {
     // A moving body leaves most of the residual in its band. Sweeps there alone pay if that is a
     // small part of a large grid. All ranks must agree, so the band is counted at the start.
     std::int64_t const cells = grid.cells().size();
@@ -162,8 +164,8 @@ class Projection {
     return report;
   }
 
-  /// What to take from the mean of two pressures to put it at its documented level: its mean over
-  /// the fluid of a closed domain, and otherwise nothing.
+  /// Gives what output subtracts from the mean of two pressures. In a closed domain that is its
+  /// mean over the fluid. An open side fixes the level by itself, and the result is then zero.
   Wide<T> level(Field<T, D> const& p1, Field<T, D> const& p2) const {
     if (!closed_) return 0;
     Openness<T, D> const open = open_;
@@ -185,7 +187,7 @@ class Projection {
 
   Grid<D> grid_;
   BoxWeights<R, D> box_;
-  bool closed_;  ///< Whether the domain has no outflow.
+  bool closed_;  ///< Whether the domain has no open side.
   Openness<T, D> open_;
   bool smooths_band_ = false;
   bool stores_weights_ = false;

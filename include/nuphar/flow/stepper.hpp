@@ -6,7 +6,7 @@
 
 namespace nuphar::detail {
 
-/// A flow with its clock. It needs a Runtime.
+/// A flow with its clock. It chooses the length of each step, and watches for a blow-up.
 class Stepper {
  public:
   /// Throws before it allocates anything if the setup is unsound or does not fit in memory.
@@ -17,7 +17,7 @@ class Stepper {
   /// Takes the next step. Throws an Error of the kind `diverged` if that fails.
   void step();
 
-  /// Throws likewise if the state is not fit to be kept.
+  /// Throws such an Error if the state is not fit to be saved.
   void verify();
 
   void serialize(Archive& archive);
@@ -29,7 +29,7 @@ class Stepper {
   Diagnostics const& diagnostics() const { return flow_->diagnostics(); }
   AnyFlow& flow() { return *flow_; }
 
-  /// Over all ranks.
+  /// The memory that the flow holds on all ranks together, for each cell.
   double bytes_per_cell() const;
 
  private:
@@ -41,9 +41,10 @@ class Stepper {
   Survey survey_;
   Clock clock_;
   std::int64_t bytes_before_;
-  double source_ = 0;          ///< The largest acceleration from a program's sources at the start.
-  double longest_ = infinity;  ///< A cap on the next step, from the last.
-  bool surging_ = false;       ///< Whether the last step looked like a blow-up.
+  double source_ = 0;  ///< The largest acceleration from a program's sources at the start.
+  double longest_ =
+      infinity;           ///< The next step is at most this long, which is twice the last limit.
+  bool surging_ = false;  ///< Whether the last step looked like a blow-up.
   std::unique_ptr<AnyFlow> flow_;
 };
 

@@ -21,7 +21,7 @@ class FlowView {
   /// Whether cell I is mostly fluid.
   NUPHAR_INLINE bool is_fluid(Index<D> const& I) const { return open_.is_fluid(I); }
 
-  /// It means nothing in a solid.
+  /// The pressure at the centre of cell I, in the case's units. It means nothing in a solid.
   NUPHAR_INLINE Wide<T> pressure(Index<D> const& I) const {
     return scale_ * (Wide<T>(p_(I)) - level_);
   }

@@ -1,6 +1,6 @@
-// Where a run's state goes to, or comes back from. One function `serialize(Archive&)` does both for
-// each class, so the two cannot drift apart. The names and orders are a format: see
-// docs/checkpoint.md.
+// An archive takes a run's state, or gives it back. Each class has one function, `serialize`, for
+// both directions, so the two cannot drift apart. The names and orders of the entries are a file
+// format, which docs/checkpoint.md describes.
 #pragma once
 
 #include <cstring>
@@ -17,17 +17,17 @@ class Archive {
 
   virtual bool reads() const = 0;
 
-  /// Whether an entry that a run may lack is to be taken: if it is `wanted` in writing, and if it
-  /// is there in reading.
+  /// Tells whether to serialize an optional entry. In writing, that is if it is `wanted`, and in
+  /// reading, if the archive has it.
   virtual bool takes(std::string const& name, bool wanted = true) const = 0;
 
-  /// A field with its ghosts. It must keep its values until the archive is done.
+  /// Serializes a field with its ghosts. The field must keep its values until the archive is done.
   virtual void field(std::string const& name, RawField const& field) = 0;
 
-  /// Values that are the same on all ranks.
+  /// Serializes values that are the same on all ranks.
   virtual void bytes(std::string const& name, Word word, std::vector<std::byte>& values) = 0;
 
-  /// The same for a text, or a vector of plain values.
+  /// Serializes a string, or a vector of plain values.
   template <class List>
   void list(std::string const& name, List& values) {
     using T = typename List::value_type;
@@ -39,7 +39,7 @@ class Archive {
     std::memcpy(static_cast<void*>(values.data()), copy.data(), values.size() * sizeof(T));
   }
 
-  /// The same for all that a Record takes.
+  /// Serializes anything that a Record takes.
   void record(std::string const& name, auto&... items) {
     Record record;
     if (!reads()) record(items...);
@@ -49,7 +49,7 @@ class Archive {
   }
 };
 
-/// Takes some state to an archive, or from it.
+/// Writes some state to an archive, or reads it from one.
 using Serializer = std::function<void(Archive&)>;
 
 }  // namespace nuphar::detail

@@ -20,7 +20,7 @@ class Array {
  public:
   Array() = default;
 
-  /// All zeros.
+  /// Makes an array of zeros.
   Array(std::string const& label, std::int64_t size)
       : size_(detail::checked_count(size)),
         bounds_({{0}, {size_}}),
@@ -37,7 +37,7 @@ class Array {
                                               " values, and got " + std::to_string(values.size()) +
                                               ".");
     }
-    Kokkos::deep_copy(detail::head(values_, size_), detail::host_view(values.data(), size_));
+    detail::copy_to_device(values_.data(), values.data(), values.size() * sizeof(T));
   }
 
   std::vector<T> to_vector() const { return detail::download(values_, size_); }
@@ -64,7 +64,7 @@ class Table {
   NUPHAR_INLINE int size() const { return array_.size(); }
 
   NUPHAR_INLINE T const& operator[](int i) const {
-#ifdef __CUDA_ARCH__
+#if NUPHAR_DEVICE_PASS
     return array_[i];
 #else
     return host_.data()[array_.bounds_.checked({i})[0]];

@@ -2,29 +2,21 @@
 // kernels capture it by value. A new field is all zeros. Each rank holds only its own part.
 #pragma once
 
-#include "nuphar/exec/bounds.hpp"
-#include "nuphar/exec/buffer.hpp"
+#include "nuphar/exec/runtime.hpp"
 #include "nuphar/grid/raw_field.hpp"
-#include "nuphar/parallel/partition.hpp"
+#include "nuphar/grid/views.hpp"
 
 namespace nuphar {
 namespace detail {
 
-/// C values for each cell, each of the C in an array of its own.
+/// C values for each cell. Each of the C components is an array of its own.
 template <class T, int D, int C>
 class Storage {
  public:
   Storage() = default;
 
   Storage(std::string const& label, Grid<D> const& grid)
-      : Storage(label,
-                Region<D>{share_of(grid.cells()).lower, share_of(grid.cells()).upper, grid.size}) {}
-
-  Storage(std::string const& label, Region<D> const& part)
-      : layout_(checked(label, part)),
-        bounds_(part.grown(ghosts)),
-        values_(allocate<T>(label, C * layout_.span)),
-        origin_(values_.data() + layout_.origin) {}
+      : Storage(label, grid, share_of(grid.cells())) {}
 
   template <int M = D>
   NUPHAR_INLINE T& operator()(Index<M> const& I, int c) const {
@@ -34,24 +26,60 @@ class Storage {
     return (origin_ + c * layout_.span)[layout_.offset(bounds_.checked_on_device(resized<D>(I)))];
   }
 
-  void fill(T const& value) const { Kokkos::deep_copy(values_, value); }
+  /// Sets every value, ghosts included.
+  void fill(T const& value) const { detail::fill(values_, value); }
+
+  /// The cells that this rank owns. Index 0 of a view is the lowest of them.
+  Region<D> local_cells() const { return share_of(grid_cells()); }
+
+  /// All cells of the grid that the field was made from.
+  friend Region<D> grid_cells(Storage const& s) { return s.grid_cells(); }
+
+  /// The cells and ghosts that this rank holds.
+  friend Region<D> stored_cells(Storage const& s) { return s.bounds_.valid(); }
+
+  /// One component in a box of stored cells.
+  friend GridView<T, D> view_of(Storage const& s, Region<D> const& box, int c) {
+    if (c < 0 || c >= C)
+      throw Error(Error::Kind::bad_input, "a field has no component " + std::to_string(c) + ".");
+    T* const first = s.origin_ + c * s.layout_.span + s.layout_.offset(box.lower);
+    return strided_view(first, box, s.layout_.stride);
+  }
 
   friend RawField raw_field(Storage const& s) {
+    Region<D> const cells = s.grid_cells();
     return {reinterpret_cast<std::byte*>(s.origin_),
             std::int64_t{sizeof(T)} *
                 resized<4>(resized<3>(converted<std::int64_t>(s.layout_.stride)), s.layout_.span),
             C,
             word_of<T>(),
             D,
-            resized<3>(s.bounds_.valid().grid_size, 1)};
+            resized<3>(cells.grid_size, 1),
+            cells.partition};
   }
 
  private:
+  Storage(std::string const& label, Grid<D> const& grid, Region<D> const& part)
+      : layout_(checked(label, part)),
+        bounds_(Region<D>{part.lower, part.upper, grid.size, grid.partition}.grown(ghosts)),
+        values_(allocate<T>(label, C * layout_.span)),
+        origin_(values_.data() + layout_.origin) {}
+
   static Region<D> checked(std::string const& label, Region<D> const& cells) {
     if (Layout<D>::fits(cells)) return cells;
     throw Error(Error::Kind::resources,
                 "an x-y layer of " + label +
                     " has over 2^31 values. Turn the grid so that its longest axis is z.");
+  }
+
+  Region<D> grid_cells() const {
+    if (values_.data() == nullptr) {
+      throw Error(Error::Kind::bad_input,
+                  "this field has no values, since it was made without a grid. Make it from a "
+                  "label and a grid.");
+    }
+    Region<D> const& stored = bounds_.valid();
+    return {{}, stored.grid_size, stored.grid_size, stored.partition};
   }
 
   Layout<D> layout_;
@@ -68,7 +96,6 @@ class Field {
  public:
   Field() = default;
   Field(std::string const& label, Grid<D> const& grid) : storage_(label, grid) {}
-  explicit Field(detail::Storage<T, D, 1> storage) : storage_(std::move(storage)) {}
 
   template <int M = D>
   NUPHAR_INLINE T& operator()(Index<M> const& I) const {
@@ -80,6 +107,20 @@ class Field {
   /// Sets every value, ghosts included.
   void fill(T const& value) const { storage_.fill(value); }
 
+  /// The cells that this rank owns. Index 0 of a view is the lowest of them.
+  Region<D> local_cells() const { return storage_.local_cells(); }
+
+  /// The field's own memory in this rank's cells, without ghosts. It is valid while the field or a
+  /// copy of it lives.
+  GridView<T, D> view() const { return view_of(storage_, local_cells(), 0); }
+
+  /// Takes the values from a Kokkos::View with the extents of view(), in any layout and memory.
+  template <class View>
+  void copy_from(View const& values) const {
+    detail::copy_view<D>(view(), values);
+  }
+
+  friend Region<D> stored_cells(Field const& field) { return stored_cells(field.storage_); }
   friend detail::RawField raw_field(Field const& field) { return raw_field(field.storage_); }
 
  private:
@@ -96,6 +137,27 @@ class FaceField : public detail::Storage<T, D, D> {
   template <class U>
   NUPHAR_INLINE void set(Index<D> const& I, Vec<U, D> const& value) const {
     each<D>([&](auto j) { (*this)(I, j) = T(value[j]); });
+  }
+
+  template <class U>
+  NUPHAR_INLINE void set(Index<D> const& /*I*/, U const& /*value*/) const {
+    static_assert(sizeof(U) == 0,
+                  "A FaceField has D values for each cell, so the formula must give a Vec of D. "
+                  "Return vec<D>([&](auto j) { return ...; }).");
+  }
+
+  /// The field's own memory on the faces normal to axis j. These are the lower faces of this rank's
+  /// cells, and one more layer where the rank reaches the domain's upper side.
+  GridView<T, D> view(int j) const {
+    Region<D> const cells = grid_cells(*this);
+    Region<D> const faces{{}, cells.upper + delta(j), cells.grid_size, cells.partition};
+    return view_of(*this, detail::share_of(faces), j);
+  }
+
+  /// Takes the values on those faces from a Kokkos::View with the extents of view(j).
+  template <class View>
+  void copy_from(int j, View const& values) const {
+    detail::copy_view<D>(view(j), values);
   }
 };
 

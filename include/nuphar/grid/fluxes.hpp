@@ -1,20 +1,27 @@
-// A loop for conservation laws. Each flux belongs to two cells, and the back ends find it once.
+// A loop for conservation laws. Each flux belongs to two cells, and the tuned back ends compute it
+// only once.
 #pragma once
 
-#include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/field.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(NUPHAR_TUNED_CUDA)
 #include "nuphar/exec/cuda/fluxes.hpp"
-#else
+#elif defined(NUPHAR_TUNED_CPU)
 #include "nuphar/exec/cpu/fluxes.hpp"
 #endif
 
 namespace nuphar::detail {
 
-/// What assign_from_fluxes sets a cell to.
+#ifdef NUPHAR_PORTABLE
+template <class T, int D>
+inline constexpr bool can_march = false;
+#endif
+
+/// The value that assign_from_fluxes gives a cell, as a plain formula.
 template <class T, int D, class Flux, class Formula>
 struct FluxBalance {
+  using Value = T;
+
   FaceField<T, D> u;
   Flux flux;
   Formula formula;
@@ -35,7 +42,7 @@ void assign_from_fluxes(Label label, Grid<D> const& grid, FaceField<T, D> const&
   if constexpr (can_march<T, D>) {
     Region<D> const cells = share_of(grid.cells());
     if (cells.size() == 0) return;
-    KernelScope const scope(label, cells.size());
+    KernelTimer const timer(label, cells.size());
     march(label.name, cells, out, as_body<Region<D>>(balance));
     if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label.name);
   } else {

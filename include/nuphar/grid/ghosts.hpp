@@ -1,16 +1,32 @@
 // Ghosts that are copies of cells elsewhere: across a periodic side, or on another rank.
 #pragma once
 
-#include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/field.hpp"
 #include "nuphar/grid/transfer.hpp"
 
 namespace nuphar {
 namespace detail {
 
+/// Gives a grid that names its partition over the present ranks.
+template <int D>
+Grid<D> partitioned(Grid<D> grid) {
+  grid.partition = number_of(partition_of(resized<3>(grid.cells())));
+  return grid;
+}
+
+/// Throws unless the field was made from a grid of this size.
 template <int D, class AnyField>
-void exchange(Grid<D> const& grid, AnyField const& field, HaloDepth reach) {
-  halo_of(resized<3>(grid), D, reach)(raw_field(field));
+void require_grid(char const* function, Grid<D> const& grid, AnyField const& field) {
+  if (raw_field(field).grid_size == resized<3>(grid.size, 1) && raw_field(field).dimensions == D)
+    return;
+  throw Error(Error::Kind::bad_input,
+              std::string(function) +
+                  " got a field from a grid of another size. Make the field from the same grid.");
+}
+
+template <int D, class AnyField>
+void exchange(Grid<D> const& grid, AnyField const& field, HaloDepth depth) {
+  halo_of(resized<3>(grid), D, depth)(raw_field(field));
 }
 
 }  // namespace detail
@@ -20,6 +36,12 @@ void exchange(Grid<D> const& grid, AnyField const& field, HaloDepth reach) {
 /// first.
 template <int D, class AnyField>
 void exchange_ghosts(Grid<D> const& grid, AnyField const& field, int depth = detail::ghosts) {
+  detail::require_grid("exchange_ghosts", grid, field);
+  if (depth < 0 || depth > detail::ghosts) {
+    throw Error(Error::Kind::bad_input,
+                "exchange_ghosts cannot fill " + std::to_string(depth) +
+                    " layers, since a field has two layers of ghosts. Give it a depth of 1 or 2.");
+  }
   detail::exchange(grid, field, {depth, depth, true});
 }
 

@@ -4,16 +4,13 @@
 
 namespace nuphar::detail {
 
-/// Layers of ghost cells around every field. QUICK reaches two cells upwind.
-inline constexpr int ghosts = 2;
-
 /// Where a region's cells and their ghosts lie in memory. x runs fastest, and the first cell of
 /// each long row is aligned, so that a warp or a vector register reads whole cache lines.
 template <int D>
 struct Layout {
-  Index<D> stride{};        ///< In 32 bits, since a GPU multiplies those in one instruction.
+  Index<D> stride{};        ///< Strides have 32 bits, which a GPU multiplies quickly.
   std::int64_t origin = 0;  ///< The position of index 0.
-  std::int64_t span = 0;    ///< Values in all.
+  std::int64_t span = 0;    ///< The number of values, with ghosts and padding.
 
   Layout() = default;
 
@@ -30,7 +27,7 @@ struct Layout {
     span += alignment;
   }
 
-  /// Whether a layer of cells is small enough for its stride.
+  /// Whether a layer of cells is small enough for a stride of 32 bits.
   static bool fits(Region<D> const& cells) {
     return product<D>([&](auto j) {
              return j < D - 1 ? cells.extent(j) + (j == 0 ? 36.0 : 4) : 1;

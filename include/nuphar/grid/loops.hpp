@@ -2,3 +2,5 @@
 #pragma once
 
 #include "nuphar/exec/loops.hpp"
+#include "nuphar/exec/runtime.hpp"
+#include "nuphar/grid/grid.hpp"

@@ -12,7 +12,7 @@
 
 namespace nuphar::detail {
 
-/// What values are made of. The enumerator is its size.
+/// The kind of number that values are made of. Each enumerator is its size in bytes.
 enum class Word { byte = 1, single = 4, twice = 8 };
 
 template <class T>
@@ -22,7 +22,7 @@ constexpr Word word_of() {
                                   : (std::is_same_v<R, double> ? Word::twice : Word::byte);
 }
 
-/// Numbers as words of one precision, and back.
+/// These convert doubles to words of one precision, and back.
 std::vector<std::byte> as_words(std::vector<double> const& numbers, Word word);
 std::vector<double> widened(std::span<std::byte const> words, Word word);
 
@@ -33,19 +33,20 @@ struct RawField {
   Word word;
   int dimensions;
   Index<3> grid_size;
+  int partition = 0;
 
   NUPHAR_INLINE std::byte* at(Index<3> const& I, int component) const {
     return origin + dot(resized<4>(I, component), stride);
   }
 
-  /// A region with its ghosts.
+  /// Adds the layers of ghosts to a region.
   Region<3> padded(Region<3> const& cells) const {
     return dimensions == 3 ? cells.grown(ghosts) : cells.grown(ghosts).along(2, 0, 1);
   }
 
-  Region<3> cells() const { return {{}, grid_size, grid_size}; }
+  Region<3> cells() const { return {{}, grid_size, grid_size, partition}; }
 
-  /// One component in some cells that this rank holds, with x running fastest.
+  /// These copy one component in some cells that this rank holds, with x running fastest.
   std::vector<std::byte> read(Region<3> const& box, int component) const;
   void write(Region<3> const& box, int component, std::span<std::byte const> values) const;
 };

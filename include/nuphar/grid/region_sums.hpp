@@ -1,82 +1,86 @@
-// Many sums in one launch, each over the cells of a set of tiles that lie in some regions.
+// Many sums in one launch, such as the loads on many bodies. Each sum runs over the cells of a set
+// of tiles that lie in its own regions.
 #pragma once
 
+#include "nuphar/exec/kokkos/teams.hpp"
 #include "nuphar/exec/loops.hpp"
-#include "nuphar/exec/tiles.hpp"
+#include "nuphar/grid/grid.hpp"
 
 namespace nuphar::detail {
 
-/// A region within a few of its tiles, from rank `first` on. One team of threads sums it.
+/// The part of a sum that one team of threads takes: a few of the tiles that cover a region.
 template <int D>
-struct Patch {
+struct SumPart {
   static constexpr int most_tiles = D == 2 ? 4 : 8;
 
-  int owner;  ///< The sum that it belongs to.
+  int sum;
   Region<D> cells;
-  int first;
+  int first_tile;
 
   NUPHAR_INLINE Region<D> tiles() const { return tiles_over(cells); }
 };
 
+/// One thread's terms of a part.
 template <int D, class Formula, class Value>
-struct PatchSum {
+struct SumPartTerms {
   Tiles<D> set;
-  Patch<D> const* patches;
+  SumPart<D> const* parts;
   Formula formula;
 
-  NUPHAR_INLINE auto operator()(int team, int lane, int lanes) const {
-    Patch<D> const patch = patches[team];
-    Region<D> const tiles = patch.tiles();
-    int const end = static_cast<int>(min(patch.first + Patch<D>::most_tiles, tiles.size()));
-    // A team with more lanes than a tile has cells takes several tiles at once.
-    int const abreast = max(lanes / tile_cells<D>, 1);
+  NUPHAR_INLINE auto operator()(ReductionTeam const& team) const {
+    constexpr int threads = ReductionTeam::threads;
+    // A team with more threads than a tile has cells takes several tiles at once.
+    constexpr int abreast = threads > tile_cells<D> ? threads / tile_cells<D> : 1;
+    SumPart<D> const part = parts[team.number];
+    Region<D> const tiles = part.tiles();
+    int const end = static_cast<int>(min(part.first_tile + SumPart<D>::most_tiles, tiles.size()));
     Value total{};
-    for (int n = patch.first + lane / tile_cells<D>; n < end; n += abreast) {
+    for (int n = part.first_tile + team.thread / tile_cells<D>; n < end; n += abreast) {
       Index<D> const lowest = int{tile_edge} * tiles.cell(n);
       if (set.slot(lowest) < 0) continue;
-      for (int k = lane % tile_cells<D>; k < tile_cells<D>; k += lanes) {
+      for (int k = team.thread % tile_cells<D>; k < tile_cells<D>; k += threads) {
         auto const I = lowest + Tiles<D>::cell_in_tile(k);
-        if (patch.cells.contains(I)) formula(patch.owner, I, total);
+        if (part.cells.contains(I)) formula(part.sum, I, total);
       }
     }
     return flattened(total);
   }
 };
 
-/// Value is a Vec of doubles, or of Duals of them.
+/// Value is a Vec of doubles, or of Duals of doubles.
 template <class Value, int D>
 class RegionSums {
  public:
-  /// Sum n will run over the regions of a grid that regions(n) gives.
+  /// Prepares `count` sums. Sum n will run over the regions of the grid that regions(n) gives.
   void arrange(Grid<D> const& grid, int count, auto const& regions) {
     Region<D> const own = share_of(grid.corners());
     count_ = count;
-    patches_.clear();
+    parts_.clear();
     for (int n = 0; n < count; ++n) {
       for (auto const& cells : regions(n)) {
-        Patch<D> patch{n, overlap(resized<D>(cells), own), 0};
-        if (patch.cells.size() == 0) continue;
-        for (; patch.first < patch.tiles().size(); patch.first += Patch<D>::most_tiles)
-          patches_.push_back(patch);
+        SumPart<D> part{n, overlap(resized<D>(cells), own), 0};
+        if (part.cells.size() == 0) continue;
+        for (; part.first_tile < part.tiles().size(); part.first_tile += SumPart<D>::most_tiles)
+          parts_.push_back(part);
       }
     }
-    upload(copy_, "patches", patches_);
+    upload(copy_, "parts of sums", parts_);
   }
 
-  /// formula(n, I, total) adds the share of cell I to sum n. The order is the same on every run.
+  /// formula(n, I, total) adds the term of cell I to sum n. The order is the same on every run.
   template <class Formula>
   std::vector<Value> operator()(char const* label, Tiles<D> const& tiles,
                                 Formula const& formula) const {
-    KernelScope const scope(label);
+    KernelTimer const timer(label);
     constexpr int size = Number<Value>::count;
-    auto const partial = launch_teams<Reduction<size, size>>(
-        label, static_cast<int>(patches_.size()),
-        PatchSum<D, Formula, Value>{tiles, copy_.data(), formula});
+    auto const partial = team_totals<Reduction<size, size>>(
+        label, static_cast<int>(parts_.size()),
+        SumPartTerms<D, Formula, Value>{tiles, copy_.data(), formula});
     std::vector<Value> totals(count_);
     for (std::size_t n = 0; n < partial.size(); ++n) {
       Value part;
       std::memcpy(static_cast<void*>(&part), &partial[n], sizeof part);
-      totals[patches_[n].owner] += part;
+      totals[parts_[n].sum] += part;
     }
     join_ranks({reinterpret_cast<double*>(totals.data()), totals.size() * size},
                totals.size() * size);
@@ -85,8 +89,8 @@ class RegionSums {
 
  private:
   int count_ = 0;
-  std::vector<Patch<D>> patches_;
-  Buffer<Patch<D>> copy_;
+  std::vector<SumPart<D>> parts_;
+  Buffer<SumPart<D>> copy_;
 };
 
 }  // namespace nuphar::detail

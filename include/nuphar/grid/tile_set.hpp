@@ -1,12 +1,12 @@
 #pragma once
 
-#include "nuphar/exec/buffer.hpp"
+#include "nuphar/exec/kokkos/scan.hpp"
 #include "nuphar/exec/loops.hpp"
 #include "nuphar/exec/tiles.hpp"
 
 namespace nuphar::detail {
 
-/// The least region that holds the cells of some tiles.
+/// The smallest region that holds the cells of some tiles.
 template <int D>
 Region<D> cells_around(Tiles<D> const& tiles) {
   if (tiles.size == 0) return {};
@@ -30,7 +30,7 @@ class TileSet {
             static_cast<int>(-all_.rank({}))};
   }
 
-  /// Makes it the set of the tiles for which wanted(tile) holds.
+  /// Replaces the set by the tiles for which wanted(tile) holds.
   template <class Wanted>
   void select(Wanted const& wanted) {
     reserve(slots_, "tile slots", all_.size());
@@ -41,18 +41,13 @@ class TileSet {
     for_each(
         "select tiles", all,
         KOKKOS_LAMBDA(Index<D> tile) { slots[all.rank(tile)] = wanted(tile) ? 0 : -1; });
-    Kokkos::parallel_scan(
-        "number tiles",
-        Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, static_cast<int>(all.size())),
-        KOKKOS_LAMBDA(int n, int& slot, bool final) {
-          if (slots[n] < 0) return;
-          if (final) {
-            slots[n] = slot;
-            list[slot] = all.cell(n);
-          }
-          ++slot;
-        },
-        size_);
+    size_ = number_selected(
+        "number tiles", static_cast<int>(all.size()),
+        KOKKOS_LAMBDA(int n) { return slots[n] >= 0; },
+        KOKKOS_LAMBDA(int n, int slot) {
+          slots[n] = slot;
+          list[slot] = all.cell(n);
+        });
   }
 
  private:

@@ -54,7 +54,7 @@ struct Openness {
 /// The volume that a cell gains as bodies deform or run into each other, as a divergence.
 template <class T, int D>
 struct Dilatation {
-  BandCells<T, D> band;  ///< Without values if no cell has any.
+  BandCells<T, D> band;  ///< It has no values if no body dilates.
 
   NUPHAR_INLINE T operator()(Index<D> const& I) const {
     return band.values == nullptr || band.tiles.slot(I) < 0 ? T(0) : band(I);
@@ -73,12 +73,12 @@ struct Centre {
 /// What a face knows of the nearest wall.
 template <class T>
 struct NearestWall {
-  int body;       ///< Whose wall it is.
+  int body;       ///< The body that the wall belongs to.
   bool deep;      ///< Whether the face is too deep in the solid to bear a load.
-  Vec<T, 3> arm;  ///< From the body's origin to the face.
+  Vec<T, 3> arm;  ///< The vector from the body's origin to the face.
 };
 
-/// A Deformation on a face, with only the acceleration through it.
+/// The velocity of a deformation at a face, and the component of its acceleration through the face.
 template <class T, int D>
 struct FaceDeformation {
   Vec<Real<T>, D> velocity;
@@ -90,12 +90,12 @@ template <class T, int D>
 struct Band {
   Inside<D> cells;
   Openness<T, D> open;
-  BandField<T, D> friction;        ///< See wall_friction.
-  BandField<Vec<T, D>, D> normal;  ///< Only where the face is partly open.
+  BandField<T, D> friction;        ///< The stiffness from wall_friction.
+  BandField<Vec<T, D>, D> normal;  ///< This is set only where the face is partly open.
   BandField<NearestWall<T>, D> nearest;
-  BandField<FaceDeformation<T, D>, D> deformation;  ///< Without values, unless a body deforms.
+  BandField<FaceDeformation<T, D>, D> deformation;  ///< It has no values unless a body deforms.
   Dilatation<T, D> dilatation;
-  BandCells<Centre<Real<T>>, D> centre;  ///< Only in a flow with scalars.
+  BandCells<Centre<Real<T>>, D> centre;  ///< It has values only in a flow with scalars.
   PoseOf<Wide<T>> const* poses;
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
@@ -106,7 +106,7 @@ struct Band {
     return deformation.values == nullptr ? rigid : rigid + converted<T>(deformation(I, j).velocity);
   }
 
-  /// Component j of its acceleration there.
+  /// Component j of that body's acceleration at the face.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
     NearestWall<T> const& c = nearest(I, j);
     T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
@@ -114,7 +114,7 @@ struct Band {
   }
 };
 
-/// What the band has to hold, beyond the faces of rigid bodies that keep to themselves.
+/// What the band has to hold, in addition to what rigid bodies that never overlap need.
 struct BandNeeds {
   bool deforms = false;
   bool dilates = false;
@@ -125,7 +125,8 @@ struct BandNeeds {
 template <class T, int D>
 class BandStore {
  public:
-  explicit BandStore(Grid<D> const& grid) : grid_(grid), reach_(reach_of(grid)), tiles_(reach_) {}
+  explicit BandStore(Grid<D> const& grid)
+      : grid_(grid), measured_(measured_cells(grid)), tiles_(measured_) {}
 
   Band<T, D> view() const {
     Tiles<D> const tiles = tiles_.tiles();
@@ -140,7 +141,7 @@ class BandStore {
             poses_};
   }
 
-  /// Sees `buffer` as values on the band's faces.
+  /// Gives a view of `buffer` as values on the band's faces.
   template <class V>
   BandField<V, D> on(Buffer<V> const& buffer) const {
     return {tiles_.tiles(), buffer.data()};
@@ -168,7 +169,7 @@ class BandStore {
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
-        "measure bodies", Inside<D>{reach_, band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+        "measure bodies", Inside<D>{measured_, band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             // The two copies of a periodic face must agree to the bit.
             Vec3 const x = resized<3>(grid.face(first_copy(grid, I), j));
@@ -240,7 +241,7 @@ class BandStore {
 
  private:
   /// The faces of this rank's cells, and of the ghosts next to them that are copies of cells.
-  static Region<D> reach_of(Grid<D> const& grid) {
+  static Region<D> measured_cells(Grid<D> const& grid) {
     Region<D> const own = share_of(grid.cells());
     if (own.size() == 0) return {};
     auto const wraps = converted<int>(grid.periodic);
@@ -249,7 +250,7 @@ class BandStore {
   }
 
   Grid<D> grid_;
-  Region<D> reach_;
+  Region<D> measured_;
   TileSet<D> tiles_;
   Buffer<T> open_;
   Buffer<T> friction_;

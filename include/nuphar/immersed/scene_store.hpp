@@ -33,7 +33,7 @@ class SceneStore {
   /// Copies where the bodies are now.
   void update() {
     upload(pieces_, "bodies", arrangement_.pieces());
-    // A lone bin holds all pieces for good.
+    // With few pieces there is a single bin, which holds them all and never changes.
     if (starts_.size() > 0 && std::ssize(arrangement_.pieces()) <= Arrangement::few_pieces) return;
     upload(starts_, "bins", arrangement_.bin_starts());
     upload(members_, "bins", arrangement_.bin_members());
@@ -48,7 +48,7 @@ class SceneStore {
   }
 
  private:
-  /// Points a view of the host's values at their one copy.
+  /// Replaces a pointer to the host's values by one to their copy. Each array is copied only once.
   template <class V>
   void share(V const*& values, std::int64_t count) {
     if (!on_gpu || values == nullptr) return;
@@ -56,7 +56,7 @@ class SceneStore {
     if (is_new) {
       auto const bytes = count * static_cast<std::int64_t>(sizeof(V));
       copy->second = allocate<char>("shapes", bytes);
-      Kokkos::deep_copy(copy->second, host_view(reinterpret_cast<char const*>(values), bytes));
+      copy_to_device(copy->second.data(), values, bytes);
     }
     values = reinterpret_cast<V const*>(copy->second.data());
   }

@@ -1,7 +1,6 @@
 // Immersed walls: what they do to the fluid, and the loads that follow. docs/method.md derives it.
 #pragma once
 
-#include "nuphar/flow/forcing.hpp"
 #include "nuphar/grid/region_sums.hpp"
 #include "nuphar/immersed/band.hpp"
 #include "nuphar/motion/arrangement.hpp"
@@ -9,19 +8,6 @@
 #include "nuphar/poisson/weights.hpp"
 
 namespace nuphar::detail {
-
-/// One of Heun's two stages, from u to `next`.
-template <class T, int D>
-struct Stage {
-  bool first;
-  Real<T> dt;
-  FaceField<T, D> u;
-  FaceField<T, D> next;
-  Field<T, D> known_pressure;  ///< The latest there is.
-
-  /// The time over which the stage's forces act.
-  NUPHAR_INLINE Real<T> tau() const { return first ? dt : dt / 2; }
-};
 
 /// The rate at which a wall draws a face to its own velocity. The fluid there slips past the wall
 /// at some speed, and moves across it at another. Two floors matter only at high Reynolds numbers:
@@ -37,7 +23,7 @@ NUPHAR_INLINE T friction_rate(T const& stiffness, T const& open, T const& nu, Re
 template <class T, int D>
 class Walls {
   using G = Wide<T>;
-  /// The force and the moment from the drag, then from the pressure.
+  /// The force and the moment from the drag, and then the force and the moment from the pressure.
   using Parts = Vec<Vec<G, 3>, 4>;
 
  public:
@@ -46,7 +32,8 @@ class Walls {
 
   Band<T, D> band() const { return band_.view(); }
 
-  /// `scene` is the kernels' copy of the arrangement's.
+  /// Finds the band of the bodies where they are now. `scene` is the kernels' copy of the
+  /// arrangement.
   void measure(Arrangement const& arrangement, int bodies, auto const& scene,
                PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
     band_.measure(scene, poses, needs);
@@ -55,7 +42,7 @@ class Walls {
     sums_.arrange(grid_, bodies, [&](int n) { return arrangement.cells_near(n); });
   }
 
-  void forget_drag() const { Kokkos::deep_copy(drag_, T(0)); }
+  void forget_drag() const { fill(drag_, T(0)); }
 
   /// Gives the solid share of each face the body's velocity, or with `rates` its acceleration.
   void blend(FaceField<T, D> const& u, bool rates) const {
@@ -70,10 +57,10 @@ class Walls {
         });
   }
 
-  /// Corrects the stage's result, which so far knows nothing of bodies, and records the drag.
-  template <class Term>
-  void apply(Stage<T, D> const& stage, Acceleration<Real<T>, D> const& g,
-             Term const& source) const {
+  /// Corrects the result of a stage of the step, which so far knows nothing of bodies, and records
+  /// the drag. g(I, j) and source(I, j) are the accelerations that the stage has applied.
+  template <class Stage, class Acceleration, class Term>
+  void apply(Stage const& stage, Acceleration const& g, Term const& source) const {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
     auto const box = box_;
@@ -114,7 +101,8 @@ class Walls {
         });
   }
 
-  /// The loads from the recorded drag, and from the mean of two pressures above `level`.
+  /// Gives the load on each body, from the recorded drag and from the mean of two pressures less
+  /// `level`.
   std::vector<LoadOf<G>> loads(Field<T, D> const& p1, Field<T, D> const& p2, G const& level,
                                double density) const {
     Grid<D> const grid = grid_;
@@ -140,8 +128,10 @@ class Walls {
         });
     std::vector<LoadOf<G>> result;
     for (Parts const& sum : sums) {
-      auto const parts = density * pow(grid.spacing, D) * sum;
-      result.push_back({parts[0] + parts[2], parts[1] + parts[3], parts[2], parts[3]});
+      auto const [drag_force, drag_moment, pressure_force, pressure_moment] =
+          (density * pow(grid.spacing, D) * sum).values;
+      result.push_back({drag_force + pressure_force, drag_moment + pressure_moment, pressure_force,
+                        pressure_moment});
     }
     return result;
   }
@@ -153,7 +143,7 @@ class Walls {
   BandStore<T, D> band_;
   RegionSums<Parts, D> sums_;
   Buffer<T> friction_;  ///< The rate at which a face is drawn to its body's velocity in this step.
-  Buffer<T> drag_;      ///< The force on the body at a face, per unit mass, beside the pressure's.
+  Buffer<T> drag_;      ///< The force on the body at a face, per unit mass, without the pressure.
 };
 
 }  // namespace nuphar::detail

@@ -2,6 +2,7 @@
 
 #include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/archive.hpp"
+#include "nuphar/grid/ghosts.hpp"
 #include "nuphar/io/series.hpp"
 
 namespace nuphar {
@@ -33,6 +34,8 @@ class Snapshots {
   static void add(detail::Image& image, std::string const& name, Formula const& formula,
                   auto const&... rest) {
     using Value = detail::Result<Region<D>, Formula>;
+    if constexpr (requires { raw_field(formula); })
+      detail::require_grid("Snapshots::write", detail::resized<D>(image.grid), formula);
     image.double_precision = image.double_precision || std::is_same_v<Value, Wide<Value>>;
     image.arrays.push_back({name, detail::Number<Value>::count, [&](Region<3> const& cells) {
                               return detail::cell_values<D>(cells, formula);

@@ -1,5 +1,6 @@
-// The levels of multigrid, and how ranks share them. A level keeps the borders of the one before
-// for as long as it can. Then it is dealt out anew, to fewer ranks once it is small.
+// The levels of multigrid, and how ranks share them. A level keeps the borders between the ranks of
+// the level before it for as long as it can. Then its cells are redistributed, to fewer ranks once
+// the level is small.
 #pragma once
 
 #include <optional>
@@ -12,16 +13,15 @@ namespace nuphar::detail {
 
 template <class T, int D>
 struct MultigridLevel {
-  LevelGeometry<D> scale;
-  Partition partition;
-  Region<D> cells;    ///< This rank's.
-  Transfer halo;      ///< For z.
+  LevelGeometry<D> geometry;
+  Region<D> cells;    ///< The cells that this rank owns.
+  Transfer halo;      ///< Fills one layer of the ghosts of z.
   Field<T, D> r;      ///< The right-hand side. Its ghosts stay zero.
   Field<T, D> z;      ///< The solution.
-  Field<T, D> spare;  ///< Where a sweep writes the next z.
-  FaceField<T, D> w;  ///< The weights, which the finest level may do without.
+  Field<T, D> spare;  ///< A sweep writes the next z here.
+  FaceField<T, D> w;  ///< The weights. The finest level may compute them instead of storing them.
 
-  /// How values pass from and to the level before, if that has the same cells on other ranks.
+  /// If the level before has the same cells on other ranks, these move r and w from it, and z back.
   struct Redistribution {
     Transfer r;
     Transfer w;
@@ -29,20 +29,21 @@ struct MultigridLevel {
   };
   std::optional<Redistribution> redistribution;
 
-  MultigridLevel(LevelGeometry<D> const& s, Partition const& parts)
-      : scale(s),
-        partition(parts),
-        cells(resized<D>(parts.part())),
-        halo(route(parts, nullptr, {1, 1, false})),
-        r(Storage<T, D, 1>("residual", cells)),
-        z(Storage<T, D, 1>("correction", cells)),
-        spare(Storage<T, D, 1>("correction", cells)) {
-    if (s.width > 1) w = FaceField<T, D>("coarse weights", cells);
+  explicit MultigridLevel(LevelGeometry<D> const& shape)
+      : geometry(shape),
+        cells(share_of(shape.grid.cells())),
+        halo(halo_of(resized<3>(shape.grid), D, {1, 1, false})),
+        r("residual", shape.grid),
+        z("correction", shape.grid),
+        spare("correction", shape.grid) {
+    if (shape.width > 1) w = FaceField<T, D>("coarse weights", shape.grid);
   }
 
-  /// Whether one gang takes this level and all that follow.
+  Partition const& partition() const { return partition_of(resized<3>(geometry.grid.cells())); }
+
+  /// Whether one fused launch takes this level and all that follow.
   bool is_small() const {
-    return partition.parts() == 1 && scale.grid.cells().size() <= gang_cells;
+    return partition().parts() == 1 && geometry.grid.cells().size() <= FusedLoops::most_cells;
   }
 
   /// The region that holds the faces of this rank's cells.
@@ -50,25 +51,31 @@ struct MultigridLevel {
     return cells.size() == 0 ? cells : Region<D>{cells.lower, cells.upper + filled<D>(1)};
   }
 
+  /// Makes the level that follows: a coarser one, or this one on other ranks.
   MultigridLevel next() const {
-    // Below so many cells a rank, messages take longer than sweeps.
+    // With fewer cells than this on a rank, messages take longer than sweeps.
     constexpr std::int64_t least = on_gpu ? 1 << 15 : 1 << 9;
-    std::int64_t const count = scale.grid.cells().size();
-    bool const sparse = partition.parts() > 1 && count < least * partition.parts();
-    if (scale.width == 1 || (partition.can_halve() && !sparse)) {
-      return {scale.coarser(), partition.halved()};
-    }
-    auto const ranks = static_cast<int>(clamp(count / (8 * least), 1, partition.parts()));
-    MultigridLevel level(scale, Partition(partition.size(), ranks));
-    level.redistribution = Redistribution{route(partition, &level.partition, {0, 0, false}),
-                                          route(partition, &level.partition, {0, 1, false}),
-                                          route(level.partition, &partition, {1, 1, false})};
+    Partition const& old = partition();
+    std::int64_t const count = geometry.grid.cells().size();
+    bool const sparse = old.parts() > 1 && count < least * old.parts();
+    if (geometry.width == 1 || (old.can_halve() && !sparse))
+      return shared_as(geometry.coarser(), old.halved());
+    Partition const fewer(old.size(), static_cast<int>(clamp(count / (8 * least), 1, old.parts())));
+    MultigridLevel level = shared_as(geometry, fewer);
+    level.redistribution =
+        Redistribution{transfer(old, fewer, {0, 0, false}), transfer(old, fewer, {0, 1, false}),
+                       transfer(fewer, old, {1, 1, false})};
     return level;
   }
 
  private:
-  Transfer route(Partition const& from, Partition const* to, HaloDepth reach) const {
-    return Transfer(Route(from, to, resized<3>(scale.grid.periodic), D, reach));
+  static MultigridLevel shared_as(LevelGeometry<D> shape, Partition const& partition) {
+    shape.grid.partition = number_of(partition);
+    return MultigridLevel(shape);
+  }
+
+  Transfer transfer(Partition const& from, Partition const& to, HaloDepth depth) const {
+    return Transfer(Route(from, &to, resized<3>(geometry.grid.periodic), D, depth));
   }
 };
 

@@ -23,7 +23,7 @@ struct LevelGeometry {
     return next;
   }
 
-  /// The width of cell i along axis j; zero past the last cell.
+  /// The width of cell i along axis j, which is zero past the last cell.
   NUPHAR_INLINE int cell_width(int i, int j) const {
     return clamp(finest[j] - i * width, 0, width);
   }

@@ -18,7 +18,7 @@ void store_weights(Region<D> const& corners, Weights const& w, FaceField<T, D> c
 template <class T, int D, class Weights>
 void coarsen(LevelGeometry<D> const& fine, Weights const& w, MultigridLevel<T, D> const& level,
              Region<D> const& part) {
-  LevelGeometry<D> const coarse = level.scale;
+  LevelGeometry<D> const coarse = level.geometry;
   Region<D> const cells = level.cells;
   auto const out = level.w;
   for_each(
@@ -40,23 +40,23 @@ void restrict_residual(MultigridLevel<T, D> const& fine, MultigridLevel<T, D> co
 
 template <class T, int D>
 void prolong_correction(MultigridLevel<T, D> const& coarse, MultigridLevel<T, D> const& fine) {
-  LevelGeometry<D> const scale = coarse.scale;
-  LevelGeometry<D> const child_scale = fine.scale;
+  LevelGeometry<D> const geometry = coarse.geometry;
+  LevelGeometry<D> const child_geometry = fine.geometry;
   auto const w = coarse.w;
   auto const z = coarse.z;
   auto const out = fine.z;
   for_each(
       traffic<T>("prolong", (1 << D) + 1 + D), coarse.cells,
-      KOKKOS_LAMBDA(Index<D> I) { Children<T, D>(scale, child_scale, w, z, I).store(out); });
+      KOKKOS_LAMBDA(Index<D> I) { Children<T, D>(geometry, child_geometry, w, z, I).store(out); });
 }
 
-/// A Jacobi sweep from z to `spare`.
+/// Takes one Jacobi sweep, from z to `spare`.
 template <class T, int D, class Cells, class Weights>
 void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const& w, T omega) {
   auto const& r = level.r;
   auto const& z = level.z;
   assign(
-      level.scale.width == 1 ? traffic<T>("relax", 3) : traffic<T>("relax coarse", 3 + D), cells,
+      level.geometry.width == 1 ? traffic<T>("relax", 3) : traffic<T>("relax coarse", 3 + D), cells,
       level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
 }
 
@@ -64,8 +64,8 @@ template <class T, int D>
 class Multigrid {
  public:
   explicit Multigrid(Grid<D> const& grid) {
-    levels_.emplace_back(LevelGeometry<D>(grid), partition_of(grid));
-    while (levels_.back().scale.grid.cells().size() > 1) {
+    levels_.emplace_back(LevelGeometry<D>(grid));
+    while (levels_.back().geometry.grid.cells().size() > 1) {
       levels_.push_back(levels_.back().next());
     }
     while (!levels_[large_].is_small()) ++large_;
@@ -74,12 +74,12 @@ class Multigrid {
   MultigridLevel<T, D> const& finest() const { return levels_.front(); }
 
   /// Derives the coarse levels' weights. Call it whenever the finest level's change, with a region
-  /// that holds those faces. To `store` them is to keep them in the finest level's w too.
+  /// that holds the faces that changed. With `store`, the finest level keeps its weights in w too.
   template <class Weights>
   void set_weights(Weights const& w, Region<D> changed, bool store) {
     auto& first = levels_.front();
     store = store || large_ == 0;
-    if (store && !stored_) first.w = FaceField<T, D>("weights", first.cells);
+    if (store && !stored_) first.w = FaceField<T, D>("weights", first.geometry.grid);
     if (!started_ || store != stored_) changed = first.corners();
     started_ = true;
     stored_ = store;
@@ -87,17 +87,17 @@ class Multigrid {
     if (levels_.size() == 1) return;
     auto const below =
         overlap<D>({changed.lower / 2, changed.upper / 2 + filled<D>(1)}, levels_[1].corners());
-    store ? coarsen(first.scale, first.w, levels_[1], below)
-          : coarsen(first.scale, w, levels_[1], below);
+    store ? coarsen(first.geometry, first.w, levels_[1], below)
+          : coarsen(first.geometry, w, levels_[1], below);
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
       level.redistribution ? level.redistribution->w(raw_field(before.w), raw_field(level.w))
-                           : coarsen(before.scale, before.w, level, level.corners());
+                           : coarsen(before.geometry, before.w, level, level.corners());
     }
   }
 
-  /// One cycle, which leaves in the finest z an estimate of the solution for the finest r. It
+  /// Takes one cycle, which leaves in the finest z an estimate of the solution for the finest r. It
   /// restricts r all the way down to one cell, and smooths only on the way up.
   template <class Medium>
   void cycle(Medium const& medium, Schedule<T> const& schedule) {
@@ -108,8 +108,8 @@ class Multigrid {
                            : restrict_residual(before, level);
     }
     if (auto const& first = levels_[large_]; first.cells.size() > 0) {
-      launch_gang("small levels", static_cast<int>(first.cells.size()),
-                  SmallLevels<T, D>(std::span(levels_).subspan(large_), schedule));
+      fused("small levels", static_cast<int>(first.cells.size()),
+            SmallLevels<T, D>(std::span(levels_).subspan(large_), schedule));
       first.halo(raw_field(first.z));
     }
     for (std::size_t l = large_; l > 0; --l) {
@@ -121,7 +121,7 @@ class Multigrid {
       }
       prolong_correction(after, level);
       if (l > 1) {
-        smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule(level.scale));
+        smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule(level.geometry));
         continue;
       }
       if constexpr (requires { medium.smooths_band; }) {
@@ -158,7 +158,7 @@ class Multigrid {
   std::vector<MultigridLevel<T, D>> levels_;
   bool started_ = false;
   bool stored_ = false;
-  std::size_t large_ = 0;  ///< How many levels come before the small ones.
+  std::size_t large_ = 0;  ///< The number of levels that come before the small ones.
 };
 
 }  // namespace nuphar::detail

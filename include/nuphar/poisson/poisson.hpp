@@ -13,7 +13,7 @@ class Poisson {
   static_assert(std::is_floating_point_v<T>, "Poisson solves in float or double.");
 
  public:
-  /// k is 1 at first.
+  /// The coefficient k is 1 until it is set.
   Poisson(Grid<D> const& grid, Conditions<D> const& conditions)
       : grid_(grid),
         conditions_(conditions),
@@ -26,6 +26,7 @@ class Poisson {
   /// k(I, j) is the coefficient on a face.
   template <class Coefficient>
   void set_coefficient(Coefficient const& k) {
+    if constexpr (requires { raw_field(k); }) detail::require_grid("set_coefficient", grid_, k);
     Grid<D> const grid = grid_;
     auto const stored = medium_.weights.factor;
     double const worst = reduce_max(
@@ -46,9 +47,11 @@ class Poisson {
 
   /// Improves p until the residual's rms is `tolerance` times the largest source, fills its ghosts,
   /// and gives the count of cycles. f(I) is a Field or a formula; `given` is as in fill_ghosts.
-  template <class Rhs, class Given = detail::Homogeneous>
+  template <class Rhs, class Given = detail::Homogeneous<T>>
   int solve(Field<T, D> const& p, Rhs const& f, Given const& given = {},
             double tolerance = std::is_same_v<T, float> ? 1e-6 : 1e-12) {
+    detail::require_grid("Poisson::solve", grid_, p);
+    if constexpr (requires { raw_field(f); }) detail::require_grid("Poisson::solve", grid_, f);
     Grid<D> const grid = grid_;
     auto const conditions = conditions_;
     auto const k = medium_.weights.factor;

@@ -13,8 +13,8 @@ struct Tolerance {
 struct SolveReport {
   bool converged = false;
   int cycles = 0;
-  double residual = 0;   ///< Its rms at the end.
-  double scale = 0;      ///< The source's largest.
+  double residual = 0;   ///< The residual's root mean square at the end.
+  double scale = 0;      ///< The largest scale of the right-hand side.
   double imbalance = 0;  ///< The part of the sum of b that no p can match, and that was left out.
 };
 

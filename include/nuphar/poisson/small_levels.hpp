@@ -16,38 +16,49 @@ class SmallLevels {
  public:
   SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule)
       : schedule_(schedule) {
-    auto const small = [](auto const& field) { return SmallField<T, D>::of(raw_field(field)); };
     for (auto const& level : all) {
       levels_[count_++] = {
-          level.scale, small(level.r), {small(level.z), small(level.spare)}, small(level.w)};
+          level.geometry, small(level.r), {small(level.z), small(level.spare)}, small(level.w)};
     }
   }
 
-  NUPHAR_IN_KERNEL void operator()(Gang& gang) const {
+  template <class Loops>
+  NUPHAR_IN_KERNEL void operator()(Loops& loops) const {
     for (int l = 1; l < count_; ++l) {
-      gang(levels_[l].scale.grid.size,
-           [&](Index<D> const& I) { levels_[l].r(I) = restricted<T>(levels_[l - 1].r, I); });
+      loops(levels_[l].geometry.grid.size,
+            [&](Index<D> const& I) { levels_[l].r(I) = restricted<T>(levels_[l - 1].r, I); });
     }
     for (int l = count_ - 1; l >= 0; --l) {
-      // A tile needs a margin of one cell a sweep, unless it reaches from wall to wall.
-      Grid<D> const& grid = levels_[l].scale.grid;
-      auto const open = vec<D>(
-          [&](auto j) { return int{grid.size[j] > (grid.periodic[j] ? 1 : gang_tile<D> - 2)}; });
-      if (D == 2 || open == Index<D>{}) {
-        smooth_tiles(gang, l, filled<D>(1) + max(schedule_(levels_[l].scale).count - 1, 0) * open);
-      } else {
-        smooth_cells(gang, l);
+      if constexpr (Loops::has_tiles) {
+        // A tile needs a margin of one cell for each sweep, unless it reaches from side to side.
+        Grid<D> const& grid = levels_[l].geometry.grid;
+        auto const cut = vec<D>([&](auto j) {
+          return int{grid.size[j] > (grid.periodic[j] ? 1 : Loops::tile_edge(D) - 2)};
+        });
+        if (D == 2 || cut == Index<D>{}) {
+          smooth_tiles(loops, l,
+                       filled<D>(1) + max(schedule_(levels_[l].geometry).count - 1, 0) * cut);
+          continue;
+        }
       }
+      smooth_cells(loops, l);
     }
   }
 
  private:
   struct View {
-    LevelGeometry<D> scale;
+    LevelGeometry<D> geometry;
     SmallField<T, D> r;
-    Vec<SmallField<T, D>, 2> z;  ///< And the spare.
+    Vec<SmallField<T, D>, 2> z;  ///< The solution, and the array that sweeps alternate with.
     SmallField<T, D> w;
   };
+
+  static SmallField<T, D> small(auto const& whole) {
+    RawField const field = raw_field(whole);
+    return {reinterpret_cast<T*>(field.origin), vec<D>([&](auto j) {
+              return static_cast<int>(field.stride[j < D - 1 ? j + 1 : 3] / field.stride[0]);
+            })};
+  }
 
   /// A cell's row of the linear system.
   struct Row {
@@ -62,25 +73,27 @@ class SmallLevels {
           })),
           r(level.r(I)) {}
 
-    /// The index of z counts from this cell.
+    /// Gives the cell's value after a sweep. The indices of z count from this cell.
     NUPHAR_INLINE T swept(auto const& z, T omega) const {
       return relaxed([&](Index<D> const& K, int j) { return w[j][K[j]]; },
                      [&](Index<D> const& /*K*/) { return r; }, z, Index<D>{}, omega);
     }
   };
 
-  /// Those of cell I of the level after l.
+  /// Interpolates z to the cells of level l that lie in cell I of the next coarser level.
   NUPHAR_INLINE Children<T, D> children(int l, Index<D> const& I) const {
     View const& coarse = levels_[l + 1];
-    auto const z = [&](Index<D> const& J) { return coarse.z[0](first_copy(coarse.scale.grid, J)); };
-    return {coarse.scale, levels_[l].scale, coarse.w, z, I};
+    auto const z = [&](Index<D> const& J) {
+      return coarse.z[0](first_copy(coarse.geometry.grid, J));
+    };
+    return {coarse.geometry, levels_[l].geometry, coarse.w, z, I};
   }
 
   /// Interpolates to level l and sweeps it, tile by tile.
-  NUPHAR_IN_KERNEL void smooth_tiles(Gang& gang, int l, Index<D> const& margin) const {
+  NUPHAR_IN_KERNEL void smooth_tiles(auto& loops, int l, Index<D> const& margin) const {
     View const& level = levels_[l];
-    Grid<D> const& grid = level.scale.grid;
-    Sweeps<T> const& sweeps = schedule_(level.scale);
+    Grid<D> const& grid = level.geometry.grid;
+    Sweeps<T> const& sweeps = schedule_(level.geometry);
     auto const prepare = [&](Index<D> const& J, T& z) {
       auto const I = vec<D>([&](auto j) {
         return grid.periodic[j] ? (J[j] + margin[j] * grid.size[j]) % grid.size[j] : J[j];
@@ -90,19 +103,23 @@ class SmallLevels {
       if (l + 1 < count_) z = children(l, I / 2)(I - 2 * (I / 2));
       return Row(level, I);
     };
-    gang.repeat_in_tiles(
+    loops.repeat_in_tiles(
         grid.size, margin, sweeps.count, level.z[0], prepare,
         [&](Row const& row, auto const& z, int k) { return row.swept(z, sweeps.omega[k]); });
   }
 
-  /// The same without tiles, whose margins would be most of them in 3D.
-  NUPHAR_IN_KERNEL void smooth_cells(Gang& gang, int l) const {
+  /// Does the same without tiles. In 3D, margins would make up most of a tile.
+  NUPHAR_IN_KERNEL void smooth_cells(auto& loops, int l) const {
     View const& level = levels_[l];
-    Grid<D> const& grid = level.scale.grid;
-    Sweeps<T> const& sweeps = schedule_(level.scale);
-    // Sweeps go to and fro, and must end in z.
-    gang(levels_[l + 1].scale.grid.size,
-         [&](Index<D> const& I) { children(l, I).store(level.z[sweeps.count % 2]); });
+    Grid<D> const& grid = level.geometry.grid;
+    Sweeps<T> const& sweeps = schedule_(level.geometry);
+    // Sweeps alternate between the two arrays, and the last must write to z.
+    auto const& first = level.z[sweeps.count % 2];
+    bool const coarsest = l + 1 == count_;
+    loops(levels_[coarsest ? l : l + 1].geometry.grid.size, [&](Index<D> const& I) {
+      if (coarsest) first(I) = 0;
+      if (!coarsest) children(l, I).store(first);
+    });
     struct Cell {
       Row row;
       int place;
@@ -114,7 +131,7 @@ class SmallLevels {
                     return Vec<int, 2>{place(I - delta(j)), place(I + delta(j))};
                   })};
     };
-    gang.repeat(grid.size, sweeps.count, prepare, [&](Cell const& cell, int k) {
+    loops.repeat(grid.size, sweeps.count, prepare, [&](Cell const& cell, int k) {
       int const from = (sweeps.count - k) % 2;
       auto const z = [&](Index<D> const& K) {
         int at = cell.place;
@@ -125,7 +142,7 @@ class SmallLevels {
     });
   }
 
-  Vec<View, std::bit_width(unsigned{gang_cells})> levels_;
+  Vec<View, std::bit_width(unsigned{FusedLoops::most_cells})> levels_;
   int count_ = 0;
   Schedule<T> schedule_;
 };

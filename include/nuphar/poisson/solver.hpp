@@ -27,7 +27,8 @@ Rhs const& source_in(Cells const& /*cells*/, Rhs const& b) {
   return b;
 }
 
-/// r = b - A p. Gives the count of cells, the sums of r, r^2 and p, and the largest scale squared.
+/// Sets r = b - A p. Gives the count of open cells, the sums of r, r^2 and p over them, and the
+/// square of the largest scale of b.
 template <class T, int D, class Cells, class Weights, class Rhs>
 Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
                              Rhs const& b, Field<T, D> const& r) {
@@ -45,26 +46,26 @@ Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> c
       });
 }
 
-/// A change of p by step * direction - level, and of r by its mean.
+/// An update that adds step * direction - level to p, and also takes `mean` out of r.
 template <class T, int D>
-struct Move {
+struct Update {
   Field<T, D> direction;
   T step;
   T level;
   T mean;
 };
 
-/// Makes the move. Gives the sums of the new r, r^2 and p.
+/// Applies the update to p and r. Gives the sums of the new r, r^2 and p.
 template <class T, int D, class Cells, class Weights>
-Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const& move,
-                         Field<T, D> const& p, Field<T, D> const& r) {
+Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> const& update,
+                            Field<T, D> const& p, Field<T, D> const& r) {
   return reduce_terms<3, 3>(
       traffic<T>("correct", 5), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
-        return Vec<T, 3>{p(I) + open * (move.step * move.direction(I) - move.level),
-                         r(I) - open * (move.step * poisson(w, move.direction, I) + move.mean),
-                         open};
+        return Vec<T, 3>{
+            p(I) + open * (update.step * update.direction(I) - update.level),
+            r(I) - open * (update.step * poisson(w, update.direction, I) + update.mean), open};
       },
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 3> const& v) {
         p(I) = v[0];
@@ -76,10 +77,10 @@ Vec<double, 3> make_move(Cells const& cells, Weights const& w, Move<T, D> const&
 /// Adds z to p after one more Jacobi sweep, less `level`. Gives the sum of the squares of the
 /// residual before that sweep, which only lowers it.
 template <class T, int D, class Cells, class Weights>
-Vec<double, 1> polish(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
-                      Field<T, D> const& p, Field<T, D> const& r) {
+Vec<double, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
+                           Field<T, D> const& p, Field<T, D> const& r) {
   return reduce_terms<1, 1>(
-      traffic<T>("polish", 4), cells,
+      traffic<T>("final sweep", 4), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
         return Vec<T, 2>{p(I) + open * (relaxed(w, r, z, I, T(2) / 3) - level),
@@ -91,7 +92,7 @@ Vec<double, 1> polish(Cells const& cells, Weights const& w, Field<T, D> const& z
       });
 }
 
-/// x . A y and x . r.
+/// Gives the inner products x . A y and x . r.
 template <class T, int D, class Cells, class Weights>
 Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
                               Field<T, D> const& y, Field<T, D> const& r) {
@@ -113,11 +114,11 @@ class PoissonSolver {
  public:
   explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid) {}
 
-  /// Two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
+  /// Gives two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
   Vec<Field<T, D>, 2> scratch() { return {multigrid_.finest().z, multigrid_.finest().spare}; }
 
-  /// Call it before the first solve, and whenever the weights change, if only on the faces of a
-  /// region. With `store`, stored_weights then has them all.
+  /// Call it before the first solve, and whenever the weights change, with the region of the
+  /// faces that changed. With `store`, stored_weights then gives the weights of all faces.
   void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false) {
     multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store);
   }
@@ -149,11 +150,12 @@ class PoissonSolver {
   static constexpr double stall = 0.5;
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
-  /// The same on every back end, so that all take the same cycles.
+  /// This size is the same on every back end, so that all take the same cycles.
   static constexpr int small_grid = 1 << 19;
 
-  /// The sweeps on the finest level that promise to divide the residual by `need`, where a full
-  /// cycle has divided it by `gain`. On a small grid they cost little beside the start of a cycle.
+  /// Gives how many sweeps on the finest level should divide the residual by `need`, if a full
+  /// cycle has divided it by `gain`. A small grid takes more, since they cost little beside the
+  /// launches.
   int sweeps_for(double need, double gain) const {
     for (int sweeps = 2; sweeps < full_sweeps; ++sweeps) {
       if (need < std::pow(min(gain, 9), 1.0 * sweeps / full_sweeps)) return sweeps;
@@ -169,9 +171,11 @@ class PoissonSolver {
             {band, 0.1}};
   }
 
-  /// If p is good enough already and `may_polish`, it takes one light cycle, and may fail by that.
+  /// Runs the cycles. If p meets the tolerance already and `may_take_light_cycle` is set, it takes
+  /// only one cycle with a single sweep on the finest level. That may leave the residual above the
+  /// target.
   SolveReport attempt(Field<T, D> const& p, auto const& medium, auto const& b, Tolerance tolerance,
-                      bool singular, bool may_polish) {
+                      bool singular, bool may_take_light_cycle) {
     auto const& r = multigrid_.finest().r;
     auto const& z = multigrid_.finest().z;
     auto const [count, first_sum, first_squares, p_sum, scale_squared] =
@@ -181,18 +185,21 @@ class PoissonSolver {
     double const cells = max(count, 1.0);
     SolveReport report{.residual = std::sqrt(first_squares / cells),
                        .scale = std::sqrt(scale_squared)};
-    // The last two are the round-off of the first residual, and where squares underflow.
+    // The target cannot be below the round-off of the first residual, nor so low that squares
+    // underflow.
     double const target = std::max({tolerance.absolute, tolerance.relative * report.scale,
                                     std::numeric_limits<T>::epsilon() * report.residual,
                                     std::sqrt(double{std::numeric_limits<T>::min()})});
     double mean = first_sum / cells;
     double level = singular ? p_sum / cells : 0;
-    auto const apply = [&](Move<T, D> const& move) {
-      auto const sums = over<Reduction<3, 3>>(
-          medium, [&](auto const& part, auto const& w) { return make_move(part, w, move, p, r); });
-      mean = sums[0] / cells;
-      if (singular) level = sums[2] / cells;
-      report.residual = std::sqrt(sums[1] / cells);
+    auto const apply = [&](Update<T, D> const& update) {
+      auto const [r_sum, r_squares, new_p_sum] =
+          over<Reduction<3, 3>>(medium, [&](auto const& part, auto const& w) {
+            return apply_update(part, w, update, p, r);
+          }).values;
+      mean = r_sum / cells;
+      if (singular) level = new_p_sum / cells;
+      report.residual = std::sqrt(r_squares / cells);
     };
 
     double const first = report.residual;
@@ -204,10 +211,10 @@ class PoissonSolver {
       }
       if (report.residual == 0) break;
       double const before = report.residual;
-      if (++report.cycles == 1 && may_polish && before <= target) {
+      if (++report.cycles == 1 && may_take_light_cycle && before <= target) {
         multigrid_.cycle(medium, schedule(0));
         auto const squares = over<Reduction<1, 1>>(medium, [&](auto const& part, auto const& w) {
-          return polish(part, w, z, T(level), p, r);
+          return final_sweep(part, w, z, T(level), p, r);
         });
         report.residual = std::sqrt(squares[0] / cells);
         break;
@@ -215,15 +222,15 @@ class PoissonSolver {
       int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity,
                                     first / before);
       multigrid_.cycle(medium, schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
-      Move<T, D> move = conjugate_ ? conjugate(medium, energy) : Move<T, D>{z, 1, 0, 0};
-      move.level = T(level);
-      apply(move);
+      Update<T, D> update = conjugate_ ? conjugate(medium, energy) : Update<T, D>{z, 1, 0, 0};
+      update.level = T(level);
+      apply(update);
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
       if (!conjugate_ && telling && report.residual > stall * before) start_conjugate();
     }
-    exchange_ghosts(grid_, p, 1);
+    exchange_ghosts(grid_, p);
     report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;
   }
@@ -234,18 +241,19 @@ class PoissonSolver {
   }
 
   template <class Rule>
-  auto over(auto const& medium, auto const& tally_part) const {
+  auto over(auto const& medium, auto const& reduce_part) const {
     auto total = Rule::identity();
     medium.each_part(share_of(grid_.cells()), [&](auto const& cells, auto const& w) {
-      total = Rule::join(total, tally_part(cells, w));
+      total = Rule::join(total, reduce_part(cells, w));
     });
     join_ranks(total.values, Rule::sums);
     return total;
   }
 
-  /// The best move along the cycle's result, made conjugate to the last direction. This flexible
-  /// form allows for the cycle not being symmetric. `energy` is d . A d, and zero at first.
-  Move<T, D> conjugate(auto const& medium, double& energy) {
+  /// Gives the best update along the cycle's result, made conjugate to the last direction. This
+  /// flexible form allows for the cycle not being symmetric. `energy` is d . A d, and zero at
+  /// first.
+  Update<T, D> conjugate(auto const& medium, double& energy) {
     auto const& level = multigrid_.finest();
     auto const products = [&](Field<T, D> const& x) {
       return over<Reduction<2, 2>>(medium, [&](auto const& cells, auto const& w) {

@@ -39,8 +39,8 @@ NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
   return total;
 }
 
-/// z in the children of coarse cell I, by linear interpolation. The slope towards a side shrinks as
-/// that side closes, so nothing is taken from behind a wall.
+/// Interpolates z linearly to the children of coarse cell I, which are the fine cells in it. The
+/// slope towards a side shrinks as that side closes, so nothing is taken from behind a wall.
 template <class T, int D>
 class Children {
  public:
@@ -61,7 +61,8 @@ class Children {
     });
   }
 
-  /// The child at corner K. The missing one of a narrow cell is a ghost, and must stay zero.
+  /// Gives the value of the child at corner K. A narrow cell lacks a child, whose place is a ghost
+  /// and must stay zero.
   NUPHAR_INLINE T operator()(Index<D> const& K) const {
     return product<D>([&](auto j) { return K[j] == 0 ? T(1) : has_second_[j]; }) *
            (centre_ + sum<D>([&](auto j) { return K[j] == 0 ? T(down_[j]) : T(up_[j]); }));
@@ -81,7 +82,7 @@ class Children {
   Vec<T, D> has_second_;
 };
 
-/// z after a Jacobi sweep with the factor omega.
+/// Gives z in cell I after a Jacobi sweep with the factor omega.
 template <class T, int D>
 NUPHAR_INLINE T relaxed(auto const& w, auto const& r, auto const& z, Index<D> const& I, T omega) {
   T const d = diagonal(w, I);
@@ -110,11 +111,12 @@ struct Schedule {
   Sweeps<T> finest;
   Sweeps<T> second;
   Sweeps<T> others;
-  Sweeps<T> band;  ///< In the band of a moving body alone, before those on all of the finest level.
+  Sweeps<T>
+      band;  ///< These sweep only the band of moving bodies, before those of the finest level.
 
   template <int D>
-  NUPHAR_INLINE Sweeps<T> const& operator()(LevelGeometry<D> const& scale) const {
-    return scale.width == 1 ? finest : (scale.width == 2 ? second : others);
+  NUPHAR_INLINE Sweeps<T> const& operator()(LevelGeometry<D> const& geometry) const {
+    return geometry.width == 1 ? finest : (geometry.width == 2 ? second : others);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "nuphar/case.hpp"
 #include "nuphar/flow/stepper.hpp"
+#include "nuphar/parallel/context.hpp"
 #include "nuphar/run/job_control.hpp"
 
 namespace nuphar::detail {
@@ -14,21 +15,26 @@ class Driver {
   Driver(Driver const&) = delete;
   Driver& operator=(Driver const&) = delete;
 
-  // Before the start. A name that does not fit gets an Error.
+  // The next four functions amend the case before the start. They throw if a name does not fit.
   Setup& setup();
-  /// The number of a body. With `add`, a new name makes a new body.
+  /// Gives the number of a body. With `add`, a new name makes a new body.
   int body(std::string const& name, bool add = false);
-  /// The number of a side that holds a velocity.
+  /// Gives the number of a side whose velocity is given.
   int side(std::string const& name);
   /// Adds a field to the snapshots, and gives its number.
   int add_field(std::string const& name, int components);
 
   void start(FlowMaker const& make);
+
+  /// Calls work() in the simulation's own context. All that launches its kernels must do so.
+  void enter(std::function<void()> const& work);
+
   Stepper& stepper() const { return *stepper_; }
   ProgramState& state() { return state_; }
   int run(RunOptions const& options, std::function<void()> const& after_step);
 
  private:
+  Context context_;  ///< It comes first, since it keeps the back end alive for the fields.
   std::unique_ptr<CaseFile> case_;
   std::unique_ptr<Stepper> stepper_;
   ProgramState state_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nuphar/exec/tiles.hpp"
+#include "nuphar/grid/grid.hpp"
 #include "nuphar/shape/box.hpp"
 
 namespace nuphar::detail {

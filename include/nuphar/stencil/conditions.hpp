@@ -20,9 +20,21 @@ Conditions<D> all_sides(Condition condition) {
 
 namespace detail {
 
+/// Gives zero on every side.
+template <class T>
 struct Homogeneous {
-  NUPHAR_INLINE float operator()(auto const& /*x*/, int /*axis*/, int /*side*/) const { return 0; }
+  NUPHAR_INLINE T operator()(auto const& /*x*/, int /*axis*/, int /*side*/) const { return T(); }
 };
+
+/// The places on the two sides of an axis that this rank owns, with a margin along the other axes.
+/// Their index along that axis is 0 for the low side and 1 for the high one.
+template <int D>
+Region<D> places_on_sides(Grid<D> const& grid, int axis, int margin) {
+  Region<D> const own = share_of(grid.cells());
+  if (own.size() == 0) return {};
+  return own.grown(margin).along(axis, own.lower[axis] == 0 ? 0 : 1,
+                                 own.upper[axis] == grid.size[axis] ? 2 : 1);
+}
 
 /// The point of a side that is nearest to x.
 template <int D>
@@ -40,25 +52,31 @@ NUPHAR_INLINE Vec<double, D> on_side(Grid<D> const& grid, Vec<double, D> const& 
 
 /// Fills all ghosts of p, to second order. given(x, axis, side) is what a side's condition gives at
 /// its point x, and zero by default.
-template <class T, int D, class Given = detail::Homogeneous>
+template <class T, int D, class Given = detail::Homogeneous<T>>
 void fill_ghosts(Grid<D> const& grid, Field<T, D> const& p, Conditions<D> const& conditions,
                  Given const& given = {}) {
+  detail::require_grid("fill_ghosts", grid, p);
   for (int axis = 0; axis < D; ++axis) {
     if (grid.periodic[axis]) continue;
     int const n = grid.size[axis];
-    for_each(
-        "boundary conditions", detail::places_on_sides(grid, axis, detail::ghosts),
-        KOKKOS_LAMBDA(Index<D> I) {
-          int const side = I[axis];
-          auto const value = given(detail::on_side(grid, grid.centre(I), axis, side), axis, side);
-          for (int layer = 0; layer < detail::ghosts; ++layer) {
-            T const mirror = p(detail::with(I, axis, side == 0 ? layer : n - 1 - layer));
-            p(detail::with(I, axis, side == 0 ? -1 - layer : n + layer)) =
-                conditions[axis][side] == Condition::dirichlet
-                    ? T(2 * value - mirror)
-                    : T(mirror + (2 * layer + 1) * grid.spacing * value);
-          }
-        });
+    // On a grid of one cell, the second layer mirrors the first layer of the opposite side. It then
+    // needs a loop of its own.
+    int const together = clamp(n, 1, detail::ghosts);
+    for (int first = 0; first < detail::ghosts; first += together) {
+      for_each(
+          "boundary conditions", detail::places_on_sides(grid, axis, detail::ghosts),
+          KOKKOS_LAMBDA(Index<D> I) {
+            int const side = I[axis];
+            auto const value = given(detail::on_side(grid, grid.centre(I), axis, side), axis, side);
+            for (int layer = first; layer < first + together; ++layer) {
+              T const mirror = p(detail::with(I, axis, side == 0 ? layer : n - 1 - layer));
+              p(detail::with(I, axis, side == 0 ? -1 - layer : n + layer)) =
+                  conditions[axis][side] == Condition::dirichlet
+                      ? T(2 * value - mirror)
+                      : T(mirror + (2 * layer + 1) * grid.spacing * value);
+            }
+          });
+    }
   }
   exchange_ghosts(grid, p);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "nuphar/core/math.hpp"
+#include "nuphar/core/type_list.hpp"
 
 namespace nuphar::detail {
 
@@ -26,7 +27,8 @@ NUPHAR_INLINE T least_or_zero(T a, T b, T c) {
 template <class T>
 NUPHAR_INLINE T third_order(T behind, T ahead, T steepness) {
 #ifdef __CUDA_ARCH__
-  // The same by the ratio of the two, in half the instructions. Saturation takes a NaN to 0.
+  // The ratio of the two differences gives the same in half the instructions. Saturating turns
+  // the NaN from 0 / 0 into 0.
   if constexpr (std::is_same_v<T, float>) {
     T const r = behind * reciprocal(ahead);
     return ahead * min(__saturatef(steepness * r), __saturatef(T(1.0 / 3) + T(1.0 / 6) * r));
@@ -39,6 +41,8 @@ NUPHAR_INLINE T third_order(T behind, T ahead, T steepness) {
 }
 
 struct Quick {
+  static constexpr char const* name = "quick";
+
   template <class T>
   NUPHAR_INLINE T operator()(T behind, T ahead) const {
     return third_order(behind, ahead, T(9));
@@ -47,6 +51,8 @@ struct Quick {
 
 /// Van Leer's harmonic mean of the two differences.
 struct VanLeer {
+  static constexpr char const* name = "van-leer";
+
   template <class T>
   NUPHAR_INLINE T operator()(T behind, T ahead) const {
     T const product = behind * ahead;
@@ -56,10 +62,15 @@ struct VanLeer {
 
 /// The plain mean, which adds no dissipation.
 struct Central {
+  static constexpr char const* name = "central";
+
   template <class T>
   NUPHAR_INLINE T operator()(T /*behind*/, T ahead) const {
     return ahead / 2;
   }
 };
+
+/// A case file chooses from these by name. The first is the default.
+using ConvectionSchemes = TypeList<Quick, VanLeer, Central>;
 
 }  // namespace nuphar::detail

@@ -1,11 +1,10 @@
 // Fluxes on CPU threads. A thread goes through a block of cells row by row, and keeps each row of
-// fluxes until the cells on its far side have had their turn.
+// fluxes until the cells on its far side have used it.
 #pragma once
 
 #include <vector>
 
 #include "nuphar/exec/cpu/launch.hpp"
-#include "nuphar/grid/field.hpp"
 
 namespace nuphar::detail {
 
@@ -16,8 +15,8 @@ inline constexpr bool can_march = true;
 template <class T, int D>
 class FluxRows {
  public:
-  static constexpr int length = 512;  ///< Of a block along x,
-  static constexpr int width = 16;    ///< and along the other axes.
+  static constexpr int length = 512;  ///< A block's cells along x.
+  static constexpr int width = 16;    ///< A block's cells along the other axes.
 
   /// The first value of the row of fluxes along j that starts at cell K of the block.
   T* row(Index<D> const& K, int j) {
@@ -25,18 +24,18 @@ class FluxRows {
     return &values_[pitch * D * n];
   }
 
-  /// From one component to the next.
+  /// The distance in memory from one component of a row to the next.
   static constexpr std::ptrdiff_t pitch = length + 16;
 
  private:
   std::vector<T> values_ = std::vector<T>(pitch * D * (3 + 2 * width));
 };
 
-template <class T, int D, class Balance>
-[[gnu::flatten]] void march_block(Region<D> const& block, FaceField<T, D> const& shared_out,
+template <class T, int D, class Out, class Balance>
+[[gnu::flatten]] void march_block(Region<D> const& block, Out const& shared_out,
                                   Balance const& shared_balance, FluxRows<T, D>& rows) {
   // As in run_chunk, these copies let the compiler vectorise.
-  FaceField<T, D> const out = shared_out;  // NOLINT(performance-unnecessary-copy-initialization)
+  Out const out = shared_out;              // NOLINT(performance-unnecessary-copy-initialization)
   Balance const balance = shared_balance;  // NOLINT(performance-unnecessary-copy-initialization)
   constexpr auto pitch = FluxRows<T, D>::pitch;
   int const length = block.extent(0);
@@ -69,13 +68,12 @@ template <class T, int D, class Balance>
   }
 }
 
-template <class T, int D, class Balance>
-void march(char const* label, Region<D> const& cells, FaceField<T, D> const& out,
-           Balance const& balance) {
-  using Rows = FluxRows<T, D>;
+template <int D, class Out, class Balance>
+void march(char const* label, Region<D> const& cells, Out const& out, Balance const& balance) {
+  using Rows = FluxRows<typename Balance::Value, D>;
   auto const edge = with(filled<D>(Rows::width), 0, Rows::length);
   Region<D> const blocks{{}, vec<D>([&](auto j) { return divide_up(cells.extent(j), edge[j]); })};
-  share_out(label, blocks.size(), [=](std::int64_t n) {
+  launch_range(label, blocks.size(), [&](std::int64_t n) {
     thread_local Rows rows;
     auto const lower = cells.lower + vec<D>([&](auto j) { return blocks.cell(n)[j] * edge[j]; });
     march_block(overlap(cells, {lower, lower + edge}), out, balance, rows);

@@ -2,10 +2,10 @@
 // that the compiler vectorises. Chunks do not depend on the number of threads, so neither do sums.
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <vector>
 
-#include "nuphar/exec/reduction.hpp"
+#include "nuphar/core/reduction.hpp"
+#include "nuphar/exec/space.hpp"
 #include "nuphar/exec/tiles.hpp"
 
 #ifdef __clang__
@@ -42,7 +42,7 @@ void runs(Region<D> const& region, std::int64_t chunk, auto const& visit) {
   }
 }
 
-/// Items of a list may each be costly, so they go in small chunks, up to some thousands of those.
+/// Items of a list may each be costly, so a list is cut into small chunks, up to 4,096 of them.
 inline int items_per_chunk(Region<1> const& items) { return max(256, items.extent(0) / 4096); }
 
 inline std::int64_t chunks(Region<1> const& items) {
@@ -90,13 +90,6 @@ void runs(Inside<D> const& cells, std::int64_t chunk, auto const& visit) {
   }
 }
 
-template <class Work>
-void share_out(char const* label, std::int64_t count, Work const& work) {
-  if (count == 1) work(0);
-  if (count <= 1) return;
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>(0, count), work);
-}
-
 // The two loops below work on a local copy of the kernel, and inline all of it. Only then can the
 // compiler keep what the kernel captured in registers, and vectorise.
 // NOLINTBEGIN(performance-unnecessary-copy-initialization)
@@ -116,8 +109,8 @@ template <class Cells, class Read, class Write>
 }
 
 template <class Rule, class Cells, class Read, class Write>
-[[gnu::flatten]] auto tally_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read,
-                                  Write const& shared_write) {
+[[gnu::flatten]] auto reduce_chunk(Cells const& cells, std::int64_t chunk, Read const& shared_read,
+                                   Write const& shared_write) {
   Read const read = shared_read;
   Write const write = shared_write;
   // A partial result for each lane spares the compiler from reordering a sum. Lanes have the terms'
@@ -161,30 +154,20 @@ template <class Rule, class Cells, class Read, class Write>
 /// Calls write(I, read(I)) for each cell.
 template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
-  share_out(label, chunks(cells),
-            [cells, read, write](std::int64_t chunk) { run_chunk(cells, chunk, read, write); });
+  launch_range(label, chunks(cells),
+               [&](std::int64_t chunk) { run_chunk(cells, chunk, read, write); });
 }
 
 /// Joins write(I, read(I)) over the cells.
 template <class Rule, class Cells, class Read, class Write>
-auto launch_tally(char const* label, Cells const& cells, Read const& read, Write const& write) {
+auto launch_reduction(char const* label, Cells const& cells, Read const& read, Write const& write) {
   std::vector<typename Rule::Values> partial(chunks(cells));
-  share_out(label, chunks(cells), [cells, read, write, out = partial.data()](std::int64_t chunk) {
-    out[chunk] = tally_chunk<Rule>(cells, chunk, read, write);
+  launch_range(label, chunks(cells), [&](std::int64_t chunk) {
+    partial[chunk] = reduce_chunk<Rule>(cells, chunk, read, write);
   });
   auto total = Rule::identity();
   for (auto const& values : partial) total = Rule::join(total, values);
   return total;
-}
-
-/// For each team, joins work(team, lane, lanes) over its lanes. Here a team has only one.
-template <class Rule, class Work>
-auto launch_teams(char const* label, int teams, Work const& work) {
-  std::vector<typename Rule::Values> totals(teams);
-  share_out(label, teams, [work, out = totals.data()](std::int64_t n) {
-    out[n] = work(static_cast<int>(n), 0, 1);
-  });
-  return totals;
 }
 
 }  // namespace nuphar::detail

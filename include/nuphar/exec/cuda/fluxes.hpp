@@ -1,12 +1,12 @@
 // Fluxes on an NVIDIA GPU. A block of threads marches along z with a tile of cells. The layers of u
-// around it lie in a ring in shared memory, which is filled some layers ahead. There a neighbour
-// needs no arithmetic for its address, and that is what bounds a plain loop with a wide stencil.
+// around it lie in a ring in shared memory, which is filled some layers ahead. A neighbour in
+// the ring needs no arithmetic for its address. That arithmetic is what limits a plain loop.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
 
+#include "nuphar/exec/cuda/launch.hpp"
 #include "nuphar/exec/kokkos/launch.hpp"
-#include "nuphar/grid/field.hpp"
 
 namespace nuphar::detail {
 
@@ -36,8 +36,8 @@ struct Window {
 };
 
 /// Starts to copy the layer of a tile whose lowest cell is `corner`, and the cells around it.
-template <class T>
-__device__ __forceinline__ void fetch_layer(FaceField<T, 3> const& u, Index<3> const& corner,
+template <class T, class Faces>
+__device__ __forceinline__ void fetch_layer(Faces const& u, Index<3> const& corner,
                                             Index<3> const& upper, T* layer) {
   using W = Window<T>;
   constexpr int across = W::pitch / W::packet;
@@ -52,11 +52,10 @@ __device__ __forceinline__ void fetch_layer(FaceField<T, 3> const& u, Index<3> c
   __pipeline_commit();
 }
 
-template <class T, class Balance>
+template <class T, class Out, class Balance>
 __global__ void __launch_bounds__(Window<T>::threads, Window<T>::rows + 3)
     march_kernel(__grid_constant__ Region<3> const cells, int tiles_along_x, int depth,
-                 __grid_constant__ FaceField<T, 3> const out,
-                 __grid_constant__ Balance const balance) {
+                 __grid_constant__ Out const out, __grid_constant__ Balance const balance) {
   using W = Window<T>;
   __shared__ alignas(16) T ring[W::ring * W::layer];
   int const tile = blockIdx.x;
@@ -107,10 +106,10 @@ __global__ void __launch_bounds__(Window<T>::threads, Window<T>::rows + 3)
   }
 }
 
-/// Along x, the cells start at a multiple of 4 from those of u.
-template <class T, class Balance>
-void march(char const* label, Region<3> const& cells, FaceField<T, 3> const& out,
-           Balance const& balance) {
+/// Along x, the cells must start at a multiple of 4 from the first of u's, so that copies align.
+template <class Out, class Balance>
+void march(char const* label, Region<3> const& cells, Out const& out, Balance const& balance) {
+  using T = typename Balance::Value;
   using W = Window<T>;
   int const along_x = divide_up(cells.extent(0), W::tile_x);
   int const tiles = along_x * divide_up(cells.extent(1), W::tile_y);
@@ -119,9 +118,9 @@ void march(char const* label, Region<3> const& cells, FaceField<T, 3> const& out
       max(divide_up(cells.extent(2), 65535),
           static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048, 4, 32)));
   dim3 const grid(tiles, divide_up(cells.extent(2), depth));
-  march_kernel<<<grid, W::threads, 0, CudaState::get().stream>>>(cells, along_x, depth, out,
-                                                                 balance);
-  check_cuda(label, cudaGetLastError());
+  launch_cuda(label, [&](cudaStream_t stream) {
+    march_kernel<T><<<grid, W::threads, 0, stream>>>(cells, along_x, depth, out, balance);
+  });
 }
 
 }  // namespace nuphar::detail

@@ -1,10 +1,10 @@
-// On an NVIDIA GPU, a gang is all threads of one cooperative launch. gang_cpu.hpp says what its
-// loops do.
+// A fused launch as one cooperative CUDA kernel, whose blocks can all wait for each other. Kokkos
+// has no such launch. exec/kokkos/fused.hpp says what the loops do.
 #pragma once
 
 #include <cooperative_groups.h>
 
-#include "nuphar/exec/kokkos/launch.hpp"
+#include "nuphar/exec/cuda/launch.hpp"
 #include "nuphar/exec/small_field.hpp"
 
 /// Marks a function that only kernels may call.
@@ -14,15 +14,20 @@ namespace nuphar::detail {
 
 /// The first block takes the smallest loops alone, since its threads can wait for each other far
 /// faster than blocks can.
-class Gang {
+class FusedLoops {
  public:
   static constexpr int block = 512;
   static constexpr int cells_alone = 4 * block;
+  static constexpr int most_cells = 1 << 19;
+  static constexpr bool has_tiles = true;
+
+  /// The edge of a tile in repeat_in_tiles, with its margins.
+  NUPHAR_INLINE static constexpr int tile_edge(int dimensions) { return dimensions == 2 ? 32 : 10; }
 
   template <int D>
   NUPHAR_IN_KERNEL void operator()(Index<D> const& size, auto const& body) {
     Share const own = share(small_count(size));
-    meet(own.alone);
+    wait_for_previous(own.alone);
     for (int n = own.first; n < own.end; n += block) body(small_cell(size, n));
   }
 
@@ -38,7 +43,7 @@ class Gang {
     });
 #pragma unroll 1
     for (int round = 0; round < rounds; ++round) {
-      meet(own.alone);
+      wait_for_previous(own.alone);
       each<most>([&](auto k) {
         if (own.first + k * block < own.end) body(kept[k], round);
       });
@@ -48,16 +53,20 @@ class Gang {
     }
   }
 
+  /// Like `repeat`, but each block works on a copy of a tile and its margin in shared memory, and
+  /// so need not wait for other blocks. prepare(I, value) gives a cell its first value, and
+  /// step(prepared, values, round) computes its next from those of its neighbours. The outermost
+  /// cells of the margin keep their first values. The results go to `out`.
   template <class T, int D>
   NUPHAR_IN_KERNEL void repeat_in_tiles(Index<D> const& size, Index<D> const& margin, int rounds,
                                         SmallField<T, D> const& out, auto const& prepare,
                                         auto const& step) {
     constexpr int turns = 2;
     __shared__ T values[2][turns * block];
-    auto const edges = filled<D>(int{gang_tile<D>});
+    auto const edges = filled<D>(tile_edge(D));
     auto const inner = edges - 2 * margin;
     auto const tiles = vec<D>([&](auto j) { return (size[j] - 1) / inner[j] + 1; });
-    meet(small_count(tiles) == 1);
+    wait_for_previous(small_count(tiles) == 1);
     for (int n = blockIdx.x; n < small_count(tiles); n += gridDim.x) {
       auto const tile = small_cell(tiles, n);
       auto const lower = vec<D>([&](auto j) { return tile[j] * inner[j]; });
@@ -102,8 +111,9 @@ class Gang {
     return {start + static_cast<int>(threadIdx.x), min(start + part, cells), alone};
   }
 
-  /// Waits for the loop before.
-  NUPHAR_IN_KERNEL void meet(bool alone) {
+  /// Waits until the previous loop is done. `alone` says that the first block takes all of the
+  /// next.
+  NUPHAR_IN_KERNEL void wait_for_previous(bool alone) {
     if (started_ && ((alone && alone_) || gridDim.x == 1)) {
       __syncthreads();
     } else if (started_) {
@@ -118,23 +128,24 @@ class Gang {
 };
 
 template <class Work>
-__global__ void __launch_bounds__(Gang::block, 1) gang_kernel(__grid_constant__ Work const work) {
-  Gang gang;
-  work(gang);
+__global__ void __launch_bounds__(FusedLoops::block, 1)
+    fused_kernel(__grid_constant__ Work const work) {
+  FusedLoops loops;
+  work(loops);
 }
 
 template <class Work>
-void launch_gang(char const* label, int cells, Work work) {
-  KernelScope const scope(label);
-  if (cells <= Gang::cells_alone) {
-    gang_kernel<<<1, Gang::block, 0, CudaState::get().stream>>>(work);
-    return check_cuda(label, cudaGetLastError());
-  }
-  static int const processors = Kokkos::Cuda().cuda_device_prop().multiProcessorCount;
-  void* arguments[] = {&work};
-  check_cuda(label, cudaLaunchCooperativeKernel(reinterpret_cast<void*>(gang_kernel<Work>),
-                                                min(divide_up(cells, 256), processors), Gang::block,
-                                                arguments, 0, CudaState::get().stream));
+void launch_fused(char const* label, int cells, Work work) {
+  launch_cuda(label, [&](cudaStream_t stream) {
+    if (cells <= FusedLoops::cells_alone) {
+      fused_kernel<<<1, FusedLoops::block, 0, stream>>>(work);
+      return;
+    }
+    int const blocks = min(divide_up(cells, 256), space().cuda_device_prop().multiProcessorCount);
+    void* arguments[] = {&work};
+    check_cuda(label, cudaLaunchCooperativeKernel(reinterpret_cast<void*>(fused_kernel<Work>),
+                                                  blocks, FusedLoops::block, arguments, 0, stream));
+  });
 }
 
 }  // namespace nuphar::detail

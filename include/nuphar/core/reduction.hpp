@@ -4,8 +4,8 @@
 
 namespace nuphar::detail {
 
-/// The rule of a reduction over N values at once: the first S are summed, and the
-/// largest of each of the others is kept. A NaN is never dropped.
+/// The rule of a reduction over N values at once. The first S values are summed, and the maximum is
+/// taken of each of the others. Unlike Kokkos::Max, it never drops a NaN.
 template <int N, int S>
 struct Reduction {
   static constexpr int size = N;
@@ -16,6 +16,7 @@ struct Reduction {
     return vec<N>([](auto k) { return k < S ? 0.0 : -infinity; });
   }
 
+  /// Joins two values of entry k.
   template <class T>
   NUPHAR_INLINE static T join(int k, T a, T b) {
     if (k < S) return a + b;

@@ -1,0 +1,104 @@
+// Teams of threads that can wait for each other and add up their values. On a GPU they come from a
+// Kokkos::TeamPolicy. On a CPU a team is one thread, and a flat loop shares out the teams.
+#pragma once
+
+#include "nuphar/core/reduction.hpp"
+#include "nuphar/exec/space.hpp"
+
+namespace nuphar::detail {
+
+/// A Reduction in the form of a Kokkos reducer.
+template <class Rule>
+class Reducer {
+ public:
+  using reducer = Reducer;
+  using value_type = typename Rule::Values;
+  using result_view_type = Kokkos::View<value_type, Space::memory_space, Kokkos::MemoryUnmanaged>;
+
+  NUPHAR_INLINE explicit Reducer(value_type& result) : result_(&result) {}
+
+  NUPHAR_INLINE void init(value_type& values) const { values = Rule::identity(); }
+  NUPHAR_INLINE void join(value_type& total, value_type const& more) const {
+    total = Rule::join(total, more);
+  }
+  NUPHAR_INLINE value_type& reference() const { return *result_; }
+  NUPHAR_INLINE result_view_type view() const { return result_view_type(result_); }
+  NUPHAR_INLINE bool references_scalar() const { return true; }
+
+ private:
+  value_type* result_;
+};
+
+/// One thread's view of its team, which has `GpuThreads` threads on a GPU.
+template <int GpuThreads>
+struct Team {
+  using Member = Kokkos::TeamPolicy<Space>::member_type;
+  static constexpr int threads = on_gpu ? GpuThreads : 1;
+
+  int number;
+  int thread = 0;
+  Member const* member = nullptr;
+
+  NUPHAR_INLINE void barrier() const {
+    if constexpr (on_gpu) member->team_barrier();
+  }
+
+  /// Joins the values of all the team's threads, in the same order on every run.
+  template <class Rule>
+  NUPHAR_INLINE typename Rule::Values joined(typename Rule::Values values) const {
+    if constexpr (on_gpu) member->team_reduce(Reducer<Rule>(values));
+    return values;
+  }
+};
+
+template <int GpuThreads, class Work>
+struct TeamKernel {
+  Work work;
+
+  NUPHAR_INLINE void operator()(typename Team<GpuThreads>::Member const& member) const {
+    work(Team<GpuThreads>{member.league_rank(), member.team_rank(), &member});
+  }
+};
+
+/// Calls work(team) on every thread of so many teams.
+template <int GpuThreads, class Work>
+void launch_teams(char const* label, int teams, Work const& work) {
+  if constexpr (on_gpu) {
+    if (teams == 0) return;
+    using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<GpuThreads, 1>>;
+    Kokkos::parallel_for(label, light_weight(Policy(space(), teams, GpuThreads)),
+                         TeamKernel<GpuThreads, Work>{work});
+    check_launch(label);
+  } else {
+    launch_range(label, teams,
+                 [&](std::int64_t n) { work(Team<GpuThreads>{static_cast<int>(n)}); });
+  }
+}
+
+/// The team of a reduction.
+using ReductionTeam = Team<256>;
+
+/// Stores each team's total of terms(team) over its threads.
+template <class Rule, class Terms>
+struct StoreTotal {
+  Terms terms;
+  typename Rule::Values* totals;
+
+  NUPHAR_INLINE void operator()(ReductionTeam const& team) const {
+    auto const total = team.joined<Rule>(terms(team));
+    if (team.thread == 0) totals[team.number] = total;
+  }
+};
+
+/// Brings each team's total of terms(team) to the host. They stay valid until the next reduction.
+template <class Rule, class Terms>
+std::span<typename Rule::Values const> team_totals(char const* label, int teams,
+                                                   Terms const& terms) {
+  std::span<double> const results = expect_results(std::size_t{Rule::size} * teams);
+  auto* const totals = reinterpret_cast<typename Rule::Values*>(results.data());
+  launch_teams<256>(label, teams, StoreTotal<Rule, Terms>{terms, totals});
+  await_results(label, results);
+  return {totals, static_cast<std::size_t>(teams)};
+}
+
+}  // namespace nuphar::detail

@@ -1,0 +1,67 @@
+// A model adds something to the momentum equation, or follows the flow: an eddy viscosity, scalars
+// or statistics. A block keeps its models in a list, and the step calls each in turn. To add one,
+// derive a class from Model in src/models, and append it to the list in make_models there.
+#pragma once
+
+#include <optional>
+
+#include "nuphar/flow/any_flow.hpp"
+#include "nuphar/flow/view.hpp"
+
+namespace nuphar::detail {
+
+/// The parts of a block that its models read, or borrow.
+template <class T, int D>
+struct ModelInputs {
+  Setup const& setup;
+  Grid<D> grid;
+  BodySystem const& bodies;
+  FaceField<T, D> u;
+  FaceField<T, D> predicted;  ///< The velocity after the predictor.
+  /// These fields are free between pressure solves. Their ghosts at open sides must stay zero.
+  Vec<Field<T, D>, 2> scratch;
+};
+
+/// The functions are listed in the order in which a step calls them. By default each does nothing.
+template <class T, int D>
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  /// Is called before a step to the time t. flow() gives the state that the step starts from.
+  virtual void before_step(std::function<FlowView<T, D>()> const& /*flow*/, double /*t*/) {}
+
+  /// Adds to `next` the model's accelerations in the flow u, times tau. Each stage calls it.
+  virtual void add_forces(FaceField<T, D> const& /*u*/, FaceField<T, D> const& /*next*/,
+                          Real<T> /*tau*/, Band<T, D> const& /*band*/) const {}
+
+  /// Is called after the predictor of a step of length dt that ends at the time t. `speed` is the
+  /// largest outgoing speed of a cell at the start of the step.
+  virtual void between_stages(double /*t*/, double /*dt*/, double /*speed*/,
+                              Band<T, D> const& /*band*/) {}
+
+  /// Is called after each step, and also once before the first.
+  virtual void after_step(Band<T, D> const& /*band*/, Diagnostics& /*diagnostics*/) {}
+
+  /// Throws if the model's own fields are not finite.
+  virtual void require_finite() const {}
+
+  virtual void serialize(Archive& /*archive*/, Band<T, D> const& /*band*/) {}
+
+  /// Gives one component of a quantity for output, if the quantity is this model's. The field holds
+  /// in the given cells, until the next call.
+  virtual std::optional<Field<T, D>> field(Item /*item*/, int /*component*/,
+                                           FlowView<T, D> const& /*flow*/,
+                                           Region<D> const& /*cells*/) const {
+    return {};
+  }
+};
+
+template <class T, int D>
+using ModelList = std::vector<std::unique_ptr<Model<T, D>>>;
+
+/// Makes the models that the case asks for. They are compiled into the library alone.
+template <class T, int D>
+ModelList<T, D> make_models(ModelInputs<T, D> const& inputs, Band<T, D> const& band);
+
+}  // namespace nuphar::detail
