@@ -68,7 +68,8 @@ list(REMOVE_ITEM host_sources ${kernel_sources} "${PROJECT_SOURCE_DIR}/src/cli/m
 add_library(nuphar_host OBJECT ${host_sources})
 target_link_libraries(nuphar_host PRIVATE nuphar_headers)
 nuphar_cache(nuphar_host)
-set_source_files_properties(src/parallel/mpi.cpp src/io/cut_box.cpp src/io/hdf5.cpp src/io/png.cpp
+set_source_files_properties(src/parallel/mpi.cpp src/io/cut_box.cpp src/io/gzip.cpp src/io/hdf5.cpp
+  src/io/png.cpp
   PROPERTIES COMPILE_OPTIONS "${linked_options}")
 # These run once, or once a step. A high level of optimisation would double their time to compile.
 file(GLOB app_sources src/case/*.cpp src/cli/*.cpp src/output/*.cpp src/run/*.cpp)

@@ -1,5 +1,6 @@
-# MPI, HDF5, libpng and VTK. Each is seen by one source file, which compiles with linked_options. The
-# library names their files, as linked_libraries, so a project that links it need find none of them.
+# Finds MPI, HDF5, libpng, zlib and VTK. Each is included by one source file, which compiles with
+# linked_options. The library names their files, in linked_libraries, so a project that links it does
+# not have to find any of them.
 
 enable_language(C)
 set(linked_options -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
@@ -23,13 +24,18 @@ if(HDF5_IS_PARALLEL)
   find_package(MPI REQUIRED COMPONENTS C)
 endif()
 
+find_package(ZLIB)
+if(NOT ZLIB_FOUND)
+  message(FATAL_ERROR "Cannot find zlib. Install it (Debian and Ubuntu: zlib1g-dev).")
+endif()
+
 find_package(PNG)
 if(NOT PNG_FOUND)
   message(FATAL_ERROR "Cannot find libpng. Install it (Debian and Ubuntu: libpng-dev).")
 endif()
 
-set(includes ${HDF5_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS} ${PNG_INCLUDE_DIRS})
-set(linked_libraries ${HDF5_C_LIBRARIES} ${MPI_C_LIBRARIES} ${PNG_LIBRARIES} -pthread)
+set(includes ${HDF5_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS} ${PNG_INCLUDE_DIRS} ${ZLIB_INCLUDE_DIRS})
+set(linked_libraries ${HDF5_C_LIBRARIES} ${MPI_C_LIBRARIES} ${PNG_LIBRARIES} ${ZLIB_LIBRARIES} -pthread)
 
 if(NUPHAR_VTK)
   find_package(VTK 9 QUIET COMPONENTS FiltersCore)

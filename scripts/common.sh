@@ -75,6 +75,7 @@ require_build_tools() {
   has_header CLI/CLI.hpp || missing+=(libcli11-dev)
   has_header fmt/format.h || missing+=(libfmt-dev)
   has_header png.h || missing+=(libpng-dev)
+  has_header zlib.h || missing+=(zlib1g-dev)
   has_header nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
   if ! has h5cc && ! has h5pcc && [ -z "${HDF5_ROOT:-}" ]; then
     missing+=(libhdf5-openmpi-dev)

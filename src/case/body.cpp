@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "case/limits.hpp"
 #include "case/shape.hpp"
 #include "nuphar/core/words.hpp"
+#include "nuphar/shape/rotation.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -18,25 +20,32 @@ struct Copy {
   double scale = 1;
 };
 
+/// Returns the column of the scales, or -1. Only a table's last column is taken by its position.
+int scale_column(NumberTable const& table, int dimensions) {
+  return table.column("scale", std::cmp_equal(table.width(), dimensions + 1) ? dimensions : -1);
+}
+
 std::vector<Copy> copies_in(NumberTable const& table, int dimensions) {
   if (table.cut_at > 0) table.refuse_cut();
 
-  Words const sizes{"r", "radius", "d", "diameter", "size"};
-  bool const fits = table.headings.empty()
-                        ? std::ssize(table.rows[0].values) <= dimensions + 1
-                        : std::ranges::find_first_of(table.headings, sizes) == table.headings.end();
-  if (!fits || table.column(axis_names[dimensions - 1], dimensions - 1) < 0) {
+  bool const too_wide = std::cmp_greater(table.width(), dimensions + 1);
+  int const scale = scale_column(table, dimensions);
+  bool const unnamed = table.column("x", -1) < 0 || table.column("y", -1) < 0;
+  if ((too_wide && unnamed) || table.column("size", -1) >= 0 ||
+      table.column(axis_names[dimensions - 1], dimensions - 1) < 0) {
     refuse_file(table.name, 0,
                 fmt::format("give it the columns {}, and for sizes a column scale, with factors.",
                             fmt::join(axis_names.begin(), axis_names.begin() + dimensions, ", ")));
   }
-  int const scale = table.column("scale", dimensions);
   std::vector<Copy> copies;
   for (auto const& [values, line] : table.rows) {
     Copy& copy = copies.emplace_back();
     for (int j = 0; j < dimensions; ++j) copy.offset[j] = values[table.column(axis_names[j], j)];
     if (scale >= 0) copy.scale = values[scale];
-    if (copy.scale <= 0) refuse_file(table.name, line, "the scale must be positive.");
+    if (!(copy.scale > 0 && copy.scale < infinity)) {
+      refuse_file(table.name, line, "the scale must be a positive number.");
+    }
+    if (!std::isfinite(copy.offset[2])) refuse_file(table.name, line, "z must be a finite number.");
   }
   return copies;
 }
@@ -115,11 +124,37 @@ Dynamics read_dynamics(Entry const& table, Body const& body, int dimensions) {
   return dynamics;
 }
 
-/// A copy has the density of the original.
+/// Scales the mass and the inertia of a copy, so that it has the density of the original.
 void scale_mass(Dynamics& dynamics, double scale, int dimensions) {
   if (dynamics.mass) *dynamics.mass *= pow(scale, dimensions);
   if (dynamics.inertia) dynamics.inertia = pow(scale, dimensions + 2) * *dynamics.inertia;
   if (dynamics.centre_of_mass) dynamics.centre_of_mass = scale * *dynamics.centre_of_mass;
+}
+
+/// Returns whether a body's motion or its copies may carry its points along an axis.
+bool slides_along(int axis, Body const& body, std::vector<Copy> const& copies) {
+  auto const changes = [&](int k) {
+    return (k < 3 ? body.position : body.rotation)[k % 3].uses(Op::t) ||
+           (body.dynamics && body.dynamics->free[k]);
+  };
+  auto const differs = [&](Copy const& copy) {
+    return copy.offset[axis] != copies[0].offset[axis] || copy.scale != copies[0].scale;
+  };
+  return changes(axis) || changes(3 + (axis + 1) % 3) || changes(3 + (axis + 2) % 3) ||
+         std::ranges::any_of(copies, differs);
+}
+
+/// Describes where a body's shape is used. Open meshes are fitted to the first copy.
+ShapeUse use_of(Body const& body, std::vector<Copy> const& copies, Setup const& setup) {
+  auto const [least, most] = std::ranges::minmax(copies, {}, &Copy::scale);
+  Vec3 const origin = body.position({}, setup.time.start) + copies[0].offset;
+  Mat3 const axes = axes_of(body.rotation({}, setup.time.start)) / copies[0].scale;
+  return {.origin = origin,
+          .placements = {{axes, origin}},
+          .cells = {setup.grid.spacing / most.scale, setup.grid.spacing / least.scale},
+          .fixed = !body.is_driven() && !body.dynamics && copies.size() == 1,
+          .slides = vec<3>([&](auto j) { return slides_along(j, body, copies); }),
+          .holds_fluid = body.invert};
 }
 
 }  // namespace
@@ -131,20 +166,22 @@ void read_body(Entry const& table, CaseInputs& inputs, Names& names, Setup& setu
   if (file) {
     NumberTable const rows = inputs.table(*file);
     copies = file->blame([&] { return copies_in(rows, dimensions); });
+    Words columns(axis_names.begin(), axis_names.begin() + dimensions);
+    if (scale_column(rows, dimensions) >= 0) columns.emplace_back("scale");
+    inputs.warn(*file, rows.doubts(columns));
   }
   body_limit.require(setup.bodies.size() + copies.size(), file.value_or(table).node());
-  auto const [least, most] = std::ranges::minmax(copies, {}, &Copy::scale);
 
   Body body;
   body.key = table.node().path;
-  body.shape = std::make_shared<Shape>(read_shape(table, {"name", "invert", "copies", "dynamics"},
-                                                  setup, inputs, {least.scale, most.scale}));
   Placing const placing = read_placing(table, dimensions);
   body.position = placing.position;
   body.rotation = placing.rotation;
   if (auto const invert = table.find("invert")) body.invert = invert->boolean();
   if (auto const dynamics = table.find("dynamics"))
     body.dynamics = read_dynamics(*dynamics, body, dimensions);
+  body.shape = std::make_shared<Shape>(read_shape(table, {"name", "invert", "copies", "dynamics"},
+                                                  setup, inputs, use_of(body, copies, setup)));
   Entry const name = table.at("name", "name = \"cylinder\"");
   for (std::size_t n = 0; n < copies.size(); ++n) {
     Body& copy = setup.bodies.emplace_back(body);

@@ -6,7 +6,7 @@
 
 namespace nuphar::detail {
 
-/// Adds the table's body to the setup, or each of its copies.
+/// Adds the body that a table describes to the setup or, if it has copies, adds each of them.
 void read_body(Entry const& table, CaseInputs& inputs, Names& names, Setup& setup);
 
 }  // namespace nuphar::detail

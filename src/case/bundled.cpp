@@ -18,27 +18,27 @@ std::string const& BundledFiles::text(std::string const& name) const {
 }
 
 BundledFiles const& bundled_cases() {
-  static BundledFiles const shelf{"file or bundled case",
+  static BundledFiles const files{"file or bundled case",
                                   {
 #include "cases.inc"
                                   }};
-  return shelf;
+  return files;
 }
 
 BundledFiles const& benchmark_cases() {
-  static BundledFiles const shelf{"benchmark",
+  static BundledFiles const files{"benchmark",
                                   {
 #include "bench.inc"
                                   }};
-  return shelf;
+  return files;
 }
 
 BundledFiles const& bundled_data() {
-  static BundledFiles const shelf{"bundled file",
+  static BundledFiles const files{"bundled file",
                                   {
 #include "data.inc"
                                   }};
-  return shelf;
+  return files;
 }
 
 }  // namespace nuphar::detail

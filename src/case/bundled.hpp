@@ -10,11 +10,11 @@ struct BundledFiles {
   std::string kind;  ///< What its files are called in messages.
   std::map<std::string, std::string> texts;
 
-  /// Throws an Error that lists the names if this is none of them.
+  /// Returns the text of a file. Throws an Error that lists the names if there is no such file.
   std::string const& text(std::string const& name) const;
 };
 
-/// The files in cases/, cases/bench/ and cases/data/.
+/// These return the files in cases/, cases/bench/ and cases/data/, in that order.
 BundledFiles const& bundled_cases();
 BundledFiles const& benchmark_cases();
 BundledFiles const& bundled_data();

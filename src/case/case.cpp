@@ -118,6 +118,7 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   for (Entry const& table : root.tables("body")) read_body(table, inputs, body_names, setup);
   read_scalars_on_bodies(root, setup);
   result.meshes = inputs.mesh_notes();
+  result.warnings = inputs.warnings();
   auto paths = inputs.full_paths();
   if (auto const initial = root.find("initial"); initial && initial->find("from")) {
     result.initial_from =

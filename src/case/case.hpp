@@ -27,7 +27,7 @@ struct Slice {
   std::string name;
   int axis;
   double place;
-  double every;  ///< Zero for the final state alone.
+  double every;  ///< This is zero if only the final state is written.
   std::vector<OutputField> fields;
 };
 
@@ -35,11 +35,11 @@ struct Isosurface {
   std::string name;
   OutputField field;
   double value;
-  double every;  ///< Zero for the final state alone.
+  double every;  ///< This is zero if only the final state is written.
 };
 
 struct CaseFile {
-  std::string name;  ///< The file's, without its ending.
+  std::string name;  ///< The name of the file, without its ending.
   std::string title;
   Setup setup;
   std::optional<double> reference_length;
@@ -48,21 +48,23 @@ struct CaseFile {
   int history_every = 1;
   bool surfaces = false;
   bool vtkhdf = false;
-  bool checkpoints = true;      ///< Whether one is written at the end.
-  double checkpoint_every = 0;  ///< Zero for none before that.
+  bool checkpoints = true;      ///< Whether a checkpoint is written at the end.
+  double checkpoint_every = 0;  ///< This is zero if none is written before the end.
   std::filesystem::path initial_from;
   std::vector<Line> lines;
   std::vector<Probe> probes;
   std::vector<Slice> slices;
   std::vector<Isosurface> isosurfaces;
   std::vector<MeshNote> meshes;
+  std::vector<std::string> warnings;  ///< They are about the files that the case names.
   Document document;
 
-  /// The error with the line of its key in front.
+  /// Returns the error with the place of its key in front.
   Error placed(KeyError const& error) const;
 };
 
-/// `source` names the text in messages, and its paths start from the folder of that.
+/// Reads a case from a text. `source` is the path that names the text in messages, and the paths in
+/// the case start from its folder.
 CaseFile parse_case(std::string const& text, std::string const& source,
                     std::vector<std::string> const& overrides = {});
 

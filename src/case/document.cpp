@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t most_mebibytes = 8;
 constexpr std::size_t longest_key = 256;
 
-/// The places of the nodes that overrides made.
+/// This names, for each node that an override made, the override that made it.
 using Origins = std::map<toml::node const*, std::string>;
 
 /// Setting the first key of a pair on the command line takes the second out of the file.
@@ -34,7 +34,8 @@ std::string trimmed(std::string const& text) {
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
-/// A text that is no TOML value stands for itself, so that a word needs no quotes.
+/// Parses a value. A text that is not a TOML value is taken as a string, so that a word needs no
+/// quotes.
 toml::table as_value(std::string const& text) {
   try {
     if (!screen_toml(text)) return toml::parse("v = " + text);
@@ -76,7 +77,7 @@ class Override {
   }
 
  private:
-  /// The table whose name `rest` starts with. Takes that name off `rest`.
+  /// Returns the table whose name `rest` starts with, and removes that name from `rest`.
   toml::table* named(toml::array& tables, std::string const& kind, std::string& rest) const {
     std::vector<std::string> names;
     for (toml::node& node : tables) {
@@ -163,7 +164,7 @@ toml::table parse_toml(std::string const& text, std::string const& source) {
     refuse_file(
         source, 0,
         fmt::format("it is over {} MiB, the limit for a case file. Move an outline's points "
-                    "to a file, and like bodies to a table of copies.",
+                    "to a file, and identical bodies to a table of copies.",
                     most_mebibytes));
   }
   if (auto const fault = screen_toml(text)) refuse_toml(text, source, *fault);

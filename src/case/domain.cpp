@@ -5,7 +5,10 @@
 namespace nuphar::detail {
 namespace {
 
-constexpr int most_cells = 500'000'000;  // Along one axis, so that indices fit an int.
+/// An axis may have at most this many cells, so that their indices fit an int.
+constexpr int most_cells = 500'000'000;
+
+/// The edges of a cell may differ by this share.
 constexpr double squareness = 1e-6;
 
 void read_cells(Entry const& cells, Vec3 const& extent, Setup& setup) {
@@ -94,7 +97,7 @@ void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
   std::vector<Entry> entries;
   for (Side& side : setup.sides) {
     auto entry = boundary->find(side.name());
-    // An axis's entry is checked even where both its faces have their own.
+    // An axis's entry is checked even where both its sides have their own.
     if (auto const axis = boundary->find(axis_names[side.axis])) {
       Side spare = side;
       read_side(*axis, setup.dimensions, spare);
@@ -108,7 +111,7 @@ void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
     setup.grid.periodic[side.axis] = side.kind.periodic;
     if (side.kind.periodic && !setup.sides[n ^ 1].kind.periodic) {
       entries[n].fail(
-          fmt::format("both faces of an axis are periodic or neither is. Write {} = "
+          fmt::format("both sides of an axis are periodic or neither is. Write {} = "
                       "\"periodic\" alone.",
                       axis_names[side.axis]));
     }

@@ -6,10 +6,10 @@
 
 namespace nuphar::detail {
 
-/// Sets the dimensions and the grid.
+/// Reads [domain], and sets the number of dimensions and the grid.
 void read_domain(Entry const& domain, Setup& setup);
 
-/// Sets the sides, and which axes of the grid are periodic.
+/// Reads [boundary], and sets the sides and which axes of the grid are periodic.
 void read_boundary(std::optional<Entry> const& boundary, Setup& setup);
 
 }  // namespace nuphar::detail

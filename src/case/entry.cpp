@@ -15,7 +15,7 @@ constexpr Limit parameter_limit{10'000, "parameters", "Write the numbers in thei
 constexpr Limit chain_limit{256, "parameters that each wait for a later one",
                             "Define each before its use."};
 
-/// An error that has its place already.
+/// An error whose message starts with the place of a node.
 struct PlacedError : Error {
   PlacedError(Node const& node, std::string const& message)
       : Error(Kind::bad_input, node.about(message)) {}
@@ -28,15 +28,15 @@ bool has(Words const& words, std::string const& word) {
 }  // namespace
 
 bool is_safe_name(std::string const& word) {
-  // XML has no place for some of these, and readers of CSV take others for the end of a line.
+  // XML forbids some of these characters, and readers of CSV take others for the end of a line.
   auto const unsafe = [](char32_t c) {
     return c < ' ' || c == '/' || c == '\\' || (c >= 0x7F && c < 0xA0) || c == 0x2028 ||
            c == 0x2029 || (c >= 0xD800 && c < 0xE000) || c == 0xFFFE || c == 0xFFFF;
   };
   auto const characters = characters_of(word);
-  // The index of a series is named after its folder.
+  // The index of a series is its folder's name with .pvd, so such a name could collide with one.
   if (word.ends_with(".pvd") || word.ends_with(".pvd.part")) return false;
-  // A spreadsheet would take the last four for the start of a formula.
+  // A spreadsheet would take any of = + - @ for the start of a formula.
   return characters && !word.empty() && word.size() <= 200 &&
          std::ranges::none_of(*characters, unsafe) && word.find_first_of(". =+-@") != 0;
 }
@@ -87,7 +87,8 @@ void Parameters::define(std::string const& name) {
   }
   open_.push_back(name);
   chain_limit.require(open_.size(), node);
-  // A dry run finds those that it waits for, so that the depths of their formulas do not add up.
+  // A first compilation only collects the parameters that this one uses. They are then compiled
+  // outside the parser, so that the depths of their formulas do not add up on the stack.
   compile(node);
   for (std::string const& other : std::exchange(wanted_, {})) define(other);
   open_.pop_back();
@@ -169,6 +170,11 @@ double Entry::positive() const {
   double const value = number();
   if (value <= 0) fail(fmt::format("this is {:g}, and must be positive.", value));
   return value;
+}
+
+double Entry::positive_or(std::string const& key, double otherwise) const {
+  auto const entry = find(key);
+  return entry ? entry->positive() : otherwise;
 }
 
 double Entry::not_negative() const {

@@ -1,4 +1,5 @@
-// Typed values out of a document. Whatever does not fit is refused with its place and the remedy.
+// Reads typed values from a document. A value that does not fit is refused with its place and the
+// remedy.
 #pragma once
 
 #include <map>
@@ -16,13 +17,13 @@ using Names = std::set<std::string>;
 
 inline Words const axis_names{"x", "y", "z"};
 
-/// Whether a word is safe as a file's name and as a column's.
+/// Returns whether a word is safe to use as the name of a file and as the name of a column.
 bool is_safe_name(std::string const& word);
 inline constexpr char const* name_rule =
     "a name has 1 to 200 bytes of UTF-8, no slashes or control characters, and does not start with "
     "a space or any of . = + - @, or end with .pvd";
 
-/// The most of something that a case may have.
+/// The largest number of some kind of thing that a case may have.
 struct Limit {
   int most;
   char const* what;
@@ -38,7 +39,7 @@ class Parameters {
   Parameters(Parameters const&) = delete;
   Parameters& operator=(Parameters const&) = delete;
 
-  /// A number, or the formula in a text.
+  /// Compiles a node that holds a number, or a text with a formula.
   Formula compile(Node const& node);
 
  private:
@@ -47,16 +48,17 @@ class Parameters {
   Node const* table_;
   Formula::Names names_;
   std::map<std::string, Formula> compiled_;
-  Words open_;    ///< Those being compiled, each for the one before.
-  Words wanted_;  ///< Those that a formula used before they were compiled.
+  Words open_;    ///< The parameters being compiled. Each is needed by the one before it.
+  Words wanted_;  ///< The parameters that a formula used before they were compiled.
 };
 
-/// What a formula may depend on.
+/// The variables that a formula may use: the first `axes` of x, y and z, and perhaps the time.
 struct Variables {
   int axes = 0;
   bool time = false;
 };
 
+/// A node of the document, with the means to read its value and to refuse it.
 class Entry {
  public:
   Entry(Node const& node, Parameters& parameters) : node_(&node), parameters_(&parameters) {}
@@ -64,17 +66,17 @@ class Entry {
   Node const& node() const { return *node_; }
   [[noreturn]] void fail(std::string const& message) const;
 
-  /// Requires a table with no keys but these.
+  /// Requires the entry to be a table that has no keys other than these.
   Entry const& allow(Words const& keys) const;
   std::optional<Entry> find(std::string const& key) const;
-  /// The entry for a key that must be there. The example goes into the message if it is not.
+  /// Returns the entry of a required key. If it is missing, the message shows the example.
   Entry at(std::string const& key, std::string const& example) const;
-  /// The entries of a list.
+  /// Returns the entries of a list.
   std::vector<Entry> items() const;
-  /// The tables written [[key]].
+  /// Returns the tables that are written as [[key]].
   std::vector<Entry> tables(std::string const& key) const;
 
-  /// Gives read(), and puts this entry's place before any Error from it.
+  /// Returns read(). If that throws an Error, this entry's place is put in front of its message.
   auto blame(auto const& read) const {
     try {
       return read();
@@ -85,17 +87,19 @@ class Entry {
 
   bool boolean() const;
   std::string const& text() const;
-  /// The index of the word that the text is, in any case.
+  /// Returns the index of the word that matches the text, ignoring case.
   int choice(Words const& words) const;
-  /// The text with a suffix, as a safe name that is not yet `taken`.
+  /// Returns the text with a suffix and adds it to `taken`. It must be a safe name, and a new one.
   std::string name(Names& taken, std::string const& suffix = "") const;
 
   double number() const { return formula({})(); }
   double positive() const;
+  /// Returns the positive value of a key of this table, or `otherwise` if the key is absent.
+  double positive_or(std::string const& key, double otherwise) const;
   double not_negative() const;
   int count(int least, int most) const;
   Formula formula(Variables variables) const;
-  /// A list of `size` formulas or numbers.
+  /// Reads a list of `size` formulas or numbers.
   Formula3 formulas(int size, Variables variables) const;
   Vec3 vector(int size) const { return formulas(size, {})({}, 0); }
   std::vector<Entry> components(int size) const;

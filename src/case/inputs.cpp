@@ -9,7 +9,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// The text of a file that is built into the program, if that is what the name asks for.
+/// Returns the text of a file that is built into the program, or null if the name is a path.
 std::string const* bundled(std::string const& name) {
   constexpr std::string_view prefix = "bundled:";
   return name.starts_with(prefix) ? &bundled_data().text(name.substr(prefix.size())) : nullptr;
@@ -39,17 +39,46 @@ NumberTable CaseInputs::table(Entry const& file) {
   });
 }
 
-std::shared_ptr<MeshShape> CaseInputs::mesh(Entry const& file, double scale, double thickness) {
+CaseInputs::ReadMesh CaseInputs::read(Entry const& file, double scale, double thickness) {
   std::string const& name = file.text();
-  return file.blame([&] {
-    auto const* text = bundled(name);
-    auto const path = text != nullptr ? std::filesystem::path() : locate(file);
-    auto& shape = meshes_[{name, scale, thickness}];
-    if (shape) return shape;
-    MeshFile read = text != nullptr ? parse_mesh(*text, name, scale) : read_mesh(path, scale);
-    notes_.push_back({file.node().path, name, read.report, read.remark});
-    return shape = std::make_shared<MeshShape>(std::move(read.mesh), read.report, thickness);
+  auto const* text = bundled(name);
+  MeshFile read = text != nullptr ? parse_mesh(*text, name, scale) : read_mesh(locate(file), scale);
+  warn(file, read.remark);
+  return {std::make_shared<MeshShape>(std::move(read.mesh), read.report.box,
+                                      read.report.open_edges > 0, thickness),
+          read.report};
+}
+
+PlacedMesh CaseInputs::mesh(Entry const& file, double scale, double thickness, MeshSite const& site,
+                            Entry const& solid) {
+  ReadMesh& known = meshes_[{file.text(), scale, thickness}];
+  file.blame([&] {
+    if (!known.shape) known = read(file, scale, thickness);
+    // Every entry needs its own absolute path.
+    if (bundled(file.text()) == nullptr) locate(file);
   });
+  PlacedMesh placed{known.shape, std::ranges::max(known.shape->box().extent().values)};
+  MeshClosing closing{.holes = thickness > 0 ? 0 : known.report.open_edges};
+  std::optional<ClosedMesh> closed;
+  if (closing.holes > 0 || site.solid.value_or(no_side) != no_side) {
+    closed = solid.blame([&] { return close_open_mesh(known.shape->mesh(), site); });
+  }
+  if (closed) {
+    closing = closed->closing;
+    placed.shape =
+        std::make_shared<MeshShape>(std::move(closed->mesh), closed->box, closing.holes > 0, 0);
+    placed.is_ground = closing.solid != no_side;
+    placed.middle = closed->middle;
+  }
+  if (std::ranges::count(known.noted, closing) == 0) {
+    known.noted.push_back(closing);
+    notes_.push_back({file.node().path, file.text(), known.report, closing, site.holds_fluid});
+  }
+  return placed;
+}
+
+void CaseInputs::warn(Entry const& file, std::string const& remark) {
+  if (!remark.empty()) warnings_.push_back(file.node().about(file.text() + ": " + remark));
 }
 
 }  // namespace nuphar::detail

@@ -5,38 +5,62 @@
 
 #include "case/entry.hpp"
 #include "nuphar/io/number_table.hpp"
-#include "nuphar/shape/mesh_shape.hpp"
+#include "nuphar/shape/shape.hpp"
+#include "shape/open_mesh.hpp"
 
 namespace nuphar::detail {
 
 /// What was found in a mesh's file.
 struct MeshNote {
-  std::string key;  ///< Of the first entry that names it.
+  std::string key;  ///< The key of the first entry that names the file.
   std::string file;
   MeshReport report;
-  std::string remark;
+  MeshClosing closing;
+  bool holds_fluid = false;  ///< The fluid is inside the shape.
+};
+
+/// A mesh as one entry of the case uses it.
+struct PlacedMesh {
+  std::shared_ptr<MeshShape> shape;
+  double size;  ///< The longest edge of the bounding box of the whole file, with its thickness.
+  bool is_ground = false;
+  std::array<std::optional<double>, 3> middle;  ///< This is `ClosedMesh::middle`.
 };
 
 class CaseInputs {
  public:
-  /// Paths start from `folder`.
+  /// Relative paths start from `folder`.
   explicit CaseInputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   NumberTable table(Entry const& file);
 
-  /// Each is read only once.
-  std::shared_ptr<MeshShape> mesh(Entry const& file, double scale, double thickness);
+  /// Reads a mesh, unless it was read before, and closes it beyond the domain if it is open there.
+  /// A fault in `site.solid` is blamed on the entry `solid`.
+  PlacedMesh mesh(Entry const& file, double scale, double thickness, MeshSite const& site,
+                  Entry const& solid);
+
+  /// Adds a warning about a file, unless the remark is empty.
+  void warn(Entry const& file, std::string const& remark);
+  std::vector<std::string> const& warnings() const { return warnings_; }
 
   std::vector<MeshNote> const& mesh_notes() const { return notes_; }
 
-  /// For each entry with a relative path, one that holds from any folder.
+  /// Returns the absolute path for each entry that has a relative one.
   std::map<std::string, std::string> const& full_paths() const { return full_paths_; }
 
  private:
+  struct ReadMesh {
+    std::shared_ptr<MeshShape> shape;
+    MeshReport report;
+    std::vector<MeshClosing> noted;  ///< The ways of closing it that have a note already.
+  };
+
+  ReadMesh read(Entry const& file, double scale, double thickness);
   std::filesystem::path locate(Entry const& file);
 
   std::filesystem::path folder_;
-  std::map<std::tuple<std::string, double, double>, std::shared_ptr<MeshShape>> meshes_;
+  std::map<std::tuple<std::string, double, double>, ReadMesh> meshes_;
+  std::vector<std::string> warnings_;
   std::vector<MeshNote> notes_;
   std::map<std::string, std::string> full_paths_;
 };

@@ -9,7 +9,7 @@ namespace nuphar::detail {
 inline constexpr Limit body_limit{100'000, "bodies, with their copies",
                                   "Use fewer, or join fixed ones in a mesh."};
 
-/// Counts tables, parts and points, before anything is made of them.
+/// Refuses a case that has too many tables, parts or points, before any of them is read.
 void require_limits(Entry const& root);
 
 }  // namespace nuphar::detail

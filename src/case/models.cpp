@@ -20,7 +20,7 @@ void read_sides(Entry const& table, Setup const& setup, CarriedScalar& scalar) {
     if (!entry) entry = table.find(axis_names[side.axis]);
     if (!entry) continue;
     if (side.kind.periodic)
-      entry->fail("a periodic face holds no value. Remove this, or make the face a wall.");
+      entry->fail("a periodic side holds no value. Remove this, or make the side a wall.");
     scalar.on_sides[n] = entry->formula({setup.dimensions, true});
   }
 }

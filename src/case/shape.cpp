@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "case/mesh.hpp"
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/core/words.hpp"
 
@@ -11,9 +12,6 @@ namespace nuphar::detail {
 namespace {
 
 using Kind = Primitive::Kind;
-
-/// A mesh's distances are sampled all over it, so it may be only so many times the domain's size.
-constexpr double most_domains = 4;
 
 std::vector<std::pair<std::string, Words>> const shape_keys{
     {"circle", {"radius"}},
@@ -24,13 +22,13 @@ std::vector<std::pair<std::string, Words>> const shape_keys{
     {"torus", {"radius", "tube_radius", "axis"}},
     {"naca", {"digits", "chord", "span"}},
     {"polygon", {"points", "file", "scale", "span"}},
-    {"mesh", {"file", "scale", "thickness"}},
+    {"mesh", {"file", "scale", "thickness", "solid"}},
     {"sdf", {"distance"}},
     {"union", {"parts"}},
     {"intersection", {"parts"}},
     {"difference", {"parts"}}};
 
-/// Checks the keys, and gives the name of the shape.
+/// Checks the table's keys, and returns the kind of shape that it describes.
 std::string kind_of(Entry const& table, Words keys) {
   keys.insert(keys.end(), {"shape", "position", "rotation", "map"});
   Words kinds;
@@ -47,11 +45,6 @@ std::string kind_of(Entry const& table, Words keys) {
   return kind;
 }
 
-double positive_or(Entry const& table, std::string const& key, double otherwise) {
-  auto const entry = table.find(key);
-  return entry ? entry->positive() : otherwise;
-}
-
 Primitive read_primitive(Entry const& table, std::string const& kind, int dimensions) {
   if (kind == "box") {
     Primitive box{Kind::box, filled<3>(infinity)};
@@ -65,7 +58,7 @@ Primitive read_primitive(Entry const& table, std::string const& kind, int dimens
   Primitive round{Kind::sphere, filled<3>(radius), axis ? axis->choice(axis_names) : 2};
   if (kind == "cylinder") {
     round.kind = Kind::cylinder;
-    round.half[round.axis] = positive_or(table, "length", infinity) / 2;
+    round.half[round.axis] = table.positive_or("length", infinity) / 2;
   } else if (kind == "capsule") {
     round.kind = Kind::capsule;
     round.half[0] += table.at("length", "length = 2").not_negative() / 2;
@@ -93,7 +86,7 @@ Polygon read_naca(Entry const& table, double chord) {
 }
 
 Polygon read_polygon(Entry const& table, CaseInputs& inputs) {
-  auto const scaled = [scale = positive_or(table, "scale", 1)](std::vector<Vec3> points) {
+  auto const scaled = [scale = table.positive_or("scale", 1)](std::vector<Vec3> points) {
     for (Vec3& x : points) x = scale * x;
     return Polygon(points);
   };
@@ -110,6 +103,7 @@ Polygon read_polygon(Entry const& table, CaseInputs& inputs) {
   }
   if (table.find("points")) file->fail("give either points or a file, and not both.");
   NumberTable const rows = inputs.table(*file);
+  inputs.warn(*file, rows.doubts({"x", "y"}));
   return file->blame([&] {
     auto const points = outline_in(rows);
     try {
@@ -120,7 +114,8 @@ Polygon read_polygon(Entry const& table, CaseInputs& inputs) {
   });
 }
 
-/// By how much a map magnifies lengths near the origin, or 1 if it has no such measure there.
+/// Returns the factor by which a map magnifies lengths near the origin, or 1 if that is zero or not
+/// finite.
 double stretch_of(Formula3 const& map, double step) {
   double const stretch = max<3>([&](auto j) {
     return norm(map(step * identity3[j], 0) - map(-step * identity3[j], 0)) / (2 * step);
@@ -132,8 +127,8 @@ struct ShapeReader {
   Setup const& setup;
   CaseInputs& inputs;
 
-  /// `cells` has the least and the largest width of a cell in the coordinates around the shape.
-  Shape read(Entry const& table, Words const& other, Vec<double, 2> cells, int depth) const {
+  /// On entry, `use` describes the coordinates around the shape.
+  Shape read(Entry const& table, Words const& other, ShapeUse use, int depth) const {
     int const dimensions = setup.dimensions;
     std::string const kind = kind_of(table, other);
     if (dimensions == 2 && (kind == "cylinder" || kind == "mesh")) {
@@ -148,19 +143,19 @@ struct ShapeReader {
     if (auto const entry = table.find("map")) {
       Formula3 map = entry->formulas(dimensions, {dimensions, true});
       if (dimensions == 2) map[2] = Formula::parse("z", {});
-      cells = stretch_of(map, cells[0]) * cells;
+      use.cells = stretch_of(map, use.cells[0]) * use.cells;
       shape.placements.push_back({.map = std::make_shared<Formula3>(map)});
     }
+    use.placements.insert(use.placements.end(), shape.placements.begin(), shape.placements.end());
     if (kind == "union" || kind == "intersection" || kind == "difference") {
       shape.combination =
           kind == "union" ? Combination::unite
                           : (kind == "difference" ? Combination::subtract : Combination::intersect);
-      read_parts(table, cells, depth, shape);
+      read_parts(table, use, depth, shape);
     } else if (kind == "naca" || kind == "polygon") {
       read_section(table, kind == "naca", shape);
     } else if (kind == "mesh") {
-      shape.primitive.kind = Kind::mesh;
-      shape.mesh = read_mesh(table, cells);
+      read_mesh_shape(table, setup.grid, use, inputs, shape);
     } else if (kind == "sdf") {
       shape.primitive.kind = Kind::formula;
       shape.distance = read_distance(table);
@@ -170,14 +165,22 @@ struct ShapeReader {
     return shape;
   }
 
-  void read_parts(Entry const& table, Vec<double, 2> const& cells, int depth, Shape& shape) const {
+  void read_parts(Entry const& table, ShapeUse use, int depth, Shape& shape) const {
     Entry const parts = table.at(
         "parts", R"(parts = [{ shape = "circle", radius = 1 }, { shape = "box", size = [3, 1] }])");
     if (depth == most_nesting) {
       parts.fail(
           fmt::format("shapes nest at most {} deep. Put more parts in one list.", most_nesting));
     }
-    for (Entry const& part : parts.items()) shape.parts.push_back(read(part, {}, cells, depth + 1));
+    for (Entry const& entry : parts.items()) {
+      if (shape.combination == Combination::subtract && shape.parts.size() == 1) {
+        use.holds_fluid = !use.holds_fluid;
+      }
+      Shape const& part = shape.parts.emplace_back(read(entry, {}, use, depth + 1));
+      for (int j = 0; j < 3; ++j) {
+        if (part.extended_about[j]) shape.extended_about[j] = part.extended_about[j];
+      }
+    }
     if (shape.parts.empty()) parts.fail("list one or more shapes here.");
   }
 
@@ -185,34 +188,13 @@ struct ShapeReader {
     if (auto const span = table.find("span"); span && setup.dimensions == 2) {
       span->fail("a 2D case has no span. Remove it.");
     }
-    shape.primitive = {Kind::polygon, {0, 0, positive_or(table, "span", infinity) / 2}};
-    if (naca) shape.chord = positive_or(table, "chord", 1);
+    shape.primitive = {Kind::polygon, {0, 0, table.positive_or("span", infinity) / 2}};
+    if (naca) shape.chord = table.positive_or("chord", 1);
     shape.polygon = std::make_shared<Polygon>(naca ? read_naca(table, shape.chord)
                                                    : read_polygon(table, inputs));
     if (auto const file = table.find("file"); file && lower_case(file->text()).ends_with(".dat")) {
       shape.chord = shape.polygon->box().extent()[0];
     }
-  }
-
-  std::shared_ptr<MeshShape> read_mesh(Entry const& table, Vec<double, 2> const& cells) const {
-    Entry const file = table.at("file", "file = \"hull.stl\"");
-    auto const thickness = table.find("thickness");
-    auto mesh = inputs.mesh(file, positive_or(table, "scale", 1),
-                            thickness ? thickness->not_negative() : 0);
-    double const size = std::ranges::max(mesh->box().extent().values);
-    double const domain = std::ranges::max(setup.grid.size.values) * cells[0];
-    if (size > most_domains * domain || size < cells[0]) {
-      file.fail(
-          fmt::format("{} is {:.4g} across, which is {}. If it is in other units than the case, "
-                      "set scale, as in scale = {} for {}.",
-                      file.text(), size,
-                      size < cells[0] ? "less than a cell"
-                                      : fmt::format("{:.3g} times the domain", size / domain),
-                      size < cells[0] ? "1000" : "0.001",
-                      size < cells[0] ? "metres to millimetres" : "millimetres to metres"));
-    }
-    for (double const spacing : cells.values) mesh->expect(spacing);
-    return mesh;
   }
 
   Formula read_distance(Entry const& table) const {
@@ -241,9 +223,8 @@ Placing read_placing(Entry const& table, int dimensions) {
 }
 
 Shape read_shape(Entry const& table, Words const& other, Setup const& setup, CaseInputs& inputs,
-                 Vec<double, 2> const& scales) {
-  double const h = setup.grid.spacing;
-  return ShapeReader{setup, inputs}.read(table, other, {h / scales[1], h / scales[0]}, 0);
+                 ShapeUse const& use) {
+  return ShapeReader{setup, inputs}.read(table, other, use, 0);
 }
 
 }  // namespace nuphar::detail

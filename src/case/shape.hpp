@@ -13,9 +13,19 @@ struct Placing {
 
 Placing read_placing(Entry const& table, int dimensions);
 
-/// Reads a body's shape and its map. The table may also have the `other` keys. The shape will be
-/// used at sizes from scales[0] to scales[1].
+/// Where a shape is used, which an open mesh must know to tell where it meets the domain's sides.
+struct ShapeUse {
+  Vec3 origin{};                      ///< The position of the body's origin at the start.
+  std::vector<Placement> placements;  ///< They lead from the domain's coordinates to the shape's.
+  Vec<double, 2> cells{};  ///< The least and the largest width of a cell in those coordinates.
+  bool fixed = true;       ///< The body has no motion and no copies.
+  Vec<bool, 3>
+      slides{};  ///< Its motion or its copies may carry it along each of the domain's axes.
+  bool holds_fluid = false;
+};
+
+/// Reads a body's shape and its map. The table may also have the `other` keys.
 Shape read_shape(Entry const& table, Words const& other, Setup const& setup, CaseInputs& inputs,
-                 Vec<double, 2> const& scales);
+                 ShapeUse const& use);
 
 }  // namespace nuphar::detail

@@ -1,14 +1,16 @@
-// toml++, with two faults of its version 3.3 mended.
+// Includes toml++, and works around two faults of its version 3.3.
 #pragma once
 
 #include "case/toml_screen.hpp"
 
-// It asserts, or with NDEBUG assumes, things about a text that it has yet to check.
+// The library asserts facts about a text that it has not checked yet, and with NDEBUG it assumes
+// them. Bad input would then abort the program or have undefined behaviour.
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_assert(true)
 #define TOML_MAX_NESTED_VALUES nuphar::detail::most_toml_depth
 
-// Its test for a space takes accents, Greek, Cyrillic and kana for cases that cannot occur.
+// The library's test for white space marks accented letters, Greek, Cyrillic and kana as
+// unreachable, although they do occur.
 #if __has_include(<toml++/impl/preprocessor.hpp>)
 #include <toml++/impl/preprocessor.hpp>
 #else

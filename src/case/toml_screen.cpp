@@ -7,7 +7,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// The length of the quoted text that `rest` starts with, as far as it goes.
+/// Returns the length of the quoted text at the start of `rest`, even if it is never closed.
 std::size_t quoted_length(std::string_view rest) {
   char const quote = rest[0];
   bool const triple = rest.starts_with(std::string(3, quote));

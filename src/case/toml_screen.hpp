@@ -1,4 +1,4 @@
-// A first look at a TOML text, for what toml++ is not safe with.
+// Screens a TOML text for the inputs that toml++ does not handle safely.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 namespace nuphar::detail {
 
-/// The most parts of a dotted key, and the most lists and tables within each other.
+/// A dotted key may have this many parts, and lists and tables may be nested this deep.
 inline constexpr int most_toml_depth = 64;
 
 struct TomlFault {

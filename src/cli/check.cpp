@@ -3,18 +3,21 @@
 #include <nlohmann/json.hpp>
 
 #include "case/bundled.hpp"
+#include "case/mesh.hpp"
 #include "cli/commands.hpp"
 #include "nuphar/exec/device.hpp"
 #include "nuphar/exec/runtime.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/parallel/communicator.hpp"
+#include "output/history.hpp"
 #include "output/overview.hpp"
 #include "run/earlier_state.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-/// A survey takes time and memory in proportion to the cells, so it stops here.
+/// A survey takes time and memory in proportion to the cells, so it is left out for a case that
+/// needs more memory than this.
 constexpr double most_bytes_to_survey = 1e12;
 
 /// A case may be checked on one machine for a larger one, so a lack of memory is only a warning.
@@ -45,13 +48,15 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
                       {"thickening", body.thickening}});
   }
   auto meshes = nlohmann::ordered_json::array();
-  for (auto const& [key, file, report, remark] : from.meshes) {
+  for (auto const& [key, file, report, closing, holds_fluid] : from.meshes) {
     meshes.push_back({{"file", file},
                       {"triangles", report.triangles},
                       {"dropped", report.dropped},
                       {"flipped", report.flipped},
                       {"shells", report.shells},
                       {"open_edges", report.open_edges},
+                      {"open_ends", closing.ends},
+                      {"solid", solid_names[closing.solid]},
                       {"min", report.box.low.values},
                       {"max", report.box.high.values}});
   }
@@ -71,6 +76,7 @@ void check(CaseOptions const& which, bool json) {
   bool const surveyed = memory_needed(from.setup) < most_bytes_to_survey;
   try {
     with_earlier_state(from);
+    history_header(from);
     Overview overview = overview_of(from, surveyed ? survey(from.setup) : Survey{});
     if (!surveyed)
       overview.warnings.emplace_back("bodies and inflows go unchecked on so large a grid.");

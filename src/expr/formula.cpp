@@ -44,7 +44,8 @@ constexpr Symbol comparisons[]{{"<=", Op::at_most}, {">=", Op::at_least}, {"==",
 constexpr Symbol sums[]{{"+", Op::add}, {"-", Op::subtract}};
 constexpr Symbol products[]{{"*", Op::multiply}, {"/", Op::divide}};
 
-/// What a formula that was pasted from a page may have, and what to type for it.
+/// These are the characters that a formula pasted from a document may hold, each with what to type
+/// in its place.
 constexpr std::pair<char const*, char const*> typeset[]{{"\u00A0", "a plain space"},
                                                         {"\u202F", "a plain space"},
                                                         {"\u2009", "a plain space"},
@@ -71,7 +72,7 @@ std::vector<std::string> with_keys_of(auto const& map, std::vector<std::string> 
 
 }  // namespace
 
-/// Recursive descent, a function for each level of precedence.
+/// A recursive-descent parser, with one function for each level of precedence.
 class Formula::Parser {
  public:
   Parser(std::string const& text, Names const& names) : text_(text), names_(names) {

@@ -9,7 +9,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// The largest speed of a body's walls, which lie within `reach` of its origin.
+/// Returns the largest speed of a body's walls, which lie within `reach` of its origin.
 double peak_speed(Setup const& setup, Body const& body, double reach) {
   Vec3 const period = setup.grid.extent();
   double peak = 0;
@@ -25,7 +25,8 @@ double peak_speed(Setup const& setup, Body const& body, double reach) {
   };
   auto const times = setup.time.samples(1024);
   for (std::size_t k = 1; k < times.size(); ++k) {
-    // A move that the speeds so far cannot explain is narrowed down, to its speed or to a jump.
+    // If the body moves farther than the speeds so far can explain, the interval is bisected until
+    // it shows either the missing speed or a jump.
     double from = times[k - 1];
     double to = times[k];
     for (int halvings = 0;; ++halvings) {
@@ -44,12 +45,12 @@ double peak_speed(Setup const& setup, Body const& body, double reach) {
   return peak;
 }
 
-/// The largest speed at which a body deforms, where its walls are at the start.
-double peak_flex(Setup const& setup, Census const& census, int body) {
-  HostScene scene = census.arrangement().scene();
+/// Returns the largest speed at which a body deforms, sampled where its walls are at the start.
+double peak_deformation_speed(Setup const& setup, SolidMask const& mask, int body) {
+  HostScene scene = mask.arrangement().scene();
   scene.only_body = body;
-  Vec3 const origin = census.arrangement().first_piece(body).position;
-  auto const& outline = census.sizes()[body].outline;
+  Vec3 const origin = mask.arrangement().first_piece(body).position;
+  auto const& outline = mask.sizes()[body].outline;
   auto const times = setup.time.samples(256);
   double peak = 0;
   for (std::size_t n = 0; n < outline.size(); n += outline.size() / 100 + 1) {
@@ -73,15 +74,15 @@ void require_constant_volume(Setup const& setup) {
   if (deforming.empty() || !closed) return;
   double first = 0;
   for (double const t : setup.time.samples(4)) {
-    Census const census(setup.grid, setup.dimensions, deforming, t);
+    SolidMask const mask(setup.grid, setup.dimensions, deforming, t);
     double volume = 0;
-    for (BodySize const& size : census.sizes()) volume += size.volume;
+    for (BodySize const& size : mask.sizes()) volume += size.volume;
     if (t == setup.time.start) first = volume;
     if (abs(volume - first) <= 0.02 * first + pow(setup.grid.spacing, setup.dimensions)) continue;
     throw KeyError(
         deforming[0].key + ".map",
         fmt::format("the volume of the solid changes from {:.4g} to {:.4g} by t = {:.4g}, "
-                    "and the fluid is shut in and cannot be compressed. Make a face an "
+                    "and the fluid is shut in and cannot be compressed. Make a side an "
                     "\"outflow\", or keep the volume constant.",
                     first, volume, t));
   }
@@ -104,7 +105,7 @@ void survey_free_body(Setup const& setup, Body const& body, BodySize const& size
 
 }  // namespace
 
-void survey_bodies(Setup const& setup, Census const& census, Survey& result) {
+void survey_bodies(Setup const& setup, SolidMask const& mask, Survey& result) {
   for (int n = 0; n < std::ssize(setup.bodies); ++n) {
     Body const& body = setup.bodies[n];
     if (body.dynamics) survey_free_body(setup, body, result.bodies[n], result);
@@ -122,7 +123,7 @@ void survey_bodies(Setup const& setup, Census const& census, Survey& result) {
     result.body_speed =
         std::max({result.body_speed,
                   body.is_driven() ? peak_speed(setup, body, result.bodies[largest].reach) : 0,
-                  body.shape->deforms() ? peak_flex(setup, census, largest) : 0});
+                  body.shape->deforms() ? peak_deformation_speed(setup, mask, largest) : 0});
   }
   require_constant_volume(setup);
 }

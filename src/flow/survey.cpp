@@ -11,9 +11,10 @@
 namespace nuphar::detail {
 namespace {
 
-/// The sum of the sizes of the components, which is what a step has to allow for.
-double taxicab(Vec3 const& v) { return abs(v[0]) + abs(v[1]) + abs(v[2]); }
+/// Returns |u| + |v| + |w|, which is the speed that limits the time step.
+double component_sum(Vec3 const& v) { return abs(v[0]) + abs(v[1]) + abs(v[2]); }
 
+/// Returns f(x, t). Throws a KeyError for `key` if that is not finite.
 Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 const& x,
             double t) {
   Vec3 const value = f(x, t);
@@ -26,8 +27,9 @@ Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 
                                   f.uses(Op::t) ? fmt::format(" when t = {:g}", t) : ""));
 }
 
-/// Calls visit(most, t) for up to `most` points along each axis, at times all through the run: many
-/// points at some times, to find a nozzle, and some at many, to find a pulse.
+/// Calls visit(most, t) at times all through the run, where `most` is the number of points to
+/// sample along each axis. It asks for many points at a few times, to find a narrow jet, and for a
+/// few points at many times, to find a short pulse.
 void each_sampling(Setup const& setup, Formula3 const& f, int axes, auto const& visit) {
   int const many = f.uses_place() ? std::array{2048, 128, 32}[axes - 1] : 1;
   if (!f.uses(Op::t)) return visit(many, setup.time.start);
@@ -35,7 +37,7 @@ void each_sampling(Setup const& setup, Formula3 const& f, int axes, auto const& 
   for (double const t : setup.time.samples(4096)) visit(min(many, 3), t);
 }
 
-void survey_sides(Setup const& setup, Census const& census, Survey& result) {
+void survey_sides(Setup const& setup, SolidMask const& mask, Survey& result) {
   Vec3 total{};
   double area = 0;
   for (Side const& side : setup.sides) {
@@ -47,13 +49,13 @@ void survey_sides(Setup const& setup, Census const& census, Survey& result) {
       double const patch =
           1 / (setup.grid.extent()[side.axis] * static_cast<double>(points.size()));
       for (Vec3 const& x : points) {
-        bool const open = most == 1 || census.is_fluid(cell_at(setup.grid, x));
+        bool const open = most == 1 || mask.is_fluid(cell_at(setup.grid, x));
         if (open) visit(finite(setup, key, side.velocity, x, t), patch);
       }
     };
     each_sampling(setup, side.velocity, setup.dimensions - 1, [&](int most, double t) {
       each_opening(most, t, [&](Vec3 const& velocity, double /*patch*/) {
-        result.side_speed = max(result.side_speed, taxicab(velocity));
+        result.side_speed = max(result.side_speed, component_sum(velocity));
         if (norm(velocity) > peak) peak_time = t;
         peak = max(peak, norm(velocity));
       });
@@ -103,26 +105,26 @@ Survey survey(Setup const& setup) {
       finite(setup, body.key + ".rotation", body.rotation, {}, t);
     }
   }
-  Census census(setup.grid, setup.dimensions, setup.bodies, start);
-  Survey result{.bodies = census.sizes(), .band_tiles = census.band_tiles()};
-  survey_sides(setup, census, result);
+  SolidMask mask(setup.grid, setup.dimensions, setup.bodies, start);
+  Survey result{.bodies = mask.sizes(), .band_tiles = mask.band_tiles()};
+  survey_sides(setup, mask, result);
   std::string const key = "fluid.acceleration";
   each_sampling(setup, setup.acceleration, setup.dimensions, [&](int most, double t) {
     for (Vec3 const& x : setup.sample_points(min(most, 128))) {
-      if (most > 1 && !census.is_fluid(cell_at(setup.grid, x))) continue;
+      if (most > 1 && !mask.is_fluid(cell_at(setup.grid, x))) continue;
       result.acceleration =
-          max(result.acceleration, taxicab(finite(setup, key, setup.acceleration, x, t)));
+          max(result.acceleration, component_sum(finite(setup, key, setup.acceleration, x, t)));
     }
   });
   for (Vec3 const& x : setup.sample_points(32)) {
-    if (!census.is_fluid(cell_at(setup.grid, x))) continue;
+    if (!mask.is_fluid(cell_at(setup.grid, x))) continue;
     Vec3 const velocity = finite(setup, "initial.velocity", setup.initial_velocity, x, start);
-    result.initial_speed = max(result.initial_speed, norm(velocity));
+    result.initial_flow_speed = max(result.initial_flow_speed, norm(velocity));
   }
-  result.initial_speed = max(result.initial_speed, setup.noise);
-  survey_bodies(setup, census, result);
+  result.initial_speed = max(result.initial_flow_speed, setup.noise);
+  survey_bodies(setup, mask, result);
   require_finite_scalars(setup);
-  check_continuity(setup, census);
+  check_continuity(setup, mask);
   return result;
 }
 

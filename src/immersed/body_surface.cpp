@@ -7,11 +7,11 @@
 namespace nuphar::detail {
 namespace {
 
-/// Cuts each cell into simplices, one for each order of the axes, and those where the distance is
-/// 0.
-class Cutter {
+/// Extracts the surface on which the distance is zero, by marching tetrahedra, or in 2D triangles.
+/// Each cell is split into one simplex for each order of the axes.
+class MarchingSimplices {
  public:
-  Cutter(HostScene const& scene, int body) : scene_(scene) { scene_.only_body = body; }
+  MarchingSimplices(HostScene const& scene, int body) : scene_(scene) { scene_.only_body = body; }
 
   void cut_tile(Index<3> const& tile) {
     Region<3> const cells = cells_of(tile, scene_.grid.size);
@@ -84,14 +84,14 @@ class Cutter {
 
 BodySurface body_surface(Arrangement const& arrangement, int body) {
   HostScene const scene = arrangement.scene();
-  Cutter cutter(scene, body);
+  MarchingSimplices marcher(scene, body);
   for (Region<3> const& tiles : arrangement.cubes_in(
            arrangement.box(body).grown(thinnest_wall * scene.grid.spacing), tile_edge)) {
     for (std::int64_t n = 0; n < tiles.size(); ++n) {
-      if (tiles_below(scene.grid.size).contains(tiles.cell(n))) cutter.cut_tile(tiles.cell(n));
+      if (tiles_below(scene.grid.size).contains(tiles.cell(n))) marcher.cut_tile(tiles.cell(n));
     }
   }
-  return std::move(cutter.surface);
+  return std::move(marcher.surface);
 }
 
 }  // namespace nuphar::detail

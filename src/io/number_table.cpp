@@ -5,62 +5,61 @@
 #include <algorithm>
 #include <locale>
 #include <sstream>
+#include <utility>
 
+#include "io/table_cells.hpp"
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/core/words.hpp"
-#include "nuphar/shape/box.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-using Cells = std::vector<std::string>;
-
 constexpr std::size_t most_rows = 100'000;
 constexpr std::size_t longest_line = 10'000;
 
-/// The cells, without their blanks and quotes.
-Cells split(std::string const& line, std::string_view separators) {
-  // Old airfoil files have numbers in brackets. In a spreadsheet's, those would be negative.
-  std::string_view const dropped =
-      line.find_first_of(",;") == std::string::npos ? " \t\"()" : " \t\"";
-  Cells cells(1);
-  bool quoted = false;
-  for (char const c : line) {
-    quoted = quoted != (c == '"');
-    if (!quoted && separators.find(c) != std::string::npos) {
-      cells.emplace_back();
-    } else if (dropped.find(c) == std::string::npos) {
-      cells.back() += c;
-    }
+/// A line above the rows that may hold their headings.
+struct HeadingLine {
+  NumberTable table;      ///< Only its headings are set.
+  char separator = '\n';  ///< This is '\n' if only blanks separate the headings.
+  int line = 0;
+
+  /// Returns how well the worse of x and y is matched by a heading.
+  Heading::Match match() const {
+    int const x = table.column("x", -1);
+    int const y = table.column("y", -1);
+    return min(x, y) < 0 ? Heading::Match::none
+                         : std::min(table.headings[x].match, table.headings[y].match);
   }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
 
-/// Without a known separator, a comma is a decimal mark if something else parts the cells.
-Cells loose_cells(std::string const& line) {
-  Cells cells = split(line, "; \t");
-  std::erase(cells, "");
-  auto const dangles = [](std::string const& cell) {
-    return cell.starts_with(',') || cell.ends_with(',');
-  };
-  if (cells.size() < 2 || std::ranges::any_of(cells, dangles)) cells = split(line, ",; \t");
-  std::erase(cells, "");
-  return cells;
-}
+  /// Returns a rank, by which a line of headings keeps its place against a line of units below it.
+  std::pair<Heading::Match, bool> merit() const {
+    return {match(), std::ranges::any_of(table.headings,
+                                         [](Heading const& h) { return !h.meaning.empty(); })};
+  }
 
-/// A spreadsheet's marks for errors, such as #N/A and #REF!, start no comment.
-std::string without_comment(std::string const& line) {
-  auto const start = min(line.find('#'), line.size());
-  std::string const word = line.substr(start, line.find_first_of(",; \t", start) - start);
-  return word == "#N/A" || word.ends_with('!') || word.ends_with('?') ? line
-                                                                      : line.substr(0, start);
-}
+  /// Returns whether a line is the first row under these headings. That tells them from a title.
+  bool heads(std::string const& row) const {
+    bool const marked = separator != '\n';
+    if (table.headings.empty() || (marked && row.find(separator) == std::string::npos))
+      return false;
+    Cells const cells = cells_of(row, separator);
+    bool const named = match() != Heading::Match::none;
+    if (marked && named) return has_numbers(cells);
+    if (std::ranges::count_if(cells, is_number) < 2) return false;
+    // The name of an airfoil often has two words, as its rows have two numbers.
+    bool const may_be_name =
+        !named && cells.size() == 2 &&
+        (!marked || (separator == '\t' && has_digit(table.headings[0].written)));
+    return cells.size() == table.headings.size() && !may_be_name &&
+           (is_number(cells[0]) || table.column("id", -1) == 0);
+  }
+};
 
-bool is_number(std::string const& cell) { return parse_number(cell).has_value(); }
-
-bool has_digit(std::string const& cell) {
-  return cell.find_first_of("0123456789") != std::string::npos;
+HeadingLine as_headings(std::string const& line, int number) {
+  auto const [cells, separator] = heading_cells(line);
+  HeadingLine result{{.headings = interpret_headings(cells)}, separator, number};
+  bool const is_title = cells.size() < 2 || std::ranges::any_of(cells, is_number);
+  return is_title && result.match() != Heading::Match::exact ? HeadingLine{} : result;
 }
 
 class TableParser {
@@ -80,13 +79,14 @@ class TableParser {
                                 longest_line));
       }
       std::string const plain = without_comment(line);
-      bool const parted = plain.find(separator_) != std::string::npos;
-      Cells const cells = parted ? split(plain, {&separator_, 1}) : loose_cells(plain);
-      if (is_row(cells)) {
+      if (table_.rows.empty() && table_.headings.empty() && candidate_.heads(plain))
+        adopt(candidate_);
+      Cells const cells = cells_of(plain, separator_);
+      if (is_row(cells) && !is_footnote(plain, cells)) {
         table_.cut_at = title;
         if (title == 0) add_row(cells, number);
       } else if (table_.rows.empty()) {
-        look_for_headings(line);
+        look_for_headings(as_headings(line, number));
       } else if (!cells.empty() && title == 0) {
         title = number;
       }
@@ -100,7 +100,7 @@ class TableParser {
   }
 
  private:
-  /// Whether a line is meant as a row, even if it is faulty, and not as a title or a footnote.
+  /// Returns whether a line is meant as a row, even if it is faulty, and not as a title.
   bool is_row(Cells const& cells) const {
     if (cells.empty()) return false;
     if (table_.rows.empty() && table_.headings.empty()) {
@@ -108,31 +108,50 @@ class TableParser {
              std::ranges::all_of(
                  cells, [](auto const& cell) { return has_digit(cell) || is_number(cell); });
     }
-    int const x = table_.headings.empty() ? 0 : table_.column("x", 0);
-    bool const labelled = x == 0 && cells[0].size() > 3 &&
+    bool const labelled = table_.column("x", 0) == 0 && cells[0].size() > 3 &&
                           std::isalpha(cells[0][0], std::locale::classic()) && !has_digit(cells[0]);
-    // Digits of other scripts are no numbers here, and must not pass for a title either.
-    bool const foreign = cells.size() > 1 && std::ranges::all_of(cells, [](auto const& cell) {
-                           return cell.starts_with("\xEF\xBC");
-                         });
-    return !labelled && (foreign || std::ranges::any_of(cells, is_number));
+    std::string const first = table_.column("id", -1) == 0 ? lower_case(cells[0]) : "";
+    return !labelled && first != "total" && first != "sum" && has_numbers(cells);
   }
 
-  void look_for_headings(std::string line) {
-    // Units go in brackets, or after a slash.
-    for (auto open = line.find_first_of("(["); open != std::string::npos;
-         open = line.find_first_of("([")) {
-      line.erase(open, min(line.find_first_of(")]", open), line.size()) - open + 1);
+  /// Returns whether a line below some rows is a note that happens to hold numbers, such as
+  /// "t= 12 Cm0= -0.05". A line that has the form of a row is a faulty row instead.
+  bool is_footnote(std::string const& line, Cells const& cells) const {
+    if (table_.rows.empty() || std::ranges::none_of(cells, is_prose)) return false;
+    auto const holds_number = [&](int k) { return k < std::ssize(cells) && is_number(cells[k]); };
+    if (holds_number(table_.column("x", 0)) && holds_number(table_.column("y", 1))) return false;
+    return cells.size() > table_.width() ||
+           (is_prose(cells[0]) && line.find_first_of(",;") == std::string::npos &&
+            separator_ == '\n');
+  }
+
+  /// Headings that are exactly x and y hold at once. Any others must wait for a row that fits them.
+  void look_for_headings(HeadingLine const& found) {
+    if (found.match() == Heading::Match::exact) {
+      adopt(found);
+    } else if (!found.table.headings.empty() && found.merit() >= candidate_.merit()) {
+      candidate_ = found;
     }
-    std::erase(line, '#');
-    std::string_view const marks = ";\t,";
-    auto const* mark = std::ranges::find_first_of(marks, line);
-    Cells names =
-        mark == marks.end() ? loose_cells(lower_case(line)) : split(lower_case(line), {mark, 1});
-    for (std::string& name : names) name.resize(min(name.find('/'), name.size()));
-    if (std::ranges::count(names, "x") != 1 || std::ranges::count(names, "y") != 1) return;
-    table_.headings = names;
-    separator_ = mark == marks.end() ? '\n' : *mark;
+  }
+
+  void adopt(HeadingLine const& found) {
+    separator_ = found.separator;
+    std::vector<Heading>& headings = table_.headings = found.table.headings;
+    // A section is sometimes given in the x-z plane.
+    if (headings.size() == 2 && headings[1].meaning == "z") headings[1] = {headings[1].written};
+    table_.by_position = true;
+    int const x = table_.column("x", 0);
+    int const y = table_.column("y", 1);
+    if (found.match() == Heading::Match::none && (x != 0 || y != 1)) {
+      Cells written;
+      for (Heading const& heading : headings) written.push_back(excerpt(heading.written));
+      written.resize(min(written.size(), std::size_t{8}));
+      refuse_file(table_.name, found.line,
+                  fmt::format("the headings '{}' show that the first two columns are not x and y. "
+                              "Head the columns that hold the coordinates x and y.",
+                              fmt::join(written, "', '")));
+    }
+    table_.by_position = found.match() != Heading::Match::exact && max(x, y) == 1;
   }
 
   void add_row(Cells cells, int line) {
@@ -142,24 +161,19 @@ class TableParser {
           fmt::format("the table has more rows than the limit of {}. Use fewer points or copies.",
                       most_rows));
     }
-    Cells const& headings = table_.headings;
-    std::size_t const columns =
-        !headings.empty() ? headings.size()
-                          : (table_.rows.empty() ? cells.size() : table_.rows[0].values.size());
+    if (cells.size() == 2 && has_only_bounds()) table_.rows.clear();
+    std::size_t const columns = table_.width() > 0 ? table_.width() : cells.size();
     if (cells.size() > columns) {
       refuse_file(table_.name, line,
-                  fmt::format("the table has {} columns, and this row has {}. Part cells with "
+                  fmt::format("the table has {} columns, and this row has {}. Separate cells with "
                               "semicolons if decimals have commas.",
                               columns, cells.size()));
     }
     cells.resize(columns);
     auto& row = table_.rows.emplace_back(NumberTable::Row{{}, line});
-    Cells const needed{"x", "y", "z", "scale"};
-    for (std::size_t k = 0; k < columns; ++k) {
+    for (int k = 0; k < std::ssize(cells); ++k) {
       row.values.push_back(parse_number(cells[k]).value_or(infinity));
-      if (std::isfinite(row.values[k]) ||
-          (!headings.empty() && std::ranges::count(needed, headings[k]) == 0))
-        continue;
+      if (std::isfinite(row.values[k]) || !needs_number(k)) continue;
       refuse_file(
           table_.name, line,
           fmt::format("'{}' in column {} is not a finite number. Correct it, or remove the row.",
@@ -167,16 +181,50 @@ class TableParser {
     }
   }
 
+  bool needs_number(int k) const {
+    return table_.headings.empty() || k == table_.column("x", 0) || k == table_.column("y", 1) ||
+           k == table_.column("z", -1) || k == table_.column("scale", -1);
+  }
+
+  /// Returns whether the only row so far could be the one with which an MSES airfoil file starts.
+  /// That row holds the least and the largest x of MSES's grid, and then those of y.
+  bool has_only_bounds() const {
+    if (!table_.headings.empty() || table_.rows.size() != 1) return false;
+    std::vector<double> const& first = table_.rows[0].values;
+    return first.size() >= 4 && first[0] < first[1] && first[2] < first[3];
+  }
+
   NumberTable table_;
-  char separator_ = '\n';  ///< Of the headings, if they have one.
+  HeadingLine candidate_;
+  char separator_ = '\n';  ///< The separator of the headings, or '\n' if they have none.
 };
 
 }  // namespace
 
-int NumberTable::column(std::string const& heading, int otherwise) const {
-  if (headings.empty()) return otherwise < std::ssize(rows[0].values) ? otherwise : -1;
-  auto const found = std::ranges::find(headings, heading);
-  return found == headings.end() ? -1 : static_cast<int>(found - headings.begin());
+std::size_t NumberTable::width() const {
+  return !headings.empty() || rows.empty() ? headings.size() : rows[0].values.size();
+}
+
+int NumberTable::column(std::string const& meaning, int position) const {
+  auto const found = std::ranges::find(headings, meaning, &Heading::meaning);
+  if (found != headings.end()) return static_cast<int>(found - headings.begin());
+  bool const usable = by_position && position >= 0 && std::cmp_less(position, width()) &&
+                      (headings.empty() || headings[position].meaning.empty());
+  return usable ? position : -1;
+}
+
+std::string NumberTable::doubts(std::vector<std::string> const& meanings) const {
+  Cells guesses;
+  for (int n = 0; n < std::ssize(meanings) && !headings.empty(); ++n) {
+    int const k = column(meanings[n], n);
+    if (k < 0 || headings[k].match > Heading::Match::likely) continue;
+    guesses.push_back(fmt::format("'{}' as {}", excerpt(headings[k].written), meanings[n]));
+  }
+  if (guesses.empty()) return "";
+  return fmt::format(
+      "its headings do not clearly name its columns. It is read with {}. If that is "
+      "right, give them those headings.",
+      fmt::join(guesses, " and "));
 }
 
 void NumberTable::refuse_cut() const {
@@ -186,33 +234,6 @@ void NumberTable::refuse_cut() const {
 
 NumberTable parse_table(std::string const& text, std::string const& name) {
   return TableParser(name).parse(text);
-}
-
-std::vector<Vec3> outline_in(NumberTable const& table) {
-  std::vector<Vec3> points;
-  Box rest;
-  for (auto const& [values, line] : table.rows) {
-    points.push_back({values[table.column("x", 0)], values[table.column("y", 1)], 0});
-    if (points.size() > 1) rest.add(points.back());
-  }
-  // What follows a closed outline is another curve, such as a camber line.
-  if (table.cut_at > 0 && !(norm(points[0] - points.back()) < 0.05 * norm(rest.extent())))
-    table.refuse_cut();
-  auto const [upper, lower, z] = points[0].values;
-  bool const counts = min(upper, lower) >= 2 && upper == floor(upper) && lower == floor(lower);
-  double const slack = 0.05 * norm(rest.extent());
-  if (counts && upper + lower + 1 == static_cast<double>(points.size()) &&
-      norm(points[1] - points[1 + static_cast<std::size_t>(upper)]) < slack) {
-    points.erase(points.begin());
-    std::reverse(points.begin(), points.begin() + static_cast<int>(upper));
-  } else if (counts && min(upper, lower) > 5 && points.size() > 5 && norm(rest.extent()) < 2 &&
-             rest.gap_squared({}) < 0.01) {
-    refuse_file(
-        table.name, table.rows[0].line,
-        fmt::format("this row counts {} and {} points, and {} follow. The file may be truncated.",
-                    upper, lower, points.size() - 1));
-  }
-  return points;
 }
 
 }  // namespace nuphar::detail

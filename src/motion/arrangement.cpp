@@ -116,6 +116,12 @@ void Arrangement::place(std::vector<Pose> const& poses, double t) {
     Box const box = sources_[n].box.placed(piece.scale * pose.axes, pose.position);
     piece.box = piece.sign > 0 ? box : Box::endless();
     if (grid_.periodic != Vec<bool, 3>{}) anchor(n, box, first_time);
+    for (int j = 0; j < 3; ++j) {
+      // Only one period of a mesh that was extended beyond the domain counts.
+      auto const middle = sources_[n].shape->extended_about[j];
+      piece.anchor[j] = middle.value_or(piece.anchor[j]);
+      piece.overhangs[j] = piece.overhangs[j] && !middle;
+    }
     if (piece.rough && piece.sign > 0 && !is_finite(box)) unbounded.push_back(n);
   }
   if (std::ssize(pieces_) > few_pieces) {

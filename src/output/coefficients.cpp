@@ -1,10 +1,34 @@
 #include "output/coefficients.hpp"
 
+#include <algorithm>
+
 namespace nuphar::detail {
 namespace {
 
 /// A lift that swings by less than this share of the force, or of 1, counts as steady.
 constexpr double steady = 1e-4;
+
+/// A swing that takes fewer steps than this is numerical noise.
+constexpr double fewest_steps = 8;
+
+/// A cycle is regular if its length differs from the median by no more than this share.
+constexpr double scatter = 0.25;
+
+/// Returns the mean frequency of the cycles that start at these times, or zero if they are noise.
+/// Regular cycles must fill half of the time. `nuphar-post` has the same definition.
+double frequency_of(std::vector<double> const& rises, double mean_step) {
+  if (rises.size() < 2) return 0;
+  std::vector<double> periods(rises.size() - 1);
+  for (std::size_t n = 0; n < periods.size(); ++n) periods[n] = rises[n + 1] - rises[n];
+  std::ranges::sort(periods);
+  double const median = periods[(periods.size() - 1) / 2];
+  double regular = 0;
+  for (double const period : periods)
+    regular += abs(period - median) <= scatter * median ? period : 0;
+  double const span = rises.back() - rises.front();
+  if (median < fewest_steps * mean_step || regular < span / 2) return 0;
+  return static_cast<double>(periods.size()) / span;
+}
 
 }  // namespace
 
@@ -45,7 +69,7 @@ Coefficients ForceSeries::last_half() const {
   Coefficients result{all.mean, {std::sqrt(all.variance[0]), std::sqrt(all.variance[1])}};
   if (!(result.rms[1] > steady * max(norm(result.mean), 1.0))) return result;
 
-  // The times at which the lift rises through its mean, each after a real dip below it.
+  // A cycle starts when the lift rises through its mean, after a dip of half its rms below it.
   std::vector<double> rises;
   bool dipped = false;
   double time = 0;
@@ -60,9 +84,8 @@ Coefficients ForceSeries::last_half() const {
     }
     time += gap;
   }
-  if (rises.size() > 1) {
-    result.frequency = static_cast<double>(rises.size() - 1) / (rises.back() - rises.front());
-  }
+  auto const steps = steps_ - static_cast<std::int64_t>(first) * steps_per_bin_;
+  result.frequency = frequency_of(rises, all.duration / static_cast<double>(steps));
   return result;
 }
 

@@ -7,20 +7,22 @@
 
 namespace nuphar::detail {
 
-/// Drag and lift over the last half of a run. The rms values are about the means.
+/// The drag and lift coefficients over the last half of a run, in that order. The rms values are
+/// taken about the means.
 struct Coefficients {
   Vec<double, 2> mean{};
   Vec<double, 2> rms{};
-  double frequency = 0;  ///< Of the lift; zero unless it swings through a whole cycle.
+  double frequency = 0;  ///< The frequency of the lift, or zero if it does not oscillate.
 };
 
-/// A body's drag and lift in time. Its memory is bounded: steps share bins as the run grows.
+/// The history of a body's drag and lift. Its memory is bounded, because more and more steps are
+/// averaged into each bin as the run grows.
 class ForceSeries {
  public:
-  /// The more bodies there are, the fewer bins each gets.
+  /// `bodies` is the number of bodies in the case. The more there are, the fewer bins each gets.
   explicit ForceSeries(std::size_t bodies = 1);
 
-  /// Adds the means over a step.
+  /// Adds the mean drag and lift of a step.
   void add(double dt, Vec<double, 2> const& value);
 
   Coefficients last_half() const;

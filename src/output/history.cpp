@@ -10,21 +10,55 @@
 namespace nuphar::detail {
 namespace {
 
-void each_probe_column(Stepper& stepper, std::vector<Probe> const& probes, auto const& column) {
-  if (probes.empty()) return;
-  Setup const& setup = stepper.setup();
+/// What a row of the history is made from.
+struct RowSource {
+  double step = 0;
+  double time = 0;
+  double dt = 0;
+  Diagnostics now;
+  std::vector<Pose> poses;
+  std::vector<WallReading> readings;         ///< There is one for each probe.
+  std::vector<std::vector<double>> scalars;  ///< They are indexed by scalar and then by probe.
+};
+
+/// Returns zeros of the right sizes, which are enough to list the columns without a flow.
+RowSource blank_source(CaseFile const& from) {
+  Setup const& setup = from.setup;
+  RowSource source;
+  source.now.loads.resize(setup.bodies.size());
+  for (CarriedScalar const& scalar : setup.scalars) {
+    source.now.fluxes.resize(source.now.fluxes.size() + scalar.on_sides.size() +
+                             scalar.on_bodies.size());
+  }
+  source.poses.resize(setup.bodies.size());
+  source.readings.resize(from.probes.size());
+  source.scalars.assign(setup.scalars.size(), std::vector<double>(from.probes.size()));
+  return source;
+}
+
+RowSource present_source(Stepper& stepper, std::vector<Probe> const& probes) {
+  Clock const& clock = stepper.clock();
+  RowSource source{static_cast<double>(clock.steps()), clock.time(), clock.last_step(),
+                   stepper.diagnostics(), stepper.flow().bodies().poses()};
+  if (probes.empty()) return source;
   std::vector<Vec3> places;
   std::ranges::transform(probes, std::back_inserter(places), &Probe::place);
-  Probing const probing(setup, stepper.flow(), places);
-  auto const readings = probing.readings();
-  std::vector<std::vector<double>> scalars(setup.scalars.size());
-  for (int k = 0; k < std::ssize(scalars); ++k) scalars[k] = probing.values({Quantity::scalar, k});
-  for (std::size_t n = 0; n < probes.size(); ++n) {
-    for (int j = 0; j < setup.dimensions; ++j)
-      column(readings[n].velocity[j], probes[n].name, '.', "uvw"[j]);
-    column(readings[n].pressure, probes[n].name, ".p");
-    for (std::size_t k = 0; k < scalars.size(); ++k)
-      column(scalars[k][n], probes[n].name, '.', setup.scalars[k].name);
+  Probing const probing(stepper.setup(), stepper.flow(), places);
+  source.readings = probing.readings();
+  for (int k = 0; k < std::ssize(stepper.setup().scalars); ++k) {
+    source.scalars.push_back(probing.values({Quantity::scalar, k}));
+  }
+  return source;
+}
+
+void each_probe_column(CaseFile const& from, RowSource const& source, auto const& column) {
+  for (std::size_t n = 0; n < from.probes.size(); ++n) {
+    std::string const& name = from.probes[n].name;
+    for (int j = 0; j < from.setup.dimensions; ++j)
+      column(source.readings[n].velocity[j], name, '.', "uvw"[j]);
+    column(source.readings[n].pressure, name, ".p");
+    for (std::size_t k = 0; k < source.scalars.size(); ++k)
+      column(source.scalars[k][n], name, '.', from.setup.scalars[k].name);
   }
 }
 
@@ -39,14 +73,13 @@ void each_flux_column(Setup const& setup, Diagnostics const& now, auto const& co
 }
 
 /// Calls column(value, parts of its name...) for each column in turn.
-void each_column(Stepper& stepper, CaseFile const& from, double reference_velocity,
+void each_column(CaseFile const& from, RowSource const& source, double reference_velocity,
                  auto const& column) {
-  Setup const& setup = stepper.setup();
-  Clock const& clock = stepper.clock();
-  Diagnostics const& now = stepper.diagnostics();
-  column(static_cast<double>(clock.steps()), "step");
-  column(clock.time(), "time");
-  column(clock.last_step(), "dt");
+  Setup const& setup = from.setup;
+  Diagnostics const& now = source.now;
+  column(source.step, "step");
+  column(source.time, "time");
+  column(source.dt, "dt");
   column(now.kinetic_energy, "kinetic_energy");
   column(now.dissipation, "dissipation");
   for (int j = 0; j < setup.dimensions; ++j) column(now.mean_velocity[j], "mean_", "uvw"[j]);
@@ -62,7 +95,7 @@ void each_column(Stepper& stepper, CaseFile const& from, double reference_veloci
         column(v[j], name, prefix, "xyz"[j], suffix);
       }
     };
-    Pose const& pose = stepper.flow().bodies().poses()[n];
+    Pose const& pose = source.poses[n];
     along(now.loads[n].force, ".f");
     about(now.loads[n].moment, ".m");
     along(now.loads[n].pressure_force, ".f", "_pressure");
@@ -70,15 +103,15 @@ void each_column(Stepper& stepper, CaseFile const& from, double reference_veloci
     along(pose.position, ".");
     about(pose.angles, ".r");
   }
-  each_probe_column(stepper, from.probes, column);
+  each_probe_column(from, source, column);
   each_flux_column(setup, now, column);
 }
 
 }  // namespace
 
-std::string history_header(Stepper& stepper, CaseFile const& from) {
+std::string history_header(CaseFile const& from) {
   std::vector<std::string> names;
-  each_column(stepper, from, 1, [&](double /*value*/, auto const&... parts) {
+  each_column(from, blank_source(from), 1, [&](double /*value*/, auto const&... parts) {
     names.push_back((std::string() + ... + parts));
   });
   std::set<std::string> seen;
@@ -94,7 +127,7 @@ std::string history_header(Stepper& stepper, CaseFile const& from) {
 
 std::string history_row(Stepper& stepper, CaseFile const& from, Scales const& scales) {
   std::vector<double> values;
-  each_column(stepper, from, scales.velocity,
+  each_column(from, present_source(stepper, from.probes), scales.velocity,
               [&](double value, auto const&... /*parts*/) { values.push_back(value); });
   return csv_line(values);
 }

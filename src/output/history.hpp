@@ -5,8 +5,10 @@
 
 namespace nuphar::detail {
 
-/// The lines of history.csv.
-std::string history_header(Stepper& stepper, CaseFile const& from);
+/// Returns the first line of history.csv. Throws an Error if two columns would have the same name.
+std::string history_header(CaseFile const& from);
+
+/// Returns the row of history.csv for the present state. All ranks must call it together.
 std::string history_row(Stepper& stepper, CaseFile const& from, Scales const& scales);
 
 }  // namespace nuphar::detail

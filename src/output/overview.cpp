@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "case/mesh.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
 #include "nuphar/parallel/communicator.hpp"
+#include "output/lost_sources.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -14,12 +18,13 @@ BodyOverview body_overview(Setup const& setup, Body const& body, BodySize const&
   double width = infinity;
   double section = 1;
   for (int j = 0; j < setup.dimensions; ++j) {
-    bool const formula = !body.shape->is_simple();
-    double const edge = formula ? size.extent[j] : body.scale * body.shape->own_box().extent()[j];
-    // A formula's wall that lies flat along this axis, or runs right through, has no width there.
+    bool const measured = !body.shape->is_simple();
+    double const edge = measured ? size.extent[j] : body.scale * body.shape->own_box().extent()[j];
+    // A measured wall that is a plane across this axis, or that runs through the whole domain along
+    // it, says nothing about the body's width.
     bool const open =
         edge < 0.01 * setup.grid.spacing || edge > domain[j] - 1.5 * setup.grid.spacing;
-    width = min(width, formula && open ? domain[j] : edge);
+    width = min(width, measured && open ? domain[j] : edge);
     if (j != stream) section *= domain[j];
   }
   return {body.name, size.volume, width / setup.grid.spacing, size.shadow[stream] / section,
@@ -62,6 +67,27 @@ std::string body_warning(Setup const& setup, Body const& body, BodyOverview cons
   return "";
 }
 
+std::string describe_mesh(MeshNote const& note) {
+  auto const& [key, file, report, closing, holds_fluid] = note;
+  std::string text = fmt::format(
+      "  mesh       {}: {} triangles ({} dropped, {} turned over), {} shells, {} open edges,\n"
+      "             bounds ({:.4g}) to ({:.4g})\n",
+      file, report.triangles, report.dropped, report.flipped, report.shells, report.open_edges,
+      fmt::join(report.box.low.values, ", "), fmt::join(report.box.high.values, ", "));
+  if (closing.solid != no_side) {
+    int const side = closing.solid ^ int { holds_fluid };
+    text += fmt::format("             it is solid {} the sheet, towards {}\n",
+                        side / 2 < 2 ? "behind" : (side == floor_side ? "below" : "above"),
+                        solid_names[side]);
+  }
+  if (closing.ends > 0) {
+    text += fmt::format(
+        "             it runs on through the domain's sides at {} open end{}, with {} inside\n",
+        closing.ends, closing.ends > 1 ? "s" : "", holds_fluid ? "fluid" : "solid");
+  }
+  return text;
+}
+
 }  // namespace
 
 Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing_speed) {
@@ -73,12 +99,14 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   auto const warn = [&](std::string const& key, std::string const& message) {
     if (!message.empty()) result.warnings.push_back(from.document.root.closest(key).about(message));
   };
-  for (auto const& [key, file, report, remark] : from.meshes) {
-    if (!remark.empty()) warn(key, fmt::format("{}: {}", file, remark));
-    if (report.open_edges == 0) continue;
-    warn(key, fmt::format("{} has {} open edges. Unless it has a thickness, its holes are closed "
-                          "over, and its flat parts are sheets.",
-                          file, report.open_edges));
+  result.warnings = from.warnings;
+  for (MeshNote const& note : from.meshes) {
+    if (note.closing.holes == 0) continue;
+    warn(note.key,
+         fmt::format("{} has {} open edges, so its holes are closed over and its flat parts are "
+                     "thin sheets. If it is ground, set solid = \"zmin\", or name another side. "
+                     "If it is a pipe, its ends must reach the domain's sides to stay open.",
+                     note.file, note.closing.holes));
   }
   // Of the copies of a body, only the first with each kind of warning gets it.
   std::set<std::pair<std::string, int>> warned;
@@ -91,6 +119,9 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
       if (messages[kind].empty() || !warned.emplace(body.key, kind).second) continue;
       warn(body.key, fmt::format("\"{}\": {}", body.name, messages[kind]));
     }
+  }
+  if (!survey.bodies.empty()) {
+    std::ranges::copy(lost_source_warnings(from), std::back_inserter(result.warnings));
   }
   double const limit =
       step_limit(setup, survey, {.outgoing_speed = max(outgoing_speed, survey.initial_speed)}, 1);
@@ -114,13 +145,7 @@ std::string describe(CaseFile const& from, Overview const& overview) {
       fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
       overview.cells, setup.grid.spacing, setup.double_precision ? "double" : "single",
       overview.memory_bytes / 1e6, scales.length, scales.velocity, scales.area, overview.reynolds);
-  for (auto const& [key, file, report, remark] : from.meshes) {
-    text += fmt::format(
-        "  mesh       {}: {} triangles ({} dropped, {} turned over), {} shells, {} open edges,\n"
-        "             bounds ({:.4g}) to ({:.4g})\n",
-        file, report.triangles, report.dropped, report.flipped, report.shells, report.open_edges,
-        fmt::join(report.box.low.values, ", "), fmt::join(report.box.high.values, ", "));
-  }
+  for (MeshNote const& note : from.meshes) text += describe_mesh(note);
   text += list_bodies(overview.bodies.size(), [&](std::size_t n) {
     BodyOverview const& body = overview.bodies[n];
     return fmt::format("{}: volume {:.4g}, {:.3g} cells across, blockage {:.1f}%", body.name,

@@ -1,4 +1,4 @@
-// What `check` reports of a case, and `run` before it starts.
+// The overview of a case that `check` prints, and that `run` prints before its first step.
 #pragma once
 
 #include "output/scales.hpp"
@@ -8,8 +8,8 @@ namespace nuphar::detail {
 struct BodyOverview {
   std::string name;
   double volume;
-  double cells_across;  ///< Where it is narrowest.
-  double blockage;      ///< Its share of the domain's section across the stream.
+  double cells_across;  ///< Its width in cells, along the axis on which that is least.
+  double blockage;      ///< The share of the domain's cross-section that it covers.
   double thickening;    ///< The volume that its thin parts gain.
 };
 
@@ -22,13 +22,14 @@ struct Overview {
   std::vector<std::string> warnings;
 };
 
-/// `outgoing_speed` is that of the flow at the start, where it is known.
+/// `outgoing_speed` is `Diagnostics::outgoing_speed` at the start, or zero if no flow has been
+/// made.
 Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing_speed = 0);
 
-/// Some lines for people to read.
+/// Returns the overview as lines of text.
 std::string describe(CaseFile const& from, Overview const& overview);
 
-/// A line for each of the first few bodies.
+/// Returns line(n) for each of the first few bodies, and says how many more there are.
 std::string list_bodies(std::size_t count, std::function<std::string(std::size_t)> const& line);
 
 void print_warnings(std::vector<std::string> const& warnings);

@@ -5,48 +5,25 @@
 #include "nuphar/io/png.hpp"
 #include "nuphar/motion/body_system.hpp"
 #include "nuphar/parallel/communicator.hpp"
+#include "output/preview_plane.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-constexpr double longest_edge = 900;  ///< In pixels.
+/// These bound the picture's edges, in pixels.
+constexpr double longest_edge = 900;
 constexpr int shortest_edge = 16;
 
-/// From clockwise to anticlockwise, with the same steps in lightness on both sides.
+/// The colours run from clockwise to anticlockwise, with equal steps in lightness for both senses.
 constexpr std::array<Vec3, 5> palette{
     {{24, 64, 130}, {110, 160, 205}, {248, 247, 244}, {226, 135, 105}, {135, 22, 36}}};
 constexpr Vec3 solid{70, 70, 74};
 constexpr Vec3 not_finite{255, 0, 255};
 
-/// The cells that the picture shows, and its axes: to the right, upwards, and into the plane.
-struct Cut {
-  Region<3> cells;
-  Index<3> axes;
-
-  template <class T>
-  Vec<T, 2> seen(Vec<T, 3> const& v) const {
-    return {v[axes[0]], v[axes[1]]};
-  }
-};
-
-/// It runs along the longest axis, through the middle unless that misses the first body.
-Cut cut_of(Grid<3> const& grid, std::vector<Piece> const& pieces) {
-  int const j = grid.size[2] > max(grid.size[0], grid.size[1]) ? 1 : 2;
-  Cut cut{grid.cells().along(j, (grid.size[j] - 1) / 2, grid.size[j] / 2 + 1), {0, 3 - j, j}};
-  if (pieces.empty()) return cut;
-  Box const& box = pieces.front().box;
-  double const place = (box.middle()[j] - grid.origin[j]) / grid.spacing;
-  if (abs(box.middle()[j] - grid.middle()[j]) > box.extent()[j] / 4 && place >= 0 &&
-      place < grid.size[j]) {
-    cut.cells = grid.cells().along(j, static_cast<int>(place), static_cast<int>(place) + 1);
-  }
-  return cut;
-}
-
-/// One component of a quantity on a cut, as means over squares of cells.
-class Plane {
+/// One component of a quantity on the plane. On a large grid it is averaged over squares of cells.
+class Image {
  public:
-  Plane(Cut const& cut, AnyFlow& flow, Item item, int component) {
+  Image(PreviewPlane const& cut, AnyFlow& flow, Item item, int component) {
     auto const size = cut.seen(cut.cells.grid_size);
     int const edge = max(static_cast<int>(max(size[0], size[1]) / longest_edge), 1);
     squares_ = {{}, {divide_up(size[0], edge), divide_up(size[1], edge)}};
@@ -64,7 +41,7 @@ class Plane {
 
   std::vector<double> const& values() const { return values_; }
 
-  /// At shares of the plane's two edges.
+  /// Interpolates to a place, whose coordinates run from 0 to 1 along the plane's two edges.
   double operator()(Vec<double, 2> const& place) const {
     auto const at = vec<2>([&](auto j) { return place[j] * squares_.upper[j] - 0.5; });
     return sum<4>([&](auto corner) {
@@ -80,8 +57,8 @@ class Plane {
   std::vector<double> values_;
 };
 
-/// The vorticity at which the colours end. The thin layers on walls go beyond it.
-double full_scale(Plane const& vorticity, Plane const& distance) {
+/// Returns the vorticity at which the colour scale ends. Thin boundary layers go beyond it.
+double full_scale(Image const& vorticity, Image const& distance) {
   std::vector<double> sizes{0};
   for (std::size_t n = 0; n < vorticity.values().size(); ++n) {
     double const size = abs(vorticity.values()[n]);
@@ -100,13 +77,15 @@ Vec3 colour(double share) {
 
 }  // namespace
 
-void write_preview(std::filesystem::path const& path, Grid<3> const& grid, AnyFlow& flow) {
-  Cut const cut = cut_of(grid, flow.bodies().arrangement().pieces());
-  Plane const vorticity(cut, flow, Quantity::vorticity, cut.axes[2]);
-  Plane const distance(cut, flow, Quantity::distance, 0);
+void write_preview(std::filesystem::path const& path, Setup const& setup, AnyFlow& flow) {
+  Grid<3> const& grid = setup.grid;
+  PreviewPlane const cut = preview_plane(setup, flow.bodies().arrangement());
+  Image const vorticity(cut, flow, Quantity::vorticity, cut.axes[2]);
+  Image const distance(cut, flow, Quantity::distance, 0);
   as_root([&] {
-    // With x to the right, z points at the viewer and y away.
-    double const scale = (cut.axes[2] == 2 ? 1 : -1) * full_scale(vorticity, distance);
+    // The third axis points at the viewer if the three are in cyclic order.
+    double const scale =
+        (cut.axes[1] == (cut.axes[0] + 1) % 3 ? 1 : -1) * full_scale(vorticity, distance);
     auto const extent = cut.seen(grid.extent());
     double const pixel = max(extent[0], extent[1]) / longest_edge;
     auto const size = vec<2>([&](auto j) {

@@ -6,7 +6,7 @@
 
 namespace nuphar::detail {
 
-/// Draws the bodies and the vorticity on a plane through them. For all ranks together.
-void write_preview(std::filesystem::path const& path, Grid<3> const& grid, AnyFlow& flow);
+/// Draws the bodies and the vorticity on a plane through them. All ranks must call it together.
+void write_preview(std::filesystem::path const& path, Setup const& setup, AnyFlow& flow);
 
 }  // namespace nuphar::detail

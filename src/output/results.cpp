@@ -20,7 +20,7 @@ Results::Results(std::filesystem::path folder, CaseFile const& from, Overview co
       overview_(overview),
       scales_(overview.scales),
       stepper_(stepper),
-      history_(folder_ / "history.csv", history_header(stepper, from)),
+      history_(folder_ / "history.csv", history_header(from)),
       views_(folder_, from, stepper),
       forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {}
 
@@ -84,7 +84,7 @@ double Results::ns_per_cell_step() const {
 }
 
 void Results::write_summary(std::string const& status, double wall_seconds) {
-  write_preview(folder_ / "preview.png", case_.setup.grid, stepper_.flow());
+  write_preview(folder_ / "preview.png", case_.setup, stepper_.flow());
   sync();
   nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {

@@ -5,7 +5,8 @@
 namespace nuphar::detail {
 namespace {
 
-/// The stream as the first body meets it: the inflow, or else the wind of its own travel.
+/// Returns a vector along the stream that the first body meets. That is the inflow if there is one,
+/// and otherwise the opposite of the direction in which the body falls or travels.
 Vec3 stream(Setup const& setup, Survey const& survey) {
   if (norm(survey.inflow) > 1e-3 * survey.inflow_speed) return survey.inflow;
   if (setup.bodies.empty()) return {1, 0, 0};
@@ -55,14 +56,14 @@ Scales infer_scales(CaseFile const& from, Survey const& survey) {
   scales.lift = 1 / norm(lift) * lift;
 
   for (double const speed :
-       {survey.initial_speed, survey.body_speed, survey.wall_speed, survey.inflow_speed}) {
+       {survey.initial_flow_speed, survey.body_speed, survey.wall_speed, survey.inflow_speed}) {
     if (speed > 0) scales.velocity = speed;
   }
   scales.velocity = setup.reference_velocity.value_or(scales.velocity);
 
   scales.length = 0;
   if (!survey.bodies.empty()) {
-    // A pipe counts only if there is nothing in it.
+    // An inverted body, such as a pipe, gives the scales only if there is no other body.
     auto const n = (std::ranges::find(setup.bodies, false, &Body::invert) - setup.bodies.begin()) %
                    std::ssize(setup.bodies);
     measure(setup, setup.bodies[n], survey.bodies[n], scales);

@@ -5,17 +5,17 @@
 
 namespace nuphar::detail {
 
-/// What the Reynolds number and the coefficients are based on.
+/// The reference scales of the Reynolds number and of the force coefficients.
 struct Scales {
   double length = 1;
   double velocity = 1;
   double area = 1;
-  Vec3 drag{1, 0, 0};  ///< The directions of the two forces.
-  Vec3 lift{0, 1, 0};
-  int stream_axis = 0;  ///< The axis nearest to the drag.
+  Vec3 drag{1, 0, 0};   ///< The unit vector along which drag is measured.
+  Vec3 lift{0, 1, 0};   ///< The unit vector along which lift is measured.
+  int stream_axis = 0;  ///< The axis that is nearest to the direction of the drag.
 };
 
-/// Takes what the case gives, and infers the rest as docs/case-file.md describes.
+/// Takes the scales that the case gives, and infers the others as docs/case-file.md describes.
 Scales infer_scales(CaseFile const& from, Survey const& survey);
 
 }  // namespace nuphar::detail

@@ -9,10 +9,10 @@
 namespace nuphar::detail {
 namespace {
 
-/// Vertices within this share of the mesh's size are one.
+/// Vertices that are closer together than this share of the mesh's size are merged.
 constexpr double weld_gap = 1e-6;
 
-/// Merges vertices through a hash table of small cubes.
+/// Merges close vertices, which it finds through a hash table of small cubes.
 void weld(Mesh& mesh, Box const& box) {
   // The norm of a box under 1e-154 rounds to zero, and the count of cubes must still fit an int.
   double const gap = max(weld_gap * norm(box.extent()), 1e-150);
@@ -73,7 +73,8 @@ class Incidence {
   std::vector<int> lists_;
 };
 
-/// Keeps one of each face. Gives, for each that stays, whether it was also listed the other way.
+/// Keeps one copy of each triangle. Returns, for each that stays, whether it was also listed with
+/// the opposite winding.
 std::vector<bool> drop_repeats(Mesh& mesh) {
   std::erase_if(mesh.triangles,
                 [](Triangle const& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
@@ -97,15 +98,17 @@ std::vector<bool> drop_repeats(Mesh& mesh) {
   return two_sided;
 }
 
-/// Triangles that are joined by edges of exactly two.
+/// A set of triangles that are joined by edges which exactly two triangles share.
 struct Shell {
   std::vector<int> members;
   Box box;
   double volume = 0;
   bool closed = true;
+  bool has_open_edges = false;
   bool two_sided = true;
 };
 
+/// Splits a mesh into shells, and finds which triangles must be turned over to face outward.
 class Orientation {
  public:
   Orientation(Mesh const& mesh, std::vector<bool> const& two_sided, MeshReport& report)
@@ -122,7 +125,8 @@ class Orientation {
   bool is_flipped(int triangle) const { return sense_[triangle] < 0; }
 
  private:
-  /// The shell of a triangle, made to agree with most of its own area.
+  /// Returns the shell that holds a triangle. The shell takes the winding that most of its area
+  /// has.
   Shell grow(int seed) {
     Shell shell{.members = {seed}};
     sense_[seed] = 1;
@@ -149,6 +153,7 @@ class Orientation {
       last = {other, forward};
     });
     if (others == 0) ++report_.open_edges;
+    shell.has_open_edges = shell.has_open_edges || others == 0;
     shell.closed = shell.closed && others == 1;
     if (others != 1 || sense_[last.first] != 0) return;
     sense_[last.first] = last.second ? -sense_[n] : sense_[n];
@@ -160,8 +165,9 @@ class Orientation {
     shell.volume = -shell.volume;
   }
 
-  /// An open shell may be a patch of a larger surface, so those turn only all together. A closed
-  /// one that faces inward is a cavity if it lies within another that does not.
+  /// An open shell may be a patch of a larger surface, so open shells are only turned over all
+  /// together. A closed shell that faces inward is left as a cavity if it lies within one that
+  /// faces outward.
   void face_outward() {
     double total = 0;
     for (Shell const& shell : shells_) total += shell.volume;
@@ -184,13 +190,15 @@ class Orientation {
   Mesh const& mesh_;
   Incidence incidence_;
   MeshReport& report_;
-  std::vector<int> sense_;  ///< 1 for a triangle that stays as it is, and -1 for one to turn over.
+  /// This is 1 for a triangle that stays as it is, -1 for one to turn over, and 0 until it is
+  /// known.
+  std::vector<int> sense_;
   std::vector<Shell> shells_;
 };
 
 }  // namespace
 
-void add_face(Mesh& mesh, std::vector<int> corners) {
+void add_polygon(Mesh& mesh, std::vector<int> corners) {
   auto const ear = [&](std::size_t n) {
     return vec<3>([&](auto k) { return corners[(n + k) % corners.size()]; });
   };
@@ -205,7 +213,8 @@ void add_face(Mesh& mesh, std::vector<int> corners) {
                     turn({t[1], t[2], v}) > 0 && turn({t[2], t[0], v}) >= 0;
            });
   };
-  // Ears are cut off one by one. If a whole round finds none, the face is bent, and any will do.
+  // Ears are cut off one by one. If a whole round finds none, the polygon is bent, and any ear will
+  // do.
   for (std::size_t n = 0, tries = 0; corners.size() > 3; n = (n + 1) % corners.size()) {
     if (tries++ < corners.size() && !can_cut(ear(n))) continue;
     mesh.triangles.push_back(ear(n));
@@ -223,22 +232,26 @@ MeshReport repair(Mesh& mesh) {
   weld(mesh, report.box);
   auto const two_sided = drop_repeats(mesh);
   Orientation const orientation(mesh, two_sided, report);
-  std::vector<Triangle> solid;
-  std::vector<Triangle> sheets;
-  for (Shell const& shell : orientation.shells()) {
-    for (int const n : shell.members) {
-      Triangle triangle = mesh.triangles[n];
-      if (orientation.is_flipped(n)) std::swap(triangle[1], triangle[2]);
-      report.flipped += int{orientation.is_flipped(n)};
-      // Such a shell is a fin, or the face at which two solids meet.
-      (shell.two_sided && !shell.closed ? sheets : solid).push_back(triangle);
+  std::vector<Triangle> sorted;
+  mesh.shells.clear();
+  mesh.sheets = 0;
+  for (bool const sheets : {false, true}) {
+    for (Shell const& shell : orientation.shells()) {
+      // An open shell with both windings is a fin, or the surface at which two solids meet.
+      if ((shell.two_sided && !shell.closed) != sheets) continue;
+      mesh.shells.push_back(
+          {sorted.size(), sorted.size() + shell.members.size(), shell.has_open_edges});
+      if (sheets) mesh.sheets += shell.members.size();
+      for (int const n : shell.members) {
+        Triangle& triangle = sorted.emplace_back(mesh.triangles[n]);
+        if (orientation.is_flipped(n)) std::swap(triangle[1], triangle[2]);
+        report.flipped += int{orientation.is_flipped(n)};
+      }
     }
   }
   report.shells = std::ssize(orientation.shells());
   report.dropped = report.triangles - std::ssize(mesh.triangles);
-  solid.insert(solid.end(), sheets.begin(), sheets.end());
-  mesh.triangles = std::move(solid);
-  mesh.sheets = sheets.size();
+  mesh.triangles = std::move(sorted);
   return report;
 }
 

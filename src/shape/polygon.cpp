@@ -10,12 +10,12 @@
 namespace nuphar::detail {
 namespace {
 
-/// Gaps under this share of a polygon's size are the rounding of its coordinates.
+/// Gaps under this share of a polygon's size are put down to the rounding of its coordinates.
 constexpr double rounding = 1e-9;
 
 constexpr std::size_t most_points = 100'000;
 
-/// How far x lies to the left of the line from a to b.
+/// Returns how far x lies to the left of the line from a to b.
 double left_of(Vec3 const& a, Vec3 const& b, Vec3 const& x) {
   return cross(b - a, x - a)[2] / norm(b - a);
 }
@@ -120,7 +120,7 @@ std::optional<Vec3> Polygon::crossing() const {
         Vec3 const& d = points_[n + 1];
         auto const [c_side, d_side] = std::pair{left_of(a, b, c), left_of(a, b, d)};
         auto const [a_side, b_side] = std::pair{left_of(c, d, a), left_of(c, d, b)};
-        // By how much the worse of the two edges reaches to both sides of the other.
+        // This is positive if each edge has its two ends on opposite sides of the other edge.
         double const reach = std::min(
             {max(c_side, d_side), -min(c_side, d_side), max(a_side, b_side), -min(a_side, b_side)});
         if (reach > tiny) return c + c_side / (c_side - d_side) * (d - c);

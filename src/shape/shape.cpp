@@ -7,7 +7,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// The formula in `text`, where `a` stands for another.
+/// Compiles the formula in `text`, in which the name `a` stands for the formula `a`.
 Formula with_a(std::string const& text, Formula const& a) {
   return Formula::parse(text, {{"a"}, [&](std::string const& /*name*/) { return a; }});
 }

@@ -8,12 +8,12 @@ namespace {
 
 constexpr int leaf_size = 6;
 
-/// A branch counts as a dipole from so many of its radii on.
+/// A branch counts as a dipole at distances of more than this many times its radius.
 constexpr double far_radii = 2.5;
 
 Vec3 centroid(Vec<Vec3, 3> const& corners) { return (corners[0] + corners[1] + corners[2]) / 3; }
 
-/// By Van Oosterom and Strackee's formula.
+/// Returns the solid angle of a triangle as seen from x, by Van Oosterom and Strackee's formula.
 double solid_angle(Vec<Vec3, 3> const& corners, Vec3 const& x) {
   auto const [a, b, c] = vec<3>([&](auto k) { return corners[k] - x; }).values;
   return 2 * atan2(dot(a, cross(b, c)), norm(a) * norm(b) * norm(c) + dot(a, b) * norm(c) +
@@ -73,7 +73,8 @@ void TriangleTree::build(std::vector<Item>& items, int begin, int end) {
 TriangleTree::Hit TriangleTree::nearest_on(int triangle, Vec3 const& x) const {
   auto const corners = mesh_.corners(mesh_.triangles[triangle]);
   Vec3 const normal = area_vector(corners);
-  // The point is x's shadow, unless that falls beyond some edges: then it lies on one of those.
+  // The nearest point is the projection of x onto the triangle's plane. If that falls outside some
+  // of the edges, the nearest point lies on one of those edges.
   Vec3 gap = dot(x - corners[0], normal) / dot(normal, normal) * normal;
   double least = infinity;
   for (int k = 0; k < 3; ++k) {

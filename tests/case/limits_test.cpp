@@ -7,7 +7,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// `pattern` so many times, with {0} for its number and {1} for the next.
+/// Repeats `pattern`. In each copy, {0} stands for its number and {1} for the next number.
 std::string repeated(std::string const& pattern, int count) {
   std::string text;
   for (int n = 0; n < count; ++n) text += fmt::format(fmt::runtime(pattern), n, n + 1);

@@ -57,7 +57,7 @@ class Locales : public Cli {
  protected:
   ~Locales() override { std::locale::global(std::locale::classic()); }
 
-  /// Runs a case through the program, and here after `set_locale`.
+  /// Runs a case through the program, and also reads it in this process after `set_locale`.
   void expect_the_same_files(auto const& set_locale) {
     write("à b/É 1.csv", "x;y\n0;0\n0,8;-0,3\n0,8;0,3\n");
     write("à b/case.toml",
@@ -86,7 +86,7 @@ TEST_F(Locales, ADecimalCommaInStreamsChangesNothing) {
       [] { std::locale::global(std::locale(std::locale::classic(), new Comma)); });
 }
 
-// Turkish has a decimal comma, and its capital I is not that of i.
+// Turkish has a decimal comma, and its capital I is not the capital of i.
 TEST_F(Locales, TurkishChangesNothing) {
   if (launch("nuphar", "", "localedef -i tr_TR -f ISO-8859-9 ./comma").status != 0)
     GTEST_SKIP() << "needs localedef and its sources, from Debian's package `locales`";

@@ -13,18 +13,19 @@ add_compile_definitions(NDEBUG _GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 # The targets need no bundled files.
-foreach(shelf cases bench data)
-  file(CONFIGURE OUTPUT ${shelf}.inc CONTENT "")
+foreach(folder cases bench data)
+  file(CONFIGURE OUTPUT ${folder}.inc CONTENT "")
 endforeach()
 target_include_directories(nuphar_headers INTERFACE "${root}/include" "${root}/src" "${PROJECT_BINARY_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS "${root}/src/case/*.cpp" "${root}/src/shape/*.cpp")
-foreach(name core/spelling core/threads core/words expr/formula flow/setup io/file io/mesh_file
-        io/number_table)
+foreach(name core/spelling core/threads core/words expr/formula flow/setup io/file io/gzip
+        io/headings io/mesh_file io/number_table io/outline io/table_cells)
   list(APPEND sources "${root}/src/${name}.cpp")
 endforeach()
 add_library(readers STATIC ${sources})
-target_link_libraries(readers PUBLIC nuphar_headers)
+find_package(ZLIB REQUIRED)
+target_link_libraries(readers PUBLIC nuphar_headers ZLIB::ZLIB)
 
 foreach(name case formula obj polygon stl)
   add_executable(${name} ${name}.cpp)

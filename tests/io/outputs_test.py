@@ -1,4 +1,4 @@
-"""Reads derived fields, probes, slices and surfaces back, with VTK where it is the reader."""
+"""Reads derived fields, probes, slices and surfaces back, with VTK for VTK's formats."""
 
 import csv
 import os

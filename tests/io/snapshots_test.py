@@ -33,7 +33,7 @@ output.fields = ["pressure", "distance"]
 
 
 def run(case, *arguments):
-    """Gives the time and the image of each snapshot in the index."""
+    """Returns the time and the image of each snapshot in the index."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "in.toml").write_text(case)

@@ -1,5 +1,7 @@
 #include "output/coefficients.hpp"
 
+#include <random>
+
 #include "output/scales.hpp"
 #include "support/flows.hpp"
 #include "support/program.hpp"
@@ -30,7 +32,20 @@ TEST(Coefficients, RoundOffHasNoFrequency) {
   EXPECT_EQ(series.last_half().frequency, 0);
 }
 
-/// The length, velocity and area.
+TEST(Coefficients, NoiseHasNoFrequency) {
+  for (double const memory : {-0.95, 0.0, 0.9}) {
+    std::mt19937 random(1);
+    ForceSeries series;
+    double lift = 0;
+    for (int n = 0; n < 4000; ++n) {
+      lift = memory * lift + 0.01 * (static_cast<double>(random() % 2001) / 1000 - 1);
+      series.add(0.1, {1, lift});
+    }
+    EXPECT_EQ(series.last_half().frequency, 0) << memory;
+  }
+}
+
+/// Returns the reference length, velocity and area of a case.
 Vec3 scales_of(std::string const& text, Settings const& settings = {}) {
   CaseFile const from = parse_case(text, "test.toml", settings);
   Scales const scales = infer_scales(from, survey(from.setup));
@@ -44,6 +59,9 @@ TEST(Scales, AreInferredFromTheInflowAndTheFirstBody) {
       {scales_of(small_case, {"boundary.xmin.velocity=['3*(1 - y^2/4)', 0]"}), {1, 2, 1}},
       {scales_of(small_case, {"reference={ length = 2, velocity = 3 }"}), {2, 3, 2}},
       {scales_of(small_case, {"boundary={}", "body.rod.position=['-0.5*t', 0]"}), {1, 0.5, 1}},
+      {scales_of(small_case, {"boundary={}", "initial.noise=0.01"}), {1, 1, 1}},
+      {scales_of(small_case, {"boundary={}", "initial={ noise = 3, velocity = [0, 2] }"}),
+       {1, 2, 1}},
       {scales_of(bundled_cases().text("cavity")), {1, 1, 1}},
       {scales_of(sphere), {1, 1, pi / 4}},
       {scales_of(sphere, {"body.sphere.shape=cylinder"}), {1, 1, 4}},

@@ -29,6 +29,18 @@ time.end = 0.01
 output.fields = []
 """
 
+CAR = """
+domain = { min = [0, 0, 0], max = [6, 3, 2], spacing = 0.125 }
+fluid.viscosity = 0.01
+boundary = { xmin = { type = "inflow", velocity = [1, 0, 0] }, xmax = "outflow", zmin = "wall" }
+time.end = 0.01
+output.fields = []
+[[body]]
+name = "car"
+shape = "sdf"
+distance = "max(abs(x - 2) - 1, abs(y - 0.8) - 0.4, abs(z - 0.35) - 0.25)"
+"""
+
 BLOB = """
 domain = { min = [-1, -1, -1], max = [1, 1.1, 0.9], spacing = 0.025 }
 fluid.viscosity = 0
@@ -69,6 +81,16 @@ class Pictures(Runs):
         rows, columns = np.nonzero((pixels == pixels[675, 225]).all(axis=2))
         self.assertAlmostEqual(len(rows) / (np.pi * 90**2), 1, delta=0.1)
         np.testing.assert_allclose([rows.mean(), columns.mean()], [674.5, 224.5], atol=0.5)
+
+    def test_the_preview_cuts_a_car_on_the_floor_from_the_side(self):
+        self.case(CAR)
+        self.go("out")
+        image = self.read(vtkPNGReader(), "out/preview.png")
+        self.assertEqual(image.GetDimensions(), (900, 300, 1))
+        pixels = vtk_to_numpy(image.GetPointData().GetScalars()).reshape(300, 900, 3)
+        rows, columns = np.nonzero((pixels == (70, 70, 74)).all(axis=2))
+        self.assertAlmostEqual(len(rows) / (300 * 75), 1, delta=0.1)
+        np.testing.assert_allclose([rows.mean(), columns.mean()], [52, 299.5], atol=2)
 
     @unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
     def test_an_isosurface_is_closed_across_slabs_and_ranks(self):

@@ -31,8 +31,8 @@ Mesh box_mesh(Vec3 const& low, Vec3 const& high) {
     int const a = 1 << j;
     int const b = 1 << (j + 1) % 3;
     int const c = 1 << (j + 2) % 3;
-    add_face(mesh, {0, c, b + c, b});
-    add_face(mesh, {a, a + b, a + b + c, a + c});
+    add_polygon(mesh, {0, c, b + c, b});
+    add_polygon(mesh, {a, a + b, a + b + c, a + c});
   }
   return mesh;
 }

@@ -9,7 +9,7 @@
 
 namespace nuphar::detail {
 
-/// A compiled formula of x, y, z and t, with its constant parts worked out.
+/// A compiled formula of x, y, z and t, whose constant parts have been evaluated.
 class Formula {
  public:
   /// The names that a formula may use beside the built-in ones, and what each stands for.
@@ -23,7 +23,7 @@ class Formula {
   /// Throws an Error that points at the fault in the text.
   static Formula parse(std::string const& text, Names const& names);
 
-  /// Whether formulas give `name` a meaning of their own, as they do `x` and `pi`.
+  /// Returns whether formulas give `name` a meaning of their own, as they do `x` and `pi`.
   static bool is_reserved(std::string const& name);
 
   bool uses(Op variable) const;
@@ -31,18 +31,18 @@ class Formula {
   bool is_constant() const { return code_.back().op == Op::constant; }
   bool is_zero() const { return is_constant() && code_.back().constant == 0; }
 
-  /// This formula with a value in place of a variable.
+  /// Returns this formula with a value in place of a variable.
   Formula with(Op variable, double value) const;
 
   std::vector<Instruction> const& code() const { return code_; }
 
-  /// A view of the formula, whose code has been copied to `copy`.
+  /// Returns a view of the formula for kernels, after its code has been copied to `copy`.
   Program program(Instruction const* copy) const {
     if (is_constant()) return {.constant = code_.back().constant};
     return {copy, static_cast<int>(code_.size())};
   }
 
-  /// A view for use on the host, for as long as this formula lives.
+  /// Returns a view for use on the host, which is valid for as long as this formula lives.
   Program program() const { return program(code_.data()); }
 
   double operator()(Vec3 const& x = {}, double t = 0) const { return program()(x, t); }
@@ -50,7 +50,7 @@ class Formula {
  private:
   class Parser;
 
-  /// Appends an instruction, and works it out at once if its operands are constants.
+  /// Appends an instruction, and evaluates it at once if its operands are constants.
   void append(Instruction const& instruction);
 
   std::vector<Instruction> code_;
@@ -58,7 +58,7 @@ class Formula {
 
 /// A vector of formulas. In 2D the last is zero.
 struct Formula3 : std::array<Formula, 3> {
-  /// The host's copy of a program's closure, which replaces the formulas.
+  /// A program may give a closure in place of the formulas. This is the host's copy of it.
   std::function<Vec3(Vec3 const&, double)> custom;
 
   bool is_zero(int j) const { return !custom && (*this)[j].is_zero(); }

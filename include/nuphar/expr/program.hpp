@@ -6,7 +6,7 @@
 namespace nuphar::detail {
 
 // clang-format off
-/// In order of how many operands they take: none, one, two and three.
+/// The operations are listed by how many operands they take: none, one, two and then three.
 enum class Op {
   x, y, z, t, constant,
   negate, square, abs, sign, floor, sqrt, exp, log,
@@ -26,10 +26,10 @@ struct Instruction {
   double constant = 0;
 };
 
-/// The most values that a program may hold at once.
+/// A program may hold at most this many values on its stack at once.
 inline constexpr int stack_depth = 32;
 
-/// The result of an operation on the values from `v` on.
+/// Returns the result of an operation, whose operands are v[0], v[1] and so on.
 template <class S>
 NUPHAR_INLINE S operate(Op op, S const* v) {
   S const& a = v[0];
@@ -79,10 +79,11 @@ NUPHAR_INLINE S operate(Op op, S const* v) {
   }
 }
 
-/// A view of some bytecode. S is double, or a Dual for derivatives.
+/// A view of some bytecode, which evaluates it. The number type S is double, or a Dual where
+/// derivatives are needed.
 struct Program {
   Instruction const* code = nullptr;
-  int size = 0;  ///< Zero where the formula is just `constant`.
+  int size = 0;  ///< This is zero if the formula is just `constant`.
   double constant = 0;
 
   template <class S>

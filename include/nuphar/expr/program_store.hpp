@@ -8,7 +8,7 @@ namespace nuphar::detail {
 /// Keeps copies of formulas in the memory that kernels see.
 class ProgramStore {
  public:
-  /// A view for kernels, for as long as this store lives.
+  /// Returns a view for kernels, which is valid for as long as this store lives.
   Program add(Formula const& formula) {
     if (formula.is_constant()) return formula.program();
     upload(copies_.emplace_back(), "formula", formula.code());

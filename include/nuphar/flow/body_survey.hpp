@@ -8,6 +8,6 @@ namespace nuphar::detail {
 /// Sets the members of `result` by which bodies limit the time step: `body_speed`, `fall` and
 /// `spring_frequency`. It throws a KeyError if a body jumps, if a free body covers no cell, or if
 /// the solid changes its volume in a closed domain.
-void survey_bodies(Setup const& setup, Census const& census, Survey& result);
+void survey_bodies(Setup const& setup, SolidMask const& mask, Survey& result);
 
 }  // namespace nuphar::detail

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "nuphar/flow/setup.hpp"
-#include "nuphar/immersed/census.hpp"
+#include "nuphar/immersed/solid_mask.hpp"
 
 namespace nuphar::detail {
 
 /// Checks that the boundary conditions can conserve mass. It throws a KeyError if the flows through
-/// the sides of a connected region of fluid do not balance, and that region has no outflow.
-void check_continuity(Setup const& setup, Census& census);
+/// the sides of a connected region of fluid do not balance, and that region has no outflow. It also
+/// throws if fixed bodies cover every inflow.
+void check_continuity(Setup const& setup, SolidMask& mask);
 
 }  // namespace nuphar::detail

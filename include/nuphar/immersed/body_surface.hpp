@@ -4,10 +4,12 @@
 
 namespace nuphar::detail {
 
-/// A body's walls within the domain: triangles that face the fluid, or in 2D, lines.
+/// A body's walls within the domain. In 3D they are triangles whose normals point into the fluid,
+/// and in 2D they are line segments.
 struct BodySurface {
   std::vector<Vec3> points;
-  std::vector<std::int64_t> corners;  ///< As many for each as there are dimensions.
+  /// These are indices into `points`: three for each triangle, or two for each segment.
+  std::vector<std::int64_t> corners;
 };
 
 BodySurface body_surface(Arrangement const& arrangement, int body);

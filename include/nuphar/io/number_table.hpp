@@ -8,30 +8,53 @@
 
 namespace nuphar::detail {
 
+/// The heading of a column, and what it was taken to mean.
+struct Heading {
+  /// `exact` is a heading such as "X (mm)", `clear` one such as "pos_x" or "Easting", and `likely`
+  /// one such as "rotor_x", which may name a coordinate or something else.
+  enum class Match { none, likely, clear, exact };
+
+  std::string written;
+  std::string meaning;  ///< This is "x", "y", "z", "scale", "size", "id", or empty if unknown.
+  Match match = Match::none;
+};
+
+/// Interprets the cells of a line of headings. Each meaning goes to the first of the columns that
+/// match it best.
+std::vector<Heading> interpret_headings(std::vector<std::string> const& cells);
+
 struct NumberTable {
   struct Row {
-    std::vector<double> values;
+    std::vector<double> values;  ///< A cell that holds text is infinite here.
     int line;
   };
 
-  std::string name;  ///< Of its file, for messages.
-  /// In lower case and without units. There are none unless they include x and y. Columns
-  /// other than those, z and scale may hold text.
-  std::vector<std::string> headings;
-  std::vector<Row> rows;  ///< One or more, all of the same length.
-  int cut_at = 0;         ///< The line of a title between these rows and further ones, or zero.
+  std::string name;  ///< The name of its file, for messages.
+  std::vector<Heading> headings;
+  bool by_position = true;  ///< A column whose heading is unknown may be read by its position.
+  std::vector<Row> rows;    ///< There is at least one, and all have the same length.
+  int cut_at = 0;           ///< The line of a title between these rows and further ones, or zero.
 
-  /// The column with this heading or -1, and in a table without headings, `otherwise`.
-  int column(std::string const& heading, int otherwise) const;
+  /// Returns the number of columns.
+  std::size_t width() const;
+
+  /// Returns the column that has this meaning. Failing that, it returns `position` if that column
+  /// may be read by its position, and otherwise -1.
+  int column(std::string const& meaning, int position) const;
+
+  /// Returns a warning if the headings leave it in doubt which columns have these meanings, and
+  /// otherwise an empty text. The meanings are listed in the order of their usual positions.
+  std::string doubts(std::vector<std::string> const& meanings) const;
 
   [[noreturn]] void refuse_cut() const;
 };
 
-/// Skips titles and comments. Throws an Error that names the file and the line.
+/// Reads a table that has the columns x and y. It skips titles, comments and footnotes. Throws an
+/// Error that names the file and the line.
 NumberTable parse_table(std::string const& text, std::string const& name);
 
-/// The points of a table in their order around a shape. Lednicer's format lists an airfoil's two
-/// sides apart, after a row with their counts.
+/// Returns the points of a table in their order around a shape. It also reads Lednicer's format,
+/// which lists an airfoil's upper and lower surfaces separately, after a row with their counts.
 std::vector<Vec3> outline_in(NumberTable const& table);
 
 }  // namespace nuphar::detail

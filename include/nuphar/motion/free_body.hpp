@@ -3,7 +3,7 @@
 #pragma once
 
 #include "nuphar/motion/body.hpp"
-#include "nuphar/shape/ruler.hpp"
+#include "nuphar/shape/body_size.hpp"
 
 namespace nuphar::detail {
 

@@ -98,7 +98,7 @@ struct Scene {
     Wall const wall = nearest_image(only, x, [&](Vec3 const& y) {
       return Facet{normalised(term.primitive.exact(y)), piece.first_term};
     });
-    if (is_flat(wall) && wall.distance <= hair * grid.spacing) return nearest(x, limit);
+    if (is_flat(wall) && wall.distance <= flush_gap * grid.spacing) return nearest(x, limit);
     return piece.sign * wall.distance >= limit ? none : inverted(piece, wall);
   }
 
@@ -128,11 +128,11 @@ struct Scene {
     if (!piece.deforms) return {};
     auto const to_domain = [&](Vec3 const& v) { return piece.scale * dot(v, piece.axes); };
     Vec3 const x = piece.to_shape(wall.arm);
-    Drift const now = code.drift(wall.term, x, time);
+    MaterialMotion const now = code.material_motion(wall.term, x, time);
     Vec3 const velocity = to_domain(now.velocity);
     if (since == time) return {velocity};
     double const dt = time - since;
-    Drift const before = code.drift(wall.term, x - dt * now.velocity, since);
+    MaterialMotion const before = code.material_motion(wall.term, x - dt * now.velocity, since);
     double const swelling = 2 * (before.density - now.density) / (before.density + now.density);
     // Where the solid swells, the last term accounts for the momentum of the volume that it gains.
     return {velocity, to_domain(now.velocity - before.velocity) / dt + 2 * cross(spin, velocity) +
@@ -252,7 +252,7 @@ struct Scene {
     double const cell = grid.spacing / piece.scale;
     // A shape with a subtraction is grown very slightly. Otherwise a sheet of zero thickness could
     // not be told from the seam that a flush cut leaves.
-    double const surface = piece.carved ? 2 * hair * cell : 0;
+    double const surface = piece.carved ? 2 * flush_gap * cell : 0;
     return nearest_image(n, x, [&](Vec3 const& y) {
       return code.surface(piece.first_term, piece.terms, piece.body, y, time, surface, 1e-4 * cell);
     });

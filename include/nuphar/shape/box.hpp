@@ -8,7 +8,8 @@ using Mat3 = Mat<double, 3>;
 
 inline constexpr Mat3 identity3{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
 
-/// A box along the axes. It starts empty. Along an axis it is endless both ways or not at all.
+/// A bounding box that is aligned with the axes. It starts empty. Along each axis it is either
+/// finite or infinite in both directions.
 struct Box {
   Vec3 low{infinity, infinity, infinity};
   Vec3 high{-infinity, -infinity, -infinity};
@@ -27,7 +28,7 @@ struct Box {
   }
   NUPHAR_INLINE Box grown(double by) const { return {low - filled<3>(by), high + filled<3>(by)}; }
 
-  /// The square of the distance from x to the box.
+  /// Returns the square of the distance from x to the box, which is zero inside it.
   NUPHAR_INLINE double gap_squared(Vec3 const& x) const {
     return sum<3>([&](auto j) { return square(max(max(low[j] - x[j], x[j] - high[j]), 0.0)); });
   }
@@ -43,7 +44,8 @@ struct Box {
             vec<3>([&](auto j) { return min(high[j], other.high[j]); })};
   }
 
-  /// The box around this one once its axes are turned to `axes`, and its origin is at `origin`.
+  /// Returns the bounding box of this one after its axes are turned to `axes` and its origin is
+  /// moved to `origin`.
   Box placed(Mat3 const& axes, Vec3 const& origin) const {
     if (is_empty()) return {};
     return around(origin + dot(middle(), axes), vec<3>([&](auto j) {
@@ -54,7 +56,7 @@ struct Box {
   }
 };
 
-/// The signed distance from a point to a surface, negative inside, and its gradient.
+/// The signed distance from a point to a surface, which is negative inside, and its gradient.
 struct Surface {
   double distance = infinity;
   Vec3 normal{};

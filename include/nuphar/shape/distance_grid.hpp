@@ -1,4 +1,5 @@
-// A signed distance from samples, so that a mesh is searched once and not at each step.
+// A signed distance that is interpolated from samples, so that a mesh's triangles are searched only
+// once and not at each step.
 #pragma once
 
 #include "nuphar/exec/tiles.hpp"
@@ -12,14 +13,17 @@ struct DistanceSample {
   Vec<float, 3> normal;
 };
 
-/// Samples at the corners of coarse bricks, and all through those bricks that lie near the surface.
+/// Space is divided into cubic bricks. Every brick has samples at its corners, and those near the
+/// surface also have a fine grid of samples.
 struct DistanceGrid {
   static constexpr int brick_edge = 8;
   static constexpr int brick_samples = (brick_edge + 1) * (brick_edge + 1) * (brick_edge + 1);
 
   Grid<3> bricks;
-  DistanceSample const* samples = nullptr;  ///< The corners', and then each fine brick's.
-  int const* slots = nullptr;               ///< For each brick its rank among the fine ones, or -1.
+  /// The samples at the bricks' corners come first, and those of each fine brick follow.
+  DistanceSample const* samples = nullptr;
+  /// Each brick has its number among the fine bricks here, or -1 if it is coarse.
+  int const* slots = nullptr;
   std::int64_t sample_count = 0;
 
   NUPHAR_OUTLINE Surface operator()(Vec3 const& x) const {
@@ -42,14 +46,15 @@ struct DistanceGrid {
   }
 
  private:
-  /// A weighted mean over samples with like normals.
+  /// The weighted sums over some samples whose normals point in similar directions.
   struct Blend {
     float weight = 0;
     float distance = 0;
     Vec<float, 3> normal{};
     Vec<float, 3> arm{};
 
-    /// The trapezoidal rule from each sample, which is of third order.
+    /// Integrates the normal from each sample to the point by the trapezoidal rule, which is of
+    /// third order, and returns the mean.
     NUPHAR_INLINE Surface mean() const {
       Vec3 const n = converted<double>(normal);
       return {(distance + dot(normal, arm) / (2 * weight)) / weight, n / max(norm(n), 1e-30)};
@@ -57,7 +62,8 @@ struct DistanceGrid {
   };
 
   /// Where the normals around x disagree, the distance has a kink, as in the middle of a plate or
-  /// at an edge. Each side of it is blended on its own, so that it stays sharp.
+  /// at an edge. The samples on either side of the kink are averaged separately, so that it stays
+  /// sharp.
   NUPHAR_INLINE static Surface interpolate(Grid<3> const& grid, DistanceSample const* values,
                                            Vec3 const& x) {
     Index<3> const I = cell_at(grid, x);

@@ -13,32 +13,43 @@ using Triangle = Vec<int, 3>;
 struct Mesh {
   std::vector<Vec3> vertices;
   std::vector<Triangle> triangles;
-  /// The last so many triangles are sheets with two sides, which enclose nothing.
+  /// This many triangles, at the end of the list, belong to thin sheets that enclose nothing.
   std::size_t sheets = 0;
+
+  /// A connected surface, which is made of the triangles from `begin` up to `end`.
+  struct Shell {
+    std::size_t begin;
+    std::size_t end;
+    bool open;  ///< It has edges that no other triangle shares.
+  };
+  std::vector<Shell> shells;  ///< `repair` finds these.
+
+  bool is_sheet(std::size_t triangle) const { return triangle + sheets >= triangles.size(); }
 
   Vec<Vec3, 3> corners(Triangle const& triangle) const {
     return vec<3>([&](auto k) { return vertices[triangle[k]]; });
   }
 };
 
-/// Along a triangle's normal, and as long as its area.
+/// Returns the vector along a triangle's normal whose length is the triangle's area.
 inline Vec3 area_vector(Vec<Vec3, 3> const& corners) {
   return cross(corners[1] - corners[0], corners[2] - corners[0]) / 2;
 }
 
-/// Adds the triangles of a face that is nearly flat, and need not be convex.
-void add_face(Mesh& mesh, std::vector<int> corners);
+/// Splits a polygon into triangles and adds them. It must be nearly flat, and need not be convex.
+void add_polygon(Mesh& mesh, std::vector<int> corners);
 
+/// What `repair` found in a mesh.
 struct MeshReport {
-  std::int64_t triangles = 0;   ///< As given.
-  std::int64_t dropped = 0;     ///< Of those, the ones that are repeated or collapsed.
-  std::int64_t flipped = 0;     ///< The ones that had to be turned over.
-  std::int64_t open_edges = 0;  ///< Edges of one triangle alone.
+  std::int64_t triangles = 0;   ///< The number of triangles before the repair.
+  std::int64_t dropped = 0;     ///< The number that were repeated or had collapsed.
+  std::int64_t flipped = 0;     ///< The number that had to be turned over.
+  std::int64_t open_edges = 0;  ///< The number of edges that belong to only one triangle.
   std::int64_t shells = 0;
   Box box;
 };
 
-/// Welds vertices, drops repeated faces, and makes each shell face out of the solid.
+/// Welds vertices, drops repeated triangles, and turns each shell's normals out of the solid.
 MeshReport repair(Mesh& mesh);
 
 }  // namespace nuphar::detail

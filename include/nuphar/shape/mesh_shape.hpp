@@ -7,22 +7,25 @@
 
 namespace nuphar::detail {
 
-/// A repaired mesh as a shape: the solid that it encloses, or a shell of some thickness around it.
+/// The shape of a repaired mesh. It is the solid that the mesh encloses or, if the mesh has a
+/// thickness, a shell around its surface.
 class MeshShape {
  public:
-  MeshShape(Mesh mesh, MeshReport const& report, double thickness)
-      : mesh_(std::move(mesh)), report_(report), thickness_(thickness) {}
+  /// The shape ends at `box`, which may leave out parts of the mesh that the grid cannot see.
+  MeshShape(Mesh mesh, Box const& box, bool has_holes, double thickness)
+      : mesh_(std::move(mesh)), box_(box), has_holes_(has_holes), thickness_(thickness) {}
 
-  MeshReport const& report() const { return report_; }
-  Box box() const { return report_.box.grown(thickness_ / 2); }
+  Mesh const& mesh() const { return mesh_; }
+  Box box() const { return box_.grown(thickness_ / 2); }
 
-  /// Notes that the shape will be used on cells of this width, in its own units.
+  /// Notes that the shape will be used on cells of this width, measured in the mesh's units.
   void expect(double spacing) {
     finest_ = min(finest_, spacing);
     coarsest_ = max(coarsest_, spacing);
   }
 
-  /// The first call samples the distance. The view holds for as long as this shape lives.
+  /// Returns a view of the sampled distance, which is valid for as long as this shape lives. The
+  /// first call takes the samples.
   DistanceGrid const& distances() const {
     std::call_once(sampled_, [this] { sample(); });
     return grid_;
@@ -32,7 +35,8 @@ class MeshShape {
   void sample() const;
 
   Mesh mesh_;
-  MeshReport report_;
+  Box box_;
+  bool has_holes_;
   double thickness_;
   double finest_ = infinity;
   double coarsest_ = 0;

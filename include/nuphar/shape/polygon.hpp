@@ -9,17 +9,17 @@
 
 namespace nuphar::detail {
 
-/// A polygon for kernels. Its edges come in runs with a box around each, so that a point meets
-/// about the square root of their number.
+/// A view of a polygon that kernels can use. Consecutive edges are grouped in runs, each with a
+/// bounding box, so that a query visits only about the square root of the number of edges.
 struct PolygonView {
-  Vec3 const* points = nullptr;  ///< Anticlockwise, and the first again at the end.
+  Vec3 const* points = nullptr;  ///< They run anticlockwise, and the last repeats the first.
   Box const* boxes = nullptr;
   int edges = 0;
   int run = 1;
 
   NUPHAR_INLINE int runs() const { return divide_up(edges, run); }
 
-  /// x has a z of zero.
+  /// Returns the signed distance at x, whose z must be zero.
   NUPHAR_OUTLINE Surface operator()(Vec3 const& x) const {
     int first = 0;
     for (int r = 1; r < runs(); ++r) {
@@ -45,7 +45,7 @@ struct PolygonView {
     return {distance, away / distance};
   }
 
-  /// How many times the polygon runs anticlockwise around x.
+  /// Returns how many times the polygon runs anticlockwise around x.
   NUPHAR_INLINE int winding(Vec3 const& x) const {
     int turns = 0;
     for (int r = 0; r < runs(); ++r) {
@@ -61,11 +61,11 @@ struct PolygonView {
 
 class Polygon {
  public:
-  /// The points run either way, and may repeat the first at the end. Throws an Error that says why
-  /// if they are too few, or if the outline crosses itself.
+  /// The points may run either way, and the last may repeat the first. Throws an Error that says
+  /// why if they are too few, or if the outline crosses itself.
   explicit Polygon(std::vector<Vec3> const& points);
 
-  /// The NACA section with these four digits, from the origin along x.
+  /// Returns the NACA section with these four digits. Its chord runs from the origin along x.
   static Polygon naca(std::string const& digits, double chord);
 
   PolygonView view() const;

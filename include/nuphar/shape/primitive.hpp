@@ -7,7 +7,7 @@
 
 namespace nuphar::detail {
 
-/// A number with its derivatives by x, y, z and t.
+/// A number with its derivatives with respect to x, y, z and t.
 using Spacetime = Dual<double, 4>;
 
 struct Primitive {
@@ -15,12 +15,13 @@ struct Primitive {
 
   Kind kind = Kind::sphere;
   Vec3 half{};      ///< Half of its extent along each axis, which may be infinite.
-  int axis = 2;     ///< Of a cylinder or a torus.
-  Program formula;  ///< It need not be a true distance.
+  int axis = 2;     ///< The axis of a cylinder or a torus.
+  Program formula;  ///< The function of an "sdf", which need not be a true distance.
   PolygonView polygon;
   DistanceGrid mesh;
 
-  /// At x, in the shape's own axes. A custom one has its closure elsewhere.
+  /// Returns the signed distance at x, in the shape's own axes. ShapeCode evaluates custom shapes
+  /// itself, since it holds their closures.
   NUPHAR_OUTLINE Surface operator()(Vec3 const& x) const {
     if (kind == Kind::mesh) return mesh(x);
     if (kind == Kind::formula) {
@@ -30,16 +31,17 @@ struct Primitive {
     return exact(x);
   }
 
-  /// For the kinds up to a polygon.
+  /// Returns the same for the kinds from `sphere` to `polygon`, which have exact distances.
   NUPHAR_INLINE Surface exact(Vec3 const& x) const {
-    Sloped const d = distance(vec<3>([&](auto j) { return Sloped::variable(x[j], j); }));
+    WithGradient const d =
+        distance(vec<3>([&](auto j) { return WithGradient::variable(x[j], j); }));
     return {d.value, d.slope};
   }
 
  private:
-  using Sloped = Dual<double, 3>;
+  using WithGradient = Dual<double, 3>;
 
-  NUPHAR_INLINE Sloped distance(Vec<Sloped, 3> const& x) const {
+  NUPHAR_INLINE WithGradient distance(Vec<WithGradient, 3> const& x) const {
     auto const beyond = [&](auto j) { return abs(x[j]) - half[j]; };
     auto const off_axis = [&] {
       return norm(vec<3>([&](auto j) { return j == axis ? 0 : x[j]; }));
@@ -50,21 +52,22 @@ struct Primitive {
       case Kind::sphere: return norm(x) - half[0];
       case Kind::box: return intersection(vec<3>(beyond));
       case Kind::cylinder:
-        return intersection(Vec<Sloped, 2>{off_axis() - outer, abs(on_axis()) - half[axis]});
+        return intersection(Vec<WithGradient, 2>{off_axis() - outer, abs(on_axis()) - half[axis]});
       case Kind::capsule:
-        return norm(Vec<Sloped, 3>{max(beyond(0) + half[1], 0.0), x[1], x[2]}) - half[1];
+        return norm(Vec<WithGradient, 3>{max(beyond(0) + half[1], 0.0), x[1], x[2]}) - half[1];
       case Kind::torus: return hypot(off_axis() - (outer - half[axis]), on_axis()) - half[axis];
       default: {
         Surface const flat = polygon({x[0].value, x[1].value, 0});
-        return intersection(Vec<Sloped, 2>{Sloped(flat.distance, flat.normal), beyond(2)});
+        return intersection(
+            Vec<WithGradient, 2>{WithGradient(flat.distance, flat.normal), beyond(2)});
       }
     }
   }
 
-  /// The distance to what lies inside all of some surfaces that meet at right angles.
+  /// Returns the distance to the intersection of some solids whose surfaces meet at right angles.
   template <int N>
-  NUPHAR_INLINE static Sloped intersection(Vec<Sloped, N> const& distances) {
-    Sloped const farthest = max<N>([&](auto k) { return distances[k]; });
+  NUPHAR_INLINE static WithGradient intersection(Vec<WithGradient, N> const& distances) {
+    WithGradient const farthest = max<N>([&](auto k) { return distances[k]; });
     if (farthest.value <= 0) return farthest;
     return norm(vec<N>([&](auto k) { return max(distances[k], 0.0); }));
   }

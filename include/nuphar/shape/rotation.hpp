@@ -5,7 +5,7 @@
 
 namespace nuphar::detail {
 
-/// v turned about one of the domain's axes.
+/// Returns v, turned by an angle about one of the domain's axes.
 template <class G>
 Vec<G, 3> turned(Vec<G, 3> v, int axis, G const& angle) {
   int const i = (axis + 1) % 3;
@@ -16,7 +16,7 @@ Vec<G, 3> turned(Vec<G, 3> v, int axis, G const& angle) {
   return v;
 }
 
-/// The axes of a body that is turned about the fixed x, then y, then z.
+/// Returns the axes of a body that is turned about the fixed x, then y, then z.
 template <class G>
 Vec<Vec<G, 3>, 3> axes_of(Vec<G, 3> const& angles) {
   return vec<3>([&](auto j) {

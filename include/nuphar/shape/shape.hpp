@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "nuphar/expr/formula.hpp"
 #include "nuphar/shape/mesh_shape.hpp"
@@ -11,46 +12,54 @@ namespace nuphar::detail {
 
 enum class Combination { none, unite, intersect, subtract };
 
-/// The most levels of shapes within shapes.
+/// Shapes may be nested within each other up to this depth.
 inline constexpr int most_nesting = 12;
 
-/// A change from the coordinates around a shape to its own: a map, or else a shift and a turn.
+/// A transformation from the coordinates around a shape to the shape's own. It is the map if there
+/// is one, and otherwise a translation and a rotation.
 struct Placement {
   Mat3 axes = identity3;
   Vec3 origin{};
   std::shared_ptr<Formula3 const> map;
 };
 
-/// A box around one that lies behind these placements. It is endless if they have a map.
+/// Converts a bounding box from a shape's own coordinates to those around its placements. The
+/// result is infinite if a placement has a map.
 Box placed(Box box, std::vector<Placement> const& placements);
 
 struct Shape {
-  Primitive primitive;  ///< Without its views of the next three.
+  Primitive primitive;  ///< Arrangement fills in its views of the next three members.
   Formula distance;
   std::shared_ptr<Polygon const> polygon;
   std::shared_ptr<MeshShape const> mesh;
   Combination combination = Combination::none;
   std::vector<Shape> parts;
-  std::vector<Placement> placements;  ///< In the order in which a point passes them.
-  double chord = 0;                   ///< Of an airfoil.
+  std::vector<Placement> placements;  ///< They are applied to a point in this order.
+  double chord = 0;                   ///< This is zero unless the shape is an airfoil.
+  /// A mesh may have been extended beyond the domain along some of the domain's axes. For each of
+  /// those, this is the offset from the body's origin to the middle of the part that counts. If the
+  /// axis is periodic, that part is one period long, and the rest does not wrap around.
+  std::array<std::optional<double>, 3> extended_about;
 
-  /// Adds placements that put it at a position and a rotation, which may depend on t.
+  /// Adds placements that put the shape at a position and a rotation, which may depend on t.
   void place(Formula3 const& position, Formula3 const& rotation);
 
-  /// Whether it changes with time.
+  /// Returns whether the shape changes with time.
   bool deforms() const;
 
-  /// Whether it is a primitive that just fills the box of its `half`.
+  /// Returns whether the shape is a single primitive whose bounding box is given by `half`.
   bool is_plain() const {
     return parts.empty() && placements.empty() && primitive.kind < Primitive::Kind::polygon;
   }
 
-  /// Whether it is a primitive whose box is known.
+  /// Returns whether the shape is a single primitive whose bounding box is known and tight.
   bool is_simple() const {
-    return parts.empty() && placements.empty() && primitive.kind < Primitive::Kind::formula;
+    return parts.empty() && placements.empty() && primitive.kind < Primitive::Kind::formula &&
+           extended_about == decltype(extended_about){};
   }
 
-  /// A box around it, before its placements or after. It is endless where that is not known.
+  /// These return its bounding box, in its own coordinates and in those around it. The box is
+  /// infinite where it is not known.
   Box own_box() const;
   Box box() const { return placed(own_box(), placements); }
 };

@@ -1,11 +1,11 @@
-// Shapes flattened for kernels: each is a list of terms in postfix order.
+// Shapes in a form that kernels can evaluate. Each is a list of terms in postfix order.
 #pragma once
 
 #include "nuphar/shape/shape.hpp"
 
 namespace nuphar::detail {
 
-/// A Placement for kernels.
+/// A Placement in a form that kernels can use.
 struct Transform {
   Mat3 axes;
   Vec3 origin;
@@ -13,7 +13,8 @@ struct Transform {
   Vec<Program, 3> map;
 };
 
-/// A primitive with the transforms that lead to it, or else what to make of the last two results.
+/// A term is either a primitive, with the transforms that lead to its coordinates, or a
+/// combination of the two results before it.
 struct Term {
   Combination combination = Combination::none;
   Primitive primitive;
@@ -26,13 +27,14 @@ struct Facet : Surface {
   int term = 0;
 };
 
-/// How the stuff of a shape that deforms is moving at a point.
-struct Drift {
+/// The motion of a deforming shape's material at a point.
+struct MaterialMotion {
   Vec3 velocity{};
-  double density = 1;  ///< The shape's own volume in a unit of space.
+  double density = 1;  ///< The undeformed volume that a unit volume holds.
 };
 
-/// Dividing by the gradient makes a distance of any function that is zero on the surface.
+/// Divides a function by the length of its gradient. That turns any function that is zero on a
+/// surface into the distance near that surface.
 NUPHAR_INLINE Surface normalised(Surface const& own) {
   double const slope = norm(own.normal);
   if (!(slope > 1e-30 && slope < infinity)) return {own.distance, {1, 0, 0}};
@@ -45,7 +47,8 @@ NUPHAR_INLINE Mat3 jacobian(Vec<Spacetime, 3> const& y) {
 
 NUPHAR_BEGIN_TAKING_CLOSURES
 
-/// The gradient of a closure, which takes only one type of number, and then its value.
+/// Returns the three components of a closure's gradient, followed by its value. It uses central
+/// differences, because a closure takes only one type of number and so cannot take dual numbers.
 template <class G>
 NUPHAR_INLINE Vec<G, 4> by_differences(Vec<G, 3> const& x, double step, auto const& f) {
   Vec<G, 7> d;
@@ -67,7 +70,7 @@ struct ShapeCode {
   Transform const* transforms = nullptr;
   Custom custom;
 
-  /// A point in a primitive's own coordinates.
+  /// Converts a point to a primitive's own coordinates, with the derivatives of those.
   NUPHAR_OUTLINE Vec<Spacetime, 3> carried(Term const& term, Vec3 const& x, double t) const {
     auto y = vec<3>([&](auto j) { return Spacetime::variable(x[j], j); });
     for (int n = 0; n < term.transforms; ++n) {
@@ -81,8 +84,8 @@ struct ShapeCode {
     return y;
   }
 
-  /// The shape in `count` terms from `first` on, with each primitive grown by `surface`. `step` is
-  /// for the differences of a closure.
+  /// Evaluates the shape that is made of `count` terms from `first` on. Each primitive is grown by
+  /// the distance `surface`. The gradient of a closure is found with differences over `step`.
   NUPHAR_INLINE Facet surface(int first, int count, int body, Vec3 const& x, double t,
                               double surface, double step) const {
     Facet top;
@@ -103,8 +106,9 @@ struct ShapeCode {
     return top;
   }
 
-  /// The least velocity that keeps a point's own coordinates the same.
-  NUPHAR_OUTLINE Drift drift(int term, Vec3 const& x, double t) const {
+  /// Returns the motion of the material at x. Its velocity is the smallest that keeps the
+  /// point's coordinates in the shape constant.
+  NUPHAR_OUTLINE MaterialMotion material_motion(int term, Vec3 const& x, double t) const {
     auto const y = carried(terms[term], x, t);
     Mat3 const J = jacobian(y);
     Mat3 gram = multiply(J, transpose(J));

@@ -5,26 +5,27 @@
 
 namespace nuphar::detail {
 
-/// From here on, a wall has no effect.
+/// A wall has no effect on the fluid beyond this distance.
 inline constexpr double wall_reach = 2;
 
-/// From this deep in a solid, a face's stencil meets no fluid.
+/// The stencil of a face that lies at least this deep in a solid meets no fluid.
 inline constexpr int wall_depth = 3;
 
-/// From this thickness on, no flow passes a plate as it is,
+/// A plate that is at least this thick lets no flow through without any correction.
 inline constexpr double sealing_wall = 3;
 
-/// and one under this is thickened.
+/// A plate that is thinner than this is thickened to it.
 inline constexpr double thinnest_wall = 2;
 
-/// The distance to the thinnest wall, from that to its middle. It is steeper inside, and so closes
-/// each face between two cells on either side: those lie within half a cell of the middle.
+/// Returns the distance to a thickened plate, given the distance to its middle. The result falls
+/// twice as fast inside the plate. That closes every face within half a cell of the middle, and so
+/// every face between two cells on opposite sides of the plate.
 NUPHAR_INLINE double thin_wall_distance(double from_middle) {
   double const d = from_middle - thinnest_wall / 2;
   return d > 0 ? d : 2 * d;
 }
 
-/// The share of a face that is open to the fluid: a smoothed step.
+/// Returns the share of a face that is open to the fluid, which is a smoothed step in the distance.
 template <class G>
 NUPHAR_INLINE G openness(G const& d) {
   if (d >= 1) return 1;
@@ -32,14 +33,16 @@ NUPHAR_INLINE G openness(G const& d) {
   return share < 1e-4 ? 0 : share;
 }
 
-/// The integral of that step: the velocity of a unit shear over the smoothed wall.
+/// Returns the integral of `openness`, which is the velocity of a unit shear flow over the smoothed
+/// wall.
 template <class G>
 NUPHAR_INLINE G shear_profile(G const& d) {
   if (abs(d) >= 1) return max(d, 0.0);
   return square(1 + d) / 4 - (1 + cos(pi * d)) / (2 * pi * pi);
 }
 
-/// The friction, in units of viscosity / spacing^2, that makes this profile an exact solution.
+/// Returns the friction coefficient, in units of viscosity / spacing^2, that makes `shear_profile`
+/// an exact solution of the discrete equations.
 template <class G>
 NUPHAR_INLINE G wall_friction(G const& d, Vec<G, 3> const& normal) {
   if (d >= wall_reach || openness(d) == 0) return 0;

@@ -1,4 +1,4 @@
-#include "nuphar/shape/ruler.hpp"
+#include "nuphar/shape/body_size.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -9,7 +9,7 @@ Mat3 point_inertia(Vec3 const& arm) {
   return mat<3>([&](int i, int j) { return identity3[i][j] * dot(arm, arm) - arm[i] * arm[j]; });
 }
 
-void Ruler::add_cell(Index<3> const& I, Vec3 const& arm, double solid, double thickened) {
+void BodyIntegrals::add_cell(Index<3> const& I, Vec3 const& arm, double solid, double thickened) {
   size_.thickening += thickened - solid;
   if (solid == 0) return;
   size_.volume += solid;
@@ -18,20 +18,20 @@ void Ruler::add_cell(Index<3> const& I, Vec3 const& arm, double solid, double th
   if (solid > 0.5) cells_.add(arm);
   for (int j = 0; j < dimensions_; ++j) {
     Index<2> const across{I[(j + 1) % 3], I[(j + 2) % 3]};
-    float& shade =
-        shades_[{j, across[0] >> tile_shift, across[1] >> tile_shift}][Tiles<2>::place(across)];
-    shade = max(shade, static_cast<float>(solid));
+    float& largest = projections_[{j, across[0] >> tile_shift, across[1] >> tile_shift}]
+                                 [Tiles<2>::place(across)];
+    largest = max(largest, static_cast<float>(solid));
   }
 }
 
-void Ruler::add_wall(Wall const& wall, bool outline) {
+void BodyIntegrals::add_wall(Wall const& wall, bool outline) {
   Vec3 const foot = wall.foot(wall.arm);
   walls_.add(foot);
   size_.reach = max(size_.reach, norm(foot));
   if (outline && wall.distance >= 0) size_.outline.push_back(foot);
 }
 
-void Ruler::add(Ruler const& other) {
+void BodyIntegrals::add(BodyIntegrals const& other) {
   size_.volume += other.size_.volume;
   size_.centroid += other.size_.centroid;
   size_.inertia += other.size_.inertia;
@@ -41,13 +41,14 @@ void Ruler::add(Ruler const& other) {
   add_thin_part(other.size_.thinnest);
   walls_.add(other.walls_);
   cells_.add(other.cells_);
-  for (auto const& [key, shade] : other.shades_) {
-    Shade& own = shades_[key];
-    std::ranges::transform(own, shade, own.begin(), [](float a, float b) { return max(a, b); });
+  for (auto const& [key, projection] : other.projections_) {
+    Projection& own = projections_[key];
+    std::ranges::transform(own, projection, own.begin(),
+                           [](float a, float b) { return max(a, b); });
   }
 }
 
-BodySize Ruler::size() const {
+BodySize BodyIntegrals::size() const {
   BodySize size = size_;
   if (size.volume > 0) {
     size.centroid = size_.centroid / size_.volume;
@@ -58,9 +59,9 @@ BodySize Ruler::size() const {
   // A formula that jumps from inside to outside has no walls to measure.
   Box const box = walls_.is_empty() ? cells_.grown(spacing_ / 2) : walls_;
   for (int j = 0; j < dimensions_; ++j) size.extent[j] = max(box.extent()[j], 0.0);
-  for (auto const& [key, shade] : shades_) {
+  for (auto const& [key, projection] : projections_) {
     size.shadow[key[0]] +=
-        std::accumulate(shade.begin(), shade.end(), 0.0) * pow(spacing_, dimensions_ - 1);
+        std::accumulate(projection.begin(), projection.end(), 0.0) * pow(spacing_, dimensions_ - 1);
   }
   return size;
 }

@@ -1,4 +1,4 @@
-#include "nuphar/immersed/census.hpp"
+#include "nuphar/immersed/solid_mask.hpp"
 
 #include <fmt/format.h>
 
@@ -14,10 +14,10 @@ Index<3> tile_of(Index<3> const& I) {
   return vec<3>([&](auto j) { return I[j] >> tile_shift; });
 }
 
-/// Tiles are counted in batches of so many, which bounds the memory for their counts.
+/// Tiles are counted in batches of this size, which bounds the memory for their counts.
 constexpr std::int64_t batch_tiles = 1 << 14;
 
-/// The share of solid in the cell around x, from finer samples: thin parts need that.
+/// Returns the solid fraction of the cell around x from several samples, as thin parts require.
 double fine_share(HostScene const& scene, Vec3 const& x) {
   constexpr int count = 4;
   double const step = scene.grid.spacing / count;
@@ -31,50 +31,52 @@ double fine_share(HostScene const& scene, Vec3 const& x) {
   return total / static_cast<double>(samples.size());
 }
 
-/// Adds the cell I to a body's ruler. The scene has only that body.
-void measure_cell(HostScene scene, Index<3> const& I, Wall wall, bool outline, Ruler& ruler) {
+/// Adds cell I to a body's integrals. The scene must show only that body.
+void measure_cell(HostScene scene, Index<3> const& I, Wall wall, bool outline,
+                  BodyIntegrals& integrals) {
   double const h = scene.grid.spacing;
   double const thickened = 1 - openness(wall.distance / h);
   double solid = thickened;
   if (wall.thickness < thinnest_wall * h) {
-    ruler.add_thin_part(wall.thickness);
+    integrals.add_thin_part(wall.thickness);
     scene.thickens = false;
     wall = scene.nearest(scene.grid.centre(I), wall_reach * h);
     solid = wall.distance < h ? fine_share(scene, scene.grid.centre(I)) : 0;
   }
-  ruler.add_cell(I, wall.arm, solid, thickened);
-  if (abs(wall.distance) < h) ruler.add_wall(wall, outline);
+  integrals.add_cell(I, wall.arm, solid, thickened);
+  if (abs(wall.distance) < h) integrals.add_wall(wall, outline);
 }
 
 }  // namespace
 
-struct Census::TileCount {
+struct SolidMask::TileCount {
   Solid solid;
-  std::vector<std::pair<int, Ruler>> bodies;
+  std::vector<std::pair<int, BodyIntegrals>> bodies;
 };
 
-Census::Census(Grid<3> const& grid, int dimensions, std::vector<Body> const& bodies, double t)
+SolidMask::SolidMask(Grid<3> const& grid, int dimensions, std::vector<Body> const& bodies, double t)
     : grid_(grid),
       dimensions_(dimensions),
       tiles_(tiles_below(grid.size)),
       arrangement_(grid, dimensions, bodies, t) {
-  std::vector<Ruler> rulers(bodies.size(), {grid.spacing, dimensions});
+  std::vector<BodyIntegrals> totals(bodies.size(), {grid.spacing, dimensions});
   for (std::int64_t first = 0; first < tiles_.size() && !bodies.empty(); first += batch_tiles) {
     std::vector<TileCount> counts(min(batch_tiles, tiles_.size() - first));
     on_host_threads(std::ssize(counts),
                     [&](std::int64_t n) { counts[n] = count(tiles_.cell(first + n), bodies); });
     for (std::int64_t n = 0; n < std::ssize(counts); ++n) {
       if (!counts[n].bodies.empty()) masks_[first + n].solid = counts[n].solid;
-      for (auto const& [body, ruler] : counts[n].bodies) rulers[body].add(ruler);
+      for (auto const& [body, integrals] : counts[n].bodies) totals[body].add(integrals);
     }
   }
-  for (Ruler const& ruler : rulers) sizes_.push_back(ruler.size());
+  for (BodyIntegrals const& integrals : totals) sizes_.push_back(integrals.size());
 }
 
-Census::TileCount Census::count(Index<3> const& tile, std::vector<Body> const& bodies) const {
+SolidMask::TileCount SolidMask::count(Index<3> const& tile, std::vector<Body> const& bodies) const {
   HostScene scene = arrangement_.scene();
   Region<3> const cells = cells_of(tile, grid_.size);
-  std::map<int, bool> fills;  // For each body that is near, whether the tile lies deep in it.
+  // This tells, for each body that is near, whether the whole tile lies deep inside it.
+  std::map<int, bool> fills;
   scene.each_near(scene.middle_of(cells.lower, tile_edge), [&](int n) {
     auto const [least, most] = scene.range(n, cells.lower, tile_edge).values;
     if (least < wall_reach) fills[scene.pieces[n].body] |= most < -wall_reach;
@@ -83,7 +85,8 @@ Census::TileCount Census::count(Index<3> const& tile, std::vector<Body> const& b
   for (auto const& [body, deep] : fills) {
     scene.only_body = body;
     bool const moves = bodies[body].moves();
-    Ruler& ruler = result.bodies.emplace_back(body, Ruler(grid_.spacing, dimensions_)).second;
+    BodyIntegrals& integrals =
+        result.bodies.emplace_back(body, BodyIntegrals(grid_.spacing, dimensions_)).second;
     Vec3 const lowest = grid_.centre(cells.lower);
     Vec3 const origin = deep ? lowest - scene.nearest(lowest, 0).arm : Vec3{};
     for (std::int64_t k = 0; k < cells.size(); ++k) {
@@ -99,13 +102,13 @@ Census::TileCount Census::count(Index<3> const& tile, std::vector<Body> const& b
                         fmt::join(x.values, x.values + dimensions_, ", ")));
       }
       if (wall.distance <= 0) result.solid.set(Tiles<3>::place(I));
-      if (wall.distance < grid_.spacing) measure_cell(scene, I, wall, moves, ruler);
+      if (wall.distance < grid_.spacing) measure_cell(scene, I, wall, moves, integrals);
     }
   }
   return result;
 }
 
-std::int64_t Census::band_tiles() const {
+std::int64_t SolidMask::band_tiles() const {
   std::int64_t count = 0;
   for (auto const& entry : masks_) {
     // The faces on an upper side may need a tile of their own.
@@ -115,27 +118,27 @@ std::int64_t Census::band_tiles() const {
   return count;
 }
 
-Census::Mask const* Census::mask_of(Index<3> const& I) const {
+SolidMask::TileMask const* SolidMask::mask_of(Index<3> const& I) const {
   auto const found = masks_.find(tiles_.rank(tile_of(I)));
   return found == masks_.end() || found->second.solid.none() ? nullptr : &found->second;
 }
 
-bool Census::is_fluid(Index<3> const& I) const {
-  Mask const* mask = mask_of(I);
+bool SolidMask::is_fluid(Index<3> const& I) const {
+  TileMask const* mask = mask_of(I);
   return mask == nullptr || !mask->solid[Tiles<3>::place(I)];
 }
 
-std::int64_t Census::node(Index<3> const& I) const {
-  Mask const* mask = mask_of(I);
+std::int64_t SolidMask::node(Index<3> const& I) const {
+  TileMask const* mask = mask_of(I);
   return mask == nullptr ? tiles_.rank(tile_of(I)) : mask->first_node + Tiles<3>::place(I);
 }
 
-std::int64_t Census::root(std::int64_t node) {
+std::int64_t SolidMask::root(std::int64_t node) {
   while (parents_[node] != node) node = parents_[node] = parents_[parents_[node]];
   return node;
 }
 
-void Census::find_regions() {
+void SolidMask::find_regions() {
   std::int64_t nodes = tiles_.size();
   for (auto& [n, mask] : masks_) {
     auto const solid = static_cast<std::int64_t>(mask.solid.count());
@@ -147,10 +150,11 @@ void Census::find_regions() {
   std::iota(parents_.begin(), parents_.end(), 0);
   for (std::int64_t n = 0; n < tiles_.size(); ++n) {
     Region<3> const cells = cells_of(tiles_.cell(n), grid_.size);
-    Mask const* mask = mask_of(cells.lower);
+    TileMask const* mask = mask_of(cells.lower);
     if (mask != nullptr && mask->first_node < 0) continue;
     for (int j = 0; j < dimensions_; ++j) {
-      // In a tile of fluid alone only the last layer matters, and between two such, one cell.
+      // A tile without solid is a single node, so only its last layer has to be joined to the next
+      // tile. If that has no solid either, one cell of the layer is enough.
       Region<3> layer = cells.along(j, cells.upper[j] - 1, cells.upper[j]);
       if (mask_of(with(layer.lower, j, layer.upper[j] % grid_.size[j])) == nullptr) {
         layer.upper = layer.lower + filled<3>(1);
@@ -160,7 +164,7 @@ void Census::find_regions() {
   }
 }
 
-void Census::join_onward(Region<3> const& cells, int axis) {
+void SolidMask::join_onward(Region<3> const& cells, int axis) {
   for (std::int64_t k = 0; k < cells.size(); ++k) {
     Index<3> const I = cells.cell(k);
     Index<3> const next = with(I, axis, (I[axis] + 1) % grid_.size[axis]);
