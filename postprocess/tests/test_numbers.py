@@ -21,7 +21,7 @@ def test_coefficients_are_the_solvers(street):
     drag, lift = measures(run, None, ()).values()
     assert drag.signal.mean == approx(expected["cd_mean"], rel=1e-3)
     assert lift.signal.rms == approx(expected["cl_rms"], rel=5e-3)
-    assert lift.strouhal == approx(expected["strouhal"], rel=5e-3)
+    assert lift.strouhal == approx(expected["strouhal"], rel=1e-4)
     assert drag.is_steady and lift.is_steady
 
 
@@ -39,6 +39,19 @@ def test_a_sine_on_uneven_steps():
     assert signal.uncertainty < 0.03
     assert signal.frequency(2) == approx(0.37, rel=1e-3)
     assert signal.spectrum()[1].max() == approx(0.3, rel=0.01)
+
+
+@pytest.mark.parametrize("memory", [-0.95, 0, 0.9])
+def test_noise_has_no_frequency(memory):
+    kicks = np.random.default_rng(3).normal(size=2000)
+    noise = np.convolve(kicks, memory ** np.arange(100.0), "valid")
+    assert Signal(np.arange(len(noise) + 1), noise).frequency(1) is None
+
+
+def test_a_thinned_history_keeps_its_frequency():
+    time = np.arange(200)
+    signal = Signal(np.arange(201), np.sin(math.tau * time / 6.3), steps_per_value=10)
+    assert signal.frequency(1) == approx(1 / 6.3, rel=1e-3)
 
 
 def test_the_interval_holds_the_true_mean_19_times_in_20():

@@ -5,6 +5,7 @@ import sys
 
 import imageio_ffmpeg
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from nuphar_post import Run
 from nuphar_post._curves import curve_pictures
@@ -84,6 +85,32 @@ def test_frames_share_one_scale_and_have_labels(street):
     assert last[0].images[0].get_clim() == (low, high) == (-high, high)
     assert last[0].images[0].get_extent() == approx([-4, 14, -4, 4])
     assert [last[0].get_xlabel(), last[1].get_ylabel()] == ["x", "vorticity.z"]
+
+
+@pytest.mark.parametrize(
+    "settings, labels, place",
+    [
+        (["boundary.zmin=wall"], ["x", "z"], "y = 0.5"),
+        ([], ["x", "z"], "y = 0.5"),
+        (["boundary.ymin=wall"], ["x", "y"], "z = -0.6"),
+    ],
+)
+def test_the_plane_cuts_a_car_upright(solve, settings, labels, place):
+    car = "max(abs(x) - 0.8, abs(y - 0.56) - 0.3, abs(z + 0.69) - 0.2)"
+    body = f"body=[{{ name = 'car', shape = 'sdf', distance = '{car}' }}]"
+    run = Run(solve("ball", body, "time.end=0.05", 'output.fields=["pressure"]', *settings))
+    axes = plane_frames(run, run.snapshots[-1:], "pressure", Choices())[0]().axes[0]
+    assert [axes.get_xlabel(), axes.get_ylabel()] == labels
+    assert f"on {place}" in axes.get_title("left")
+
+
+def test_the_solid_does_not_bleed_into_a_vessels_pressure(solve):
+    pipe = "body=[{ name = 'a', shape = 'cylinder', axis = 'x', radius = 0.7, invert = true }]"
+    run = Run(solve("ball", pipe, "time.end=0.2", 'output.fields=["pressure"]'))
+    axes = plane_frames(run, run.snapshots[-1:], "pressure", Choices())[0]().axes[0]
+    shown = axes.images[0].get_array()[:, 16]
+    assert shown.mask[0] and shown.mask[-1]
+    assert shown.min() > 0.9 * shown.max() > 0
 
 
 def test_runs_are_overlaid(solve, post):

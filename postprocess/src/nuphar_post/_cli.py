@@ -1,4 +1,4 @@
-"""The program nuphar-post: runs a command, and turns its troubles into messages."""
+"""The program nuphar-post: runs a command, and turns its errors and warnings into messages."""
 
 import sys
 import warnings
@@ -23,7 +23,7 @@ def _require_known(kind: str, wanted: Sequence[str], known: Sequence[str]) -> No
 
 
 def _check_names(runs: Sequence[Run], options: Namespace) -> None:
-    """Refuses a slip in a flag before anything slow starts."""
+    """Refuses a mistyped name in a flag before anything slow starts."""
     if options.body:
         _require_known("body", options.body, [b for run in runs for b in _columns.all_bodies(run)])
     if options.field:

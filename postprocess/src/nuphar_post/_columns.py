@@ -1,4 +1,4 @@
-"""What the columns of a history mean."""
+"""Sorts the columns of a history into bodies, forces, probes and fluxes."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def all_bodies(run: Run) -> list[str]:
 
 
 def bodies(run: Run, wanted: Sequence[str]) -> list[str]:
-    """Those wanted, or else as many as a plot can tell apart."""
+    """Returns the bodies that are wanted, or else as many as a plot can tell apart."""
     names = all_bodies(run)
     if not wanted and len(names) > MOST_BODIES:
         warn(
@@ -45,7 +45,7 @@ def parts(run: Run, owner: str, suffixes: Sequence[str]) -> Table:
 
 
 def loads(run: Run, body: str) -> Table:
-    """Drag and lift coefficients, or with no summary the plain forces."""
+    """Returns a body's force coefficients, or its plain forces if the run has no summary."""
     forces = parts(run, body, ["fx", "fy", "fz"])
     unit = _facts.force_scale(run)
     drag, lift = _facts.direction(run, "drag"), _facts.direction(run, "lift")
@@ -69,7 +69,7 @@ def fluxes(run: Run) -> Table:
 
 
 def probes(run: Run) -> dict[str, Table]:
-    """Each probe's columns, by quantity."""
+    """Returns each probe's columns, by quantity."""
     found: dict[str, Table] = {}
     for name, values in run.history.items():
         probe, _, quantity = name.rpartition(".")

@@ -17,7 +17,7 @@ HIGHEST_ORDER = 10
 @dataclass(frozen=True)
 class Study:
     quantity: str
-    # From the coarsest grid to the finest.
+    # The values run from the coarsest grid to the finest.
     values: list[float | None]
     order: float | None = None
     extrapolated: float | None = None
@@ -25,7 +25,7 @@ class Study:
 
 
 def study(quantity: str, widths: Sequence[float], values: Sequence[float], noise: float) -> Study:
-    """Fits value = limit + c width^order, for any ratios of widths, which must fall."""
+    """Fits value = limit + c width^order, where the widths decrease in any ratios."""
 
     def refused(remark: str) -> Study:
         return Study(quantity, [v if math.isfinite(v) else None for v in values], remark=remark)
@@ -63,7 +63,7 @@ def _cells(run: Run) -> float:
 
 
 def _check(runs: Sequence[Run], found: Sequence[dict[str, Measure]]) -> None:
-    """Warns where more than the grid sets the runs apart."""
+    """Warns if the runs differ in more than their grids."""
     finest = runs[-1]
     for run, own in zip(runs, found, strict=True):
         if (status := _facts.status(run)) != "finished":
@@ -85,7 +85,7 @@ def _check(runs: Sequence[Run], found: Sequence[dict[str, Measure]]) -> None:
 def studies(
     runs: Sequence[Run], since: float | None, bodies: Sequence[str], columns: Sequence[str]
 ) -> list[Study]:
-    """Of runs from the coarsest to the finest."""
+    """Studies each quantity. The runs must be in order from the coarsest to the finest."""
     widths = [_cells(run) ** (-1 / _columns.dimensions(run)) for run in runs]
     found = [measures(run, since, bodies, columns) for run in runs]
     _check(runs, found)

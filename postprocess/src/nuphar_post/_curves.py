@@ -29,7 +29,7 @@ class Curve:
 
 
 def _notable(components: Table) -> Table:
-    """Without those that symmetry makes zero, but for round-off."""
+    """Leaves out the components that symmetry makes zero, apart from round-off."""
     sizes = {name: np.abs(values).mean() for name, values in components.items()}
     floor = 1e-4 * max(sizes.values(), default=0)
     return {name: values for name, values in components.items() if not sizes[name] < floor}
@@ -38,7 +38,7 @@ def _notable(components: Table) -> Table:
 def _histories(run: Run, choices: Choices) -> Iterator[Curve]:
     time = run.history["time"]
     for body in _columns.bodies(run, choices.bodies):
-        # Row 0 has only a part of each force.
+        # The first row is written before any step, and so has only a part of each force.
         for name, values in _notable(_columns.loads(run, body)).items():
             yield Curve("forces", name, body, time[1:], values[1:])
         for name, values in _notable(_columns.parts(run, body, ["mx", "my", "mz"])).items():
@@ -76,7 +76,7 @@ def _lines(run: Run, _: Choices) -> Iterator[Curve]:
 
 
 def _fit_to_settled(axes: Axes, curves: list[Curve]) -> None:
-    """Lets the jolt of an impulsive start run off the plot."""
+    """Fits the vertical range to the later values, so that an impulsive start does not set it."""
     late = np.concatenate([c.y[len(c.y) // 50 + 2 :] for c in curves])
     late = late[np.isfinite(late)]
     if late.size > 10 and 0 < 3 * np.ptp(late) < np.ptp(axes.get_ylim()):

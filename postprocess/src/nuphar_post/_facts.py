@@ -1,4 +1,4 @@
-"""What a run's summary and case say of it. Either may be missing or damaged."""
+"""Looks up facts in a run's summary and case file, either of which may be missing or damaged."""
 
 import math
 from contextlib import suppress
@@ -9,7 +9,7 @@ from ._run import Run
 
 
 def lookup(document: Any, *keys: str) -> Any:
-    """A nested value, or None."""
+    """Returns the value that a path of keys leads to, or None."""
     for key in keys:
         document = document.get(key) if isinstance(document, dict) else None
     return document
@@ -21,11 +21,17 @@ def number(document: Any, *keys: str) -> float | None:
 
 
 def direction(run: Run, name: str) -> list[float] | None:
-    """The unit vector of "drag" or "lift"."""
+    """Returns the unit vector of "drag" or "lift"."""
     match lookup(run.summary, "reference", name):
         case [int() | float(), int() | float(), int() | float()] as vector:
             return list(vector)
     return None
+
+
+def side_type(run: Run, side: str) -> str:
+    """Returns the type of boundary on a side of the domain, such as "zmin"."""
+    entry = lookup(run._case, "boundary", side) or lookup(run._case, "boundary", side[0])
+    return str(lookup(entry, "type") or entry or "slip").lower()
 
 
 def has_inverted_body(run: Run) -> bool:
@@ -38,7 +44,7 @@ def title(run: Run) -> str:
 
 
 def status(run: Run) -> str:
-    """The summary's status, unless the history has gone on since it was written."""
+    """Returns the summary's status, or "unfinished" if the history has grown since then."""
     with suppress(OutputError, KeyError):
         if run.history["step"][-1] > (number(run.summary, "steps") or 0):
             return "unfinished"
@@ -46,13 +52,13 @@ def status(run: Run) -> str:
 
 
 def time_scale(run: Run) -> float | None:
-    """The reference length over the reference velocity."""
+    """Returns the reference length over the reference velocity."""
     length, velocity = (number(run.summary, "reference", key) for key in ("length", "velocity"))
     return length / velocity if length and velocity else None
 
 
 def force_scale(run: Run) -> float | None:
-    """The force at which a coefficient is 1."""
+    """Returns the force at which a coefficient is 1."""
     density, velocity, area = (
         number(run.summary, "reference", key) for key in ("density", "velocity", "area")
     )

@@ -1,4 +1,4 @@
-"""From a snapshot's arrays to the one number a cell that a picture shows."""
+"""Reduces a snapshot's arrays to the one number for each cell that a picture shows."""
 
 from collections.abc import Container
 from contextlib import suppress
@@ -12,6 +12,7 @@ from ._snapshot import Snapshot
 from ._types import AXES, Array
 
 COMPONENTS = {3: AXES, 6: ("xx", "yy", "zz", "xy", "yz", "xz")}
+PRESSURES = ("pressure", "mean_pressure")
 
 
 def magnitude(vectors: Array) -> Array:
@@ -19,13 +20,13 @@ def magnitude(vectors: Array) -> Array:
 
 
 def split(field: str, names: Container[str]) -> tuple[str, str]:
-    """Into a name and a component. A scalar's own name may have a dot."""
+    """Splits a field into a name and a component. A scalar's own name may have a dot."""
     name, dot, part = field.rpartition(".")
     return (name, part) if dot and field not in names else (field, "")
 
 
 def scalar(snapshot: Snapshot, field: str) -> tuple[str, Array]:
-    """A label and the values, for a field's name or for NAME.COMPONENT."""
+    """Returns a label and the values, for a field's name or for NAME.COMPONENT."""
     name, part = split(field, snapshot)
     values = snapshot[name]
     parts = COMPONENTS.get(values.shape[-1], ()) if values.ndim > len(snapshot.coordinates) else ()
@@ -42,15 +43,15 @@ def scalar(snapshot: Snapshot, field: str) -> tuple[str, Array]:
 
 
 def wall_distance(run: Run, snapshot: Snapshot) -> Array | None:
-    """A field that is negative in solids and passes through zero at their walls."""
+    """Returns a field that is negative in solids and passes through zero at their walls."""
     with suppress(OutputError):
         if not _columns.all_bodies(run):
             return None
     if "distance" in snapshot:
         return snapshot["distance"]
-    if "pressure" in snapshot:
+    for name in filter(snapshot.__contains__, PRESSURES):
         # The solver writes exactly zero in solids, but also in a fluid that has yet to move.
-        solid = snapshot["pressure"] == 0
+        solid = snapshot[name] == 0
         return None if solid.all() else np.where(solid, np.float32(-1), np.float32(1))
     series = snapshot._file.path.parent
     warn(f'{series}: to have the bodies drawn here, add "distance" to the fields in the case.')
@@ -63,7 +64,7 @@ def shows_vortices(snapshot: Snapshot) -> bool:
 
 
 def vortex_strength(snapshot: Snapshot) -> tuple[str, Array]:
-    """The name and the values of a criterion that is positive in vortices."""
+    """Returns the name and the values of a criterion that is positive in vortices."""
     if "q_criterion" in snapshot:
         return "Q", snapshot["q_criterion"]
     if "lambda2" in snapshot:

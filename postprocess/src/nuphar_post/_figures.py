@@ -1,4 +1,4 @@
-"""What all pictures have in common."""
+"""The sizes, colours and figures that all pictures share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
 
 
 def figure_for(aspect: float) -> tuple[Figure, Axes]:
-    """For an image of that height over width, with a title and a colour bar."""
+    """Makes a figure for an image, its title and its colour bar. `aspect` is height over width."""
     height = min((WIDTH - 1.9) * aspect, 6.4)
     figure = new_figure(max(height, 1.5) + 0.9, max(height / aspect + 1.9, 5))
     return figure, figure.subplots()
@@ -52,12 +52,12 @@ def plain(text: str) -> str:
 
 
 def spread(count: int, most: int) -> list[int]:
-    """Indices that cover a series evenly, and include its last."""
+    """Returns up to `most` indices that cover a series evenly and include its last item."""
     return sorted({round(n) for n in np.linspace(count - 1, 0, min(count, most))})
 
 
 def colour_scale(samples: list[Array], limits: tuple[float, float] | None) -> ScalarMappable:
-    """Perceptually uniform colours for all but the extremes, about zero if both signs matter."""
+    """Returns a scale that spans all but the extremes, and is symmetric if both signs matter."""
     values = np.concatenate([np.zeros(0), *samples])
     values = values[np.isfinite(values)]
     low, high = limits or (np.quantile(values, [0.005, 0.995]) if values.size else (0, 1))
@@ -70,6 +70,6 @@ def colour_scale(samples: list[Array], limits: tuple[float, float] | None) -> Sc
 
 
 def add_colour_bar(axes: Axes, scale: ScalarMappable, label: str) -> None:
-    # A copy, since a colour bar would tie the scale to every frame of a movie.
+    # The scale is copied, since a colour bar would tie the scale to every frame of a movie.
     own = ScalarMappable(Normalize(*scale.get_clim()), scale.get_cmap())
     axes.figure.colorbar(own, ax=axes, label=plain(label), extend="both")

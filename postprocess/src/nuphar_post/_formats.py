@@ -1,4 +1,4 @@
-"""Reads VTK's file formats. Of a grid, only the cells asked for come into memory."""
+"""Reads VTK's file formats. Only those cells of a grid that are asked for come into memory."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,22 +24,22 @@ class GridFile(Protocol):
     names: tuple[str, ...]
     origin: Array
     spacing: float
-    # Along x, y and z; 0 where the file is flat.
+    # These are the counts along x, y and z. The count is 0 along an axis on which the file is flat.
     cells: tuple[int, ...]
 
     def read(self, name: str, window: Window) -> Array:
-        """The cells in a range along each of x, y and z, indexed [z, y, x, component]."""
+        """Reads the cells in a range along each of x, y and z, indexed [z, y, x, component]."""
 
 
 @contextmanager
 def _vtk_reader(kind: Any, path: Path) -> Iterator[Any]:
-    """A reader that has the file's header, and raises in place of printing VTK's complaints."""
+    """Yields a reader that has read the header. Faults are raised, and VTK prints nothing."""
     shown = vtkObject.GetGlobalWarningDisplay()
     vtkObject.GlobalWarningDisplayOff()
     try:
         with reading(path):
             with path.open("rb") as file:
-                # VTK does not notice a cut within the last layer of values.
+                # VTK does not notice if the file is truncated within the last layer of values.
                 file.seek(max(path.stat().st_size - 32, 0))
                 _require(b"</VTKFile>" in file.read())
             reader = kind()

@@ -1,4 +1,4 @@
-"""The figures that sum a run up."""
+"""The figures that summarise a run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +14,10 @@ from ._types import Table
 @dataclass(frozen=True)
 class Measure:
     signal: Signal
-    # What a change is weighed against: a lift near zero matters only beside the whole force.
+    # A change is compared with this size, since a lift near zero matters only beside the drag.
     size: float
+    # An oscillation is compared with this one, which is at least 1 for a force coefficient.
+    swing_size: float
     time_scale: float | None
 
     @property
@@ -24,14 +26,14 @@ class Measure:
 
     @property
     def strouhal(self) -> float | None:
-        frequency = self.signal.frequency(self.size)
+        frequency = self.signal.frequency(self.swing_size)
         return frequency * self.time_scale if frequency and self.time_scale else None
 
 
 def measures(
     run: Run, since: float | None, bodies: Sequence[str], columns: Sequence[str] = ()
 ) -> dict[str, Measure]:
-    """Of the columns given; or else of forces and fluxes; or with neither, of the energy."""
+    """Measures the given columns, or else the forces and fluxes, or failing those the energy."""
     groups: list[Table] = [{name: _columns.column(run, name)} for name in columns]
     if not groups:
         for body in _columns.bodies(run, bodies):
@@ -42,12 +44,16 @@ def measures(
     for group in groups:
         signals = {name: signal(run, values, since) for name, values in group.items()}
         size = float(np.linalg.norm([(s.mean, s.rms) for s in signals.values()]))
-        found |= {name: Measure(s, size, _facts.time_scale(run)) for name, s in signals.items()}
+        swing_size = size
+        if not columns and any(name.endswith(".Cl") for name in signals):
+            swing_size = max(float(np.linalg.norm([s.mean for s in signals.values()])), 1)
+        time_scale = _facts.time_scale(run)
+        found |= {name: Measure(s, size, swing_size, time_scale) for name, s in signals.items()}
     return found
 
 
 def with_uncertainty(value: float, uncertainty: float) -> str:
-    """Rounded to two digits of the uncertainty, or to six of the value if that is coarser."""
+    """Formats a value to two digits of its uncertainty, or to six of its own if that is coarser."""
     finest = max(uncertainty, 1e-4 * abs(value))
     if not (np.isfinite(finest) and finest > 0):
         return f"{value:g}"

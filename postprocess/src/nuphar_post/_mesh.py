@@ -14,7 +14,7 @@ from ._formats import read_surface
 from ._snapshot import Snapshot
 from ._types import Array
 
-# VTK leaves these two without types.
+# VTK gives these two functions no type annotations.
 _to_vtk: Any = numpy_support.numpy_to_vtk
 _from_vtk: Any = numpy_support.vtk_to_numpy
 
@@ -23,7 +23,7 @@ _from_vtk: Any = numpy_support.vtk_to_numpy
 class Mesh:
     points: Array
     normals: Array
-    # What colours each point, or NaN for the grey of a body.
+    # Each point is coloured by its value here. NaN stands for the grey of a body.
     values: Array
     triangles: Array
 
@@ -55,7 +55,7 @@ def _mesh(surface: vtkPolyData, value: float) -> Mesh:
 
 
 def contour(snapshot: Snapshot, field: Array, level: float, colours: Array | float) -> Mesh:
-    """Where a field has a value. The normals point to lower values."""
+    """Returns the surface on which a field equals `level`. Its normals point to lower values."""
     image = vtkImageData()
     image.SetDimensions(*field.shape)
     image.SetOrigin(*(at[0] for at in snapshot.coordinates.values()))
@@ -74,7 +74,7 @@ def contour(snapshot: Snapshot, field: Array, level: float, colours: Array | flo
 
 
 def read_lines(path: Path) -> Array:
-    """The segments in a file from a 2D run, indexed [segment, end, axis]."""
+    """Reads the segments in a file from a 2D run, indexed [segment, end, axis]."""
     data = read_surface(path)
     if data.GetNumberOfLines() == 0:
         return np.zeros((0, 2, 2))

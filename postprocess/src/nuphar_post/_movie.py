@@ -1,4 +1,4 @@
-"""Draws a series frame by frame, into FFmpeg."""
+"""Draws a series frame by frame, and passes the frames to FFmpeg."""
 
 import gc
 import subprocess
@@ -28,7 +28,7 @@ ENCODINGS = {
     # Players want this pixel format, which needs even sizes.
     ".mp4": "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white -c:v libx264 -crf 18 -preset veryfast "
     "-pix_fmt yuv420p -movflags +faststart",
-    # A palette a frame, since one for all would hold the whole movie in memory.
+    # Each frame has its own palette, since a shared one would hold the whole movie in memory.
     ".gif": "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none",
 }
 
@@ -41,7 +41,7 @@ def _series(run: Run, kind: str, name: str, known: Mapping[str, list[T]]) -> lis
 
 
 def movie_frames(run: Run, choices: Choices, plane: str | None, surface: str | None) -> list[Frame]:
-    """Of the [[slice]] or the [[isosurface]] that is named, or else of the snapshots."""
+    """Returns the frames of the named [[slice]] or [[isosurface]], or else of the snapshots."""
     if not (plane or surface or run.snapshots):
         surface = None if choices.fields else next(iter(isosurfaces(run)), None)
         plane = next(iter(run.slices), None)
@@ -59,7 +59,7 @@ def movie_frames(run: Run, choices: Choices, plane: str | None, surface: str | N
 
 
 def _show_progress(done: int, count: int) -> None:
-    """A bar on a terminal. A log gets a line for each tenth."""
+    """Shows a bar on a terminal, or writes a line to a log after each tenth of the frames."""
     line = f"[{'#' * (30 * done // count):<30}] frame {done} of {count}"
     if sys.stderr.isatty():
         print(f"\r{line}", end="\n" * (done == count), file=sys.stderr, flush=True)

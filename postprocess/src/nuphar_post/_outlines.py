@@ -13,7 +13,10 @@ from ._types import Array
 
 
 def outline_frames(titles: Sequence[str], lines_of: Callable[[int], list[Array]]) -> list[Frame]:
-    """All with one view. `lines_of` gives a frame's segments: its own, and then each body's."""
+    """Returns a frame for each title, all with the same view.
+
+    `lines_of(n)` gives the segments of frame n: first the isosurface's, and then each body's.
+    """
     extremes = []
     for n in spread(len(titles), 12):
         for lines in filter(len, lines_of(n)):

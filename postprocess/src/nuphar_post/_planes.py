@@ -1,64 +1,78 @@
 """Pictures of a field on a plane, with the bodies."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
+from itertools import product
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from . import _columns
-from ._fields import scalar, wall_distance
+from ._fields import PRESSURES, scalar, wall_distance
 from ._figures import SOLID, Choices, Frame, add_colour_bar, colour_scale, figure_for, spread
 from ._problems import OutputError
 from ._run import Run
 from ._snapshot import Snapshot
 from ._types import Array
+from ._view import stated_up, usual_plane
 
 MOST_CELLS = 1 << 22
 
 
-def is_tall(snapshot: Snapshot) -> bool:
-    """Whether z is the longest axis, as for a body that falls."""
-    x, y, z = map(len, snapshot.coordinates.values())
-    return z > max(x, y)
+def _without_solid(values: Array, solid: Array) -> Array:
+    """Blanks the values in solid cells, so that none of them bleeds into the fluid's colours.
+
+    The two layers of solid cells nearest to a wall get the mean of their neighbours instead, which
+    lets the colours be interpolated right up to the wall.
+    """
+    values = np.where(solid, np.nan, values)
+    for _ in range(2):
+        rows, columns = np.nonzero(solid & np.isnan(values))
+        padded = np.pad(values, 1, constant_values=np.nan)
+        total, count = np.zeros(len(rows)), np.zeros(len(rows))
+        for i, j in product(range(3), repeat=2):
+            neighbours = padded[rows + i, columns + j]
+            total += np.where(np.isnan(neighbours), 0, neighbours)
+            count += ~np.isnan(neighbours)
+        values[rows, columns] = np.where(count > 0, total / np.maximum(count, 1), np.nan)
+    return values
 
 
-def _usual_plane(run: Run, snapshot: Snapshot) -> tuple[str, float]:
-    """Through the first body, or else through the middle."""
-    axis = "y" if is_tall(snapshot) else "z"
-    low, high = snapshot._bounds(axis)
-    with suppress(OutputError):
-        for body in _columns.all_bodies(run)[:1]:
-            place = np.interp(
-                snapshot.time, run.history["time"], _columns.column(run, f"{body}.{axis}")
-            )
-            if low < place < high:
-                return axis, float(place)
-    return axis, (low + high) / 2
+def _solid_cells(field: str, values: Array, distance: Array | None) -> Array:
+    """Returns where a field has no meaning."""
+    if distance is None:
+        return np.zeros(values.shape, bool)
+    # The solver also writes a pressure of zero in cells that a wall closes off from the fluid.
+    closed = (values == 0) & (field in PRESSURES) & values.any()
+    return np.asarray((distance <= 0) | closed)
 
 
 def plane_frames(
     run: Run, snapshots: Sequence[Snapshot], field: str, choices: Choices
 ) -> list[Frame]:
-    """A frame for each snapshot, all with one colour scale."""
+    """Returns a frame for each snapshot. All of them have the same colour scale."""
     if len(snapshots[-1].coordinates) < 2:
         raise OutputError(f"{snapshots[-1]._file.path} is a row of cells, which makes no picture.")
     if len(snapshots[-1].coordinates) == 3:
-        plane = choices.plane or _usual_plane(run, snapshots[-1])
+        plane = choices.plane or usual_plane(run, snapshots[-1])
         snapshots = [snapshot.plane(*plane) for snapshot in snapshots]
     snapshots = [snapshot._thinned(MOST_CELLS) for snapshot in snapshots]
 
     def sample(snapshot: Snapshot) -> Array:
         values, distance = scalar(snapshot, field)[1], wall_distance(run, snapshot)
-        fluid = values.ravel() if distance is None else values[distance > 0]
+        fluid = values[~_solid_cells(field, values, distance)]
         return np.random.default_rng(0).choice(fluid, 50_000) if fluid.size > 50_000 else fluid
 
     scale = colour_scale([sample(snapshots[n]) for n in spread(len(snapshots), 12)], choices.limits)
 
     def draw(snapshot: Snapshot) -> Figure:
         label, values = scalar(snapshot, field)
+        distance = wall_distance(run, snapshot)
+        if field != "distance":
+            values = _without_solid(values, _solid_cells(field, values, distance))
         (across, x), (up, y) = snapshot.coordinates.items()
+        if across == stated_up(run):
+            across, x, up, y, values = up, y, across, x, values.T
+            distance = None if distance is None else distance.T
         figure, axes = figure_for(len(y) / len(x))
         low, high = scale.get_clim()
         extent = (*snapshot._bounds(across), *snapshot._bounds(up))
@@ -72,8 +86,7 @@ def plane_frames(
             interpolation="bilinear" if len(x) < 1000 else "antialiased",
             interpolation_stage="data",
         )
-        distance = wall_distance(run, snapshot)
-        if distance is not None and distance.min() < 0 < distance.max():
+        if distance is not None and distance.min() < 0:
             # The outer half of the outermost cells is drawn too.
             walls = (
                 np.r_[extent[0], x, extent[1]],
@@ -81,7 +94,8 @@ def plane_frames(
                 np.pad(distance.T, 1, "edge"),
             )
             axes.contourf(*walls, [-np.inf, 0], colors=[SOLID])
-            axes.contour(*walls, [0], colors="black", linewidths=0.6)
+            if distance.max() > 0:
+                axes.contour(*walls, [0], colors="black", linewidths=0.6)
         title = f"t = {snapshot.time:.5g}"
         (normal,) = {"x", "y", "z"} - {across, up}
         if place := snapshot._centres(normal)[0]:

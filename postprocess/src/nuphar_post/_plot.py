@@ -60,7 +60,7 @@ def _all_pictures(runs: Sequence[Run], choices: Choices) -> Iterator[tuple[str, 
 
 
 def pictures(runs: Sequence[Run], choices: Choices) -> dict[str, bytes]:
-    """All that can be drawn, as PNG by name."""
+    """Draws every picture that the runs allow, and returns the PNG files by name."""
     drawn = {}
     for name, frame in _all_pictures(runs, choices):
         with tolerated():

@@ -1,4 +1,4 @@
-"""Errors, and warnings about the parts that a result has to do without."""
+"""Errors, and warnings about the parts of a run that have to be left out."""
 
 import logging
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def reading(path: Path) -> Iterator[None]:
 
 @contextmanager
 def tolerated() -> Iterator[None]:
-    """Goes on, with a warning, after a part that cannot be had."""
+    """Turns an OutputError into a warning, so that the rest of the work goes on."""
     try:
         yield
     except OutputError as error:
@@ -37,7 +37,7 @@ def tolerated() -> Iterator[None]:
 
 @contextmanager
 def collected() -> Iterator[list[str]]:
-    """The distinct warnings that are given inside, in order."""
+    """Yields a list that collects the distinct warnings given inside the block, in order."""
     messages: list[str] = []
 
     class Collector(logging.Handler):

@@ -15,9 +15,9 @@ LIGHT = np.array([-0.35, 0.55, -0.76])
 class Fragments:
     """The nearest triangle at each pixel that has one."""
 
-    # A mask, indexed [row, column].
+    # This marks the pixels that have a triangle, and is indexed [row, column].
     covered: Array
-    # For each covered pixel, the triangle's three points and their weights there.
+    # These hold, for each covered pixel, the triangle's three points and their weights there.
     corners: Array
     weights: Array
 
@@ -27,7 +27,10 @@ class Fragments:
 
 
 def _whole_numbers(low: Array, high: Array, end: int) -> tuple[Array, Array]:
-    """Those in each interval from 0 up to `end`, each after the index of its interval."""
+    """Lists the whole numbers from 0 up to `end` that lie in each of some intervals.
+
+    The first array gives the interval of each number, and the second gives the number.
+    """
     first, stop = (np.ceil(bound).clip(0, end).astype(np.int64) for bound in (low, high))
     counts = stop - first
     owner = np.repeat(np.arange(len(counts)), counts)
@@ -35,13 +38,13 @@ def _whole_numbers(low: Array, high: Array, end: int) -> tuple[Array, Array]:
 
 
 def _cut(a: Array, b: Array, axis: int, at: Array) -> Array:
-    """The points between a and b that have that coordinate."""
+    """Returns the points on the lines from a to b whose coordinate along `axis` is `at`."""
     return np.asarray(a + (b - a) * ((at - a[:, axis]) / (b - a)[:, axis])[:, None])
 
 
 def rasterize(points: Array, triangles: Array, width: int, height: int) -> Fragments:
-    """Points are (column, row, depth) in pixels, and the least depth is seen."""
-    # Depth in the high bits and the triangle in the low ones, so that a minimum finds both.
+    """Finds the triangle of least depth at each pixel. Points are (column, row, depth)."""
+    # The high bits hold the depth and the low ones the triangle, so that one minimum finds both.
     nearest = np.full(width * height, EMPTY)
     for first in range(0, len(triangles), BATCH):
         corners = points[triangles[first : first + BATCH]].astype(float)
@@ -65,7 +68,7 @@ def rasterize(points: Array, triangles: Array, width: int, height: int) -> Fragm
 
 
 def shade(fragments: Fragments, normals: Array, depths: Array, colours: Array) -> Array:
-    """An RGBA image, from each covered pixel's normal in the camera's axes, depth and colour."""
+    """Makes an RGBA image from each covered pixel's depth, colour and normal in camera axes."""
     normals = normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30)
     normals *= np.where(normals[:, 2:] > 0, -1, 1)
     halfway = (LIGHT - (0, 0, 1)) / np.linalg.norm(LIGHT - (0, 0, 1))

@@ -75,11 +75,11 @@ def _set_up(run: Run, choices: Choices) -> Iterator[tuple[str, object]]:
 
 
 def _check(run: Run, found: dict[str, Measure]) -> None:
-    """Warns of all that puts the results in doubt."""
+    """Warns of everything that puts the results in doubt."""
     unfinished = "the run is still going or was killed, so these results are not final."
     if ending := ENDINGS.get(_facts.status(run), unfinished):
         warn(ending)
-    # The solver knows the bodies' shapes, so resolution and blockage are its to judge.
+    # The solver knows the bodies' shapes, so its warnings on resolution and blockage are used.
     if isinstance(warnings := run.summary.get("warnings"), list):
         for warning in warnings:
             warn(str(warning))
@@ -124,7 +124,7 @@ def _figure(name: str, png: bytes) -> str:
 
 
 def report(run: Run, choices: Choices, path: Path, warnings: list[str]) -> None:
-    """`warnings` is the list that collects them."""
+    """Writes the report. `warnings` is the list in which this command's warnings collect."""
     found, case = {}, ""
     with tolerated():
         found = measures(run, choices.since, choices.bodies)

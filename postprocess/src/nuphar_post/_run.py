@@ -45,7 +45,7 @@ class Run:
 
     @cached_property
     def snapshots(self) -> list[Snapshot]:
-        """The whole grid, in the order of time."""
+        """The snapshots of the whole grid, in the order of their times."""
         return _snapshots(self.folder / "fields")
 
     @cached_property

@@ -18,18 +18,18 @@ from ._types import AXES, Array
 PIXELS = 1400
 
 
-def ahead(tall: bool) -> Array:
-    """The line of sight, from above and upstream. Up is z in a tall domain, and else y."""
-    return np.array([0.5, 0.8, -0.35] if tall else [0.5, -0.4, -0.8])
+def line_of_sight(up: str) -> Array:
+    """Returns the direction of a view from above and upstream. `up` is y or z."""
+    return np.array([0.5, 0.8, -0.35] if up == "z" else [0.5, -0.4, -0.8])
 
 
 class Camera:
-    """A parallel view of a box, as (column, row, depth) in pixels."""
+    """A parallel projection that shows a box. It maps points to (column, row, depth) in pixels."""
 
-    def __init__(self, box: Array, tall: bool) -> None:
+    def __init__(self, box: Array, up: str) -> None:
         self.box = box
-        right = np.cross(ahead(tall), (0, 0, 1) if tall else (0, 1, 0))
-        axes = np.array([right, np.cross(right, ahead(tall)), ahead(tall)])
+        right = np.cross(line_of_sight(up), (0, 0, 1) if up == "z" else (0, 1, 0))
+        axes = np.array([right, np.cross(right, line_of_sight(up)), line_of_sight(up)])
         self.axes = (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T
         corners = np.array(list(product(*box.T))) @ self.axes
         self.scale = PIXELS / np.ptp(corners[:, :2], axis=0).max()
@@ -61,7 +61,7 @@ def _render(mesh: Mesh, camera: Camera, scale: ScalarMappable) -> Array:
 
 
 def _draw_box(axes: Axes, camera: Camera) -> None:
-    """Its edges, and the name and range of each axis along the lowest or leftmost of them."""
+    """Draws the edges of the box, and labels the lowest or leftmost edge along each axis."""
     centre = camera.project(camera.box.mean(0))[:2]
     for j, name in enumerate(AXES):
         starts = {
@@ -86,9 +86,9 @@ def scene_frames(
     mesh_of: Callable[[int], Mesh],
     label: str = "",
     limits: tuple[float, float] | None = None,
-    tall: bool = False,
+    up: str = "y",
 ) -> list[Frame]:
-    """A frame for each title, all with one camera and one colour scale, which `label` names."""
+    """Returns a frame for each title. They share a camera and a colour scale, named by `label`."""
     mesh_of = lru_cache(1)(mesh_of)
     extremes, samples = [], []
     for n in spread(len(titles), 6):
@@ -99,7 +99,7 @@ def scene_frames(
         raise OutputError(f"there is no surface to draw for {titles[-1]}.")
     # The frames between the sampled ones may reach a little farther.
     margin = (0.03 if len(titles) > 1 else 1e-6) * np.ptp(extremes, axis=0).max()
-    camera = Camera(np.array([np.min(extremes, 0) - margin, np.max(extremes, 0) + margin]), tall)
+    camera = Camera(np.array([np.min(extremes, 0) - margin, np.max(extremes, 0) + margin]), up)
     scale = colour_scale(samples, limits)
 
     def draw(n: int) -> Figure:

@@ -8,7 +8,7 @@ from ._problems import reading, tolerated, warn
 
 
 def listed(folder: Path) -> list[tuple[Path, float | None]]:
-    """The files of a series and their times. With no sound index, the files alone."""
+    """Returns the files of a series with their times, which are None without a sound index."""
     pvd, series = (Path(f"{folder}{ending}") for ending in (".pvd", ".vtkhdf.series"))
     files = sorted(path for path in folder.glob("*") if path.suffix in (".vti", ".vtkhdf", ".vtp"))
     with tolerated():
@@ -26,5 +26,5 @@ def listed(folder: Path) -> list[tuple[Path, float | None]]:
 
 
 def series_in(folder: Path) -> dict[str, Path]:
-    """The series by name in a folder of several, such as slices/."""
+    """Returns the series in a folder that holds several, such as slices/, by their names."""
     return {path.name: path for path in sorted(folder.glob("*")) if path.is_dir()}

@@ -9,17 +9,25 @@ from ._run import Run
 from ._types import Array
 
 BATCHES = 5
-# Student's t at 95%, for one degree of freedom fewer than there are batches.
+# This is Student's t at 95%, for one degree of freedom fewer than there are batches.
 STUDENT = 2.776
 FEWEST_ROWS = 2 * BATCHES
+# A quantity whose rms is under this share of its size counts as steady.
+STEADY = 1e-4
+# A swing that takes fewer of the solver's steps than this is numerical noise.
+FEWEST_STEPS = 8
+# A cycle is regular if its length differs from the median by no more than this share.
+SCATTER = 0.25
 
 
 @dataclass(frozen=True)
 class Signal:
-    """Values that each hold for the step that ends at their time."""
+    """A quantity in time. Each value holds from one of the times in `edges` to the next."""
 
     edges: Array
     values: Array
+    # This is more than 1 if the history leaves out some steps.
+    steps_per_value: float = 1
 
     @property
     def duration(self) -> float:
@@ -31,7 +39,7 @@ class Signal:
 
     @property
     def rms(self) -> float:
-        """About the mean."""
+        """The root mean square of the deviation from the mean."""
         return float(np.sqrt(Signal(self.edges, (self.values - self.mean) ** 2).mean))
 
     @property
@@ -41,17 +49,18 @@ class Signal:
 
     def since(self, start: float) -> "Signal":
         first = int(np.searchsorted(self.edges, start, "right"))
-        return Signal(np.append(start, self.edges[first:]), self.values[first - 1 :])
+        edges = np.append(start, self.edges[first:])
+        return Signal(edges, self.values[first - 1 :], self.steps_per_value)
 
     def binned(self, count: int) -> Array:
-        """The means over equal spans of time."""
+        """Returns the means over equal spans of time."""
         mean = self.mean
         integral = np.append(0, np.cumsum((self.values - mean) * np.diff(self.edges)))
         ends = np.linspace(self.edges[0], self.edges[-1], count + 1)
         return np.asarray(mean + np.diff(np.interp(ends, self.edges, integral)) / np.diff(ends))
 
     def spectrum(self) -> tuple[Array, Array]:
-        """Frequencies from one cycle in the duration up, and the amplitudes of their sines."""
+        """Returns frequencies, from one cycle in the whole duration up, and their amplitudes."""
         count, padding = min(len(self.values), 1 << 16), 8
         window = np.hanning(count)
         waves = np.fft.rfft(window * (self.binned(count) - self.mean), padding * count)
@@ -59,18 +68,30 @@ class Signal:
         return frequencies[padding:], 2 * np.abs(waves[padding:]) / window.sum()
 
     def frequency(self, size: float) -> float | None:
-        """That of the highest peak, if it has two cycles and shows in a quantity of that size."""
-        frequencies, amplitudes = self.spectrum()
-        n = int(amplitudes.argmax())
-        cycles = frequencies[n] * self.duration
-        if not (cycles >= 2 and amplitudes[n] > 1e-4 * size and n + 1 < len(amplitudes)):
+        """Returns the frequency of its oscillation, or None if it has none or is only noise.
+
+        This is the solver's own definition. `size` is what the swings are compared with.
+        """
+        rms, swing = self.rms, self.values - self.mean
+        if not rms > STEADY * size:
             return None
-        before, peak, after = amplitudes[n - 1 : n + 2]
-        shift = (after - before) / (2 * (2 * peak - before - after))
-        return float(frequencies[n] + shift * (frequencies[1] - frequencies[0]))
+        # A cycle starts at a rise through the mean, after a dip of half the rms below it.
+        (marks,) = np.nonzero((swing >= 0) | (swing < -rms / 2))
+        after = marks[1:][(swing[marks[:-1]] < 0) & (swing[marks[1:]] >= 0)]
+        if len(after) < 2:
+            return None
+        middles = (self.edges[1:] + self.edges[:-1]) / 2
+        share = swing[after] / (swing[after] - swing[after - 1])
+        periods = np.sort(np.diff(middles[after] - share * (middles[after] - middles[after - 1])))
+        median = periods[(len(periods) - 1) // 2]
+        regular = periods[np.abs(periods - median) <= SCATTER * median]
+        step = self.duration / (len(self.values) * self.steps_per_value)
+        if median < FEWEST_STEPS * step or regular.sum() < periods.sum() / 2:
+            return None
+        return float(1 / periods.mean())
 
     def is_steady(self, size: float) -> bool:
-        """Whether both halves have one mean and one rms, as they have in a settled oscillation."""
+        """Returns whether both halves agree in mean and rms, as in a settled oscillation."""
         half = len(self.values) // 2
         early = Signal(self.edges[: half + 1], self.values[:half])
         late = Signal(self.edges[half:], self.values[half:])
@@ -79,7 +100,7 @@ class Signal:
 
 
 def averaging_start(run: Run, since: float | None) -> float:
-    """The time that was asked for, or else the middle of the run."""
+    """Returns the time that was asked for, or else the middle of the run."""
     time = run.history["time"]
     start = (time[0] + time[-1]) / 2 if since is None else max(since, time[0])
     if not np.all(np.diff(time) > 0):
@@ -97,4 +118,7 @@ def averaging_start(run: Run, since: float | None) -> float:
 
 
 def signal(run: Run, values: Array, since: float | None) -> Signal:
-    return Signal(run.history["time"], values[1:]).since(averaging_start(run, since))
+    """Returns a column of the history, from the start of the averaging time on."""
+    start = averaging_start(run, since)
+    steps = float(np.median(np.diff(run.history["step"]))) if "step" in run.history else 1
+    return Signal(run.history["time"], values[1:], max(steps, 1)).since(start)

@@ -13,7 +13,7 @@ from ._types import AXES, Array
 
 
 class Snapshot:
-    """Fields at the centres of cells, at one time. A `Run` makes these, and they hold no values."""
+    """Fields at the centres of cells, at one time. The values are read when they are asked for."""
 
     def __init__(self, file: GridFile, window: Window = (), names: Iterable[str] = ()) -> None:
         self._file = file
@@ -26,7 +26,7 @@ class Snapshot:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The fields that it has."""
+        """The names of its fields."""
         return self._names
 
     @property
@@ -35,7 +35,7 @@ class Snapshot:
         return {axis: at for axis in AXES if len(at := self._centres(axis)) > 1}
 
     def __getitem__(self, name: str) -> Array:
-        """Reads a field, indexed [x, y, z, component] as far as it has those."""
+        """Reads a field, indexed [x, y, z, component]. Any index of length 1 is left out."""
         if name not in self.names:
             raise OutputError(
                 f"{self._file.path} has no field '{name}'. Choose from {', '.join(self.names)}, "
@@ -47,7 +47,7 @@ class Snapshot:
         return name in self.names
 
     def plane(self, axis: str, at: float) -> Snapshot:
-        """The layer of cells across an axis that is nearest to a coordinate."""
+        """Returns the layer of cells across an axis that is nearest to a coordinate."""
         if axis not in self.coordinates:
             axes = ", ".join(self.coordinates)
             raise OutputError(f"{self._file.path} has no axis '{axis}'. Choose from {axes}.")
@@ -75,7 +75,7 @@ class Snapshot:
         return self._centres(axis)[0] - half, self._centres(axis)[-1] + half
 
     def _thinned(self, most_cells: int) -> Snapshot:
-        """Every nth cell along each axis that has many, so that a picture needs bounded memory."""
+        """Keeps every nth cell along each axis, so that a picture needs a bounded memory."""
         step = 1
         while math.prod(len(r[::step]) for r in self._window) > most_cells:
             step += 1

@@ -1,4 +1,4 @@
-"""Vortices and isosurfaces around the bodies."""
+"""Pictures of vortices and isosurfaces, together with the bodies."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,35 +14,36 @@ from ._fields import magnitude, vortex_strength, wall_distance
 from ._figures import Choices, Frame, spread
 from ._mesh import NOTHING, Mesh, contour, joined, read_lines, read_mesh
 from ._outlines import outline_frames
-from ._planes import is_tall
 from ._problems import OutputError, tolerated, warn
 from ._run import Run
-from ._scene import ahead, scene_frames
+from ._scene import line_of_sight, scene_frames
 from ._series import listed, series_in
 from ._snapshot import Snapshot
 from ._types import Array
+from ._view import stated_up, upward_axis
 
 MOST_CELLS = 256**3
 
 
 def _usual_level(strength: Array) -> float:
-    """High enough to leave gaps in turbulence, and to drop the noise around a small wake."""
+    """Returns a level that leaves gaps in turbulence, and drops the noise around a small wake."""
     values = strength[np.isfinite(strength)]
     return float(max(np.abs(values).mean(), np.quantile(values, 0.93))) if values.size else 0
 
 
-def _walls(run: Run, snapshot: Snapshot, distance: Array) -> Mesh:
+def _walls(run: Run, snapshot: Snapshot, distance: Array, up: str) -> Mesh:
     walls = contour(snapshot, -distance, 0, np.nan)
     if has_inverted_body(run):
         # A pipe or a tank would hide its flow, so the walls on the camera's side are left out.
-        near = walls.normals @ ahead(is_tall(snapshot)) > 0
+        near = walls.normals @ line_of_sight(up) > 0
         return replace(walls, triangles=walls.triangles[~near[walls.triangles].all(1)])
     return walls
 
 
 def vortex_frames(run: Run, snapshots: Sequence[Snapshot], choices: Choices) -> list[Frame]:
-    """Coloured by the speed."""
+    """Returns a frame of the vortices in each snapshot, coloured by the speed."""
     last = snapshots[-1]
+    up = upward_axis(run, last)
     snapshots = [snapshot._thinned(MOST_CELLS) for snapshot in snapshots]
     if (step := snapshots[-1]._window[0].step) > 1:
         warn(f"{run.folder}: the vortices are drawn from one cell in {step} along each axis.")
@@ -59,11 +60,11 @@ def vortex_frames(run: Run, snapshots: Sequence[Snapshot], choices: Choices) -> 
             return contour(snapshot, strength, level, speed)
         # A body that turns would count as a vortex.
         vortices = contour(snapshot, np.where(distance > 0, strength, 0), level, speed)
-        return joined([vortices, _walls(run, snapshot, distance)])
+        return joined([vortices, _walls(run, snapshot, distance, up)])
 
     titles = [f"vortices at {name} = {level:g}, t = {s.time:.5g}" for s in snapshots]
     label = "|velocity|" if "velocity" in last else ""
-    return scene_frames(titles, mesh_of, label, choices.limits, is_tall(last))
+    return scene_frames(titles, mesh_of, label, choices.limits, up)
 
 
 def isosurfaces(run: Run) -> dict[str, list[tuple[Path, float]]]:
@@ -79,7 +80,7 @@ def _timed(folder: Path) -> dict[str, list[tuple[Path, float]]]:
 
 
 def isosurface_frames(run: Run, name: str, files: Sequence[tuple[Path, float]]) -> list[Frame]:
-    """With the bodies from output.surfaces, as they were at the nearest time."""
+    """Returns a frame for each file, with the bodies from output.surfaces at the nearest time."""
     bodies = _timed(run.folder / "surfaces")
 
     def walls(n: int) -> list[Path]:
@@ -102,4 +103,6 @@ def isosurface_frames(run: Run, name: str, files: Sequence[tuple[Path, float]]) 
     flat = False
     with suppress(OutputError):
         flat = dimensions(run) == 2
-    return outline_frames(titles, lines_of) if flat else scene_frames(titles, mesh_of)
+    if flat:
+        return outline_frames(titles, lines_of)
+    return scene_frames(titles, mesh_of, up=stated_up(run) or "y")

@@ -11,7 +11,7 @@ from ._types import Table
 
 
 def read_table(path: Path, key: str) -> Table:
-    """The columns by name. `key` is one that the header must have."""
+    """Returns the columns by name. The header must have a column named `key`."""
     values = array("d")
     damaged = []
     with reading(path), path.open(encoding="utf-8-sig", errors="replace") as file:
