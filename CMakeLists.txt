@@ -7,6 +7,7 @@ option(NUPHAR_MPI "Use MPI if there is one" ON)
 option(NUPHAR_VTK "Use VTK, for isosurfaces, if there is one" ON)
 option(NUPHAR_TESTS "Build the tests, which needs GoogleTest" OFF)
 option(NUPHAR_WERROR "Treat compiler warnings as errors" OFF)
+option(NUPHAR_UNITY "Compile the host sources of each folder as one file, which is quicker" ON)
 set(NUPHAR_CPU_ARCH native CACHE STRING "The processor to build for, as after -march=")
 set(NUPHAR_CUDA_ARCH "" CACHE STRING "Compute capability, as in 90 [this machine's GPU, else 90]")
 if(DEFINED ENV{NUPHAR_DEPS})
@@ -64,18 +65,17 @@ target_link_libraries(nuphar_kernels PRIVATE nuphar_stencils)
 
 target_include_directories(nuphar_headers INTERFACE include src "${generated}")
 file(GLOB host_sources CONFIGURE_DEPENDS src/*/*.cpp)
-list(REMOVE_ITEM host_sources ${kernel_sources} "${PROJECT_SOURCE_DIR}/src/cli/main.cpp")
-add_library(nuphar_host OBJECT ${host_sources})
-target_link_libraries(nuphar_host PRIVATE nuphar_headers)
-nuphar_cache(nuphar_host)
-set_source_files_properties(src/parallel/mpi.cpp src/io/cut_box.cpp src/io/gzip.cpp src/io/hdf5.cpp
-  src/io/png.cpp
-  PROPERTIES COMPILE_OPTIONS "${linked_options}")
-# These run once, or once a step. A high level of optimisation would double their time to compile.
+# The program's own code runs once, or once a step, and needs little optimisation.
 file(GLOB app_sources src/case/*.cpp src/cli/*.cpp src/output/*.cpp src/run/*.cpp)
-set_source_files_properties(${app_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+list(REMOVE_ITEM host_sources ${kernel_sources} ${app_sources})
+list(FILTER app_sources EXCLUDE REGEX "/main\\.cpp$")
+nuphar_host_objects(nuphar_host -O3 ${host_sources})
+nuphar_host_objects(nuphar_app -O1 ${app_sources})
+set_source_files_properties(src/parallel/mpi.cpp src/io/cut_box.cpp src/io/gzip.cpp src/io/hdf5.cpp
+  src/io/png.cpp PROPERTIES COMPILE_OPTIONS "${linked_options}")
 
-add_library(nuphar STATIC $<TARGET_OBJECTS:nuphar_kernels> $<TARGET_OBJECTS:nuphar_host>)
+add_library(nuphar STATIC $<TARGET_OBJECTS:nuphar_kernels> $<TARGET_OBJECTS:nuphar_host>
+            $<TARGET_OBJECTS:nuphar_app>)
 target_link_libraries(nuphar PUBLIC nuphar_stencils PRIVATE ${linked_libraries})
 add_library(nuphar::nuphar ALIAS nuphar)
 

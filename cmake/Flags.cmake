@@ -3,8 +3,13 @@
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${NUPHAR_WERROR}>:-Werror>)
-# With no build type, as a parent project may have, the solver would be a hundred times slower.
-add_compile_options($<$<CONFIG:>:-O3>)
+# A target's property NUPHAR_LEVEL sets how hard it is optimised. Under nvcc the level applies only to
+# the host's code, which does little but launch kernels, and -O3 would double the time to compile.
+# A parent project may have no build type, and the solver would then be a hundred times slower.
+string(REPLACE "-O3" "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(level $<TARGET_PROPERTY:NUPHAR_LEVEL>)
+set(level $<IF:$<BOOL:${level}>,${level},$<IF:$<BOOL:${NUPHAR_CUDA}>,-O1,-O3>>)
+add_compile_options($<$<OR:$<CONFIG:Release>,$<CONFIG:>>:${level}>)
 add_compile_definitions($<$<CONFIG:>:NDEBUG>)
 
 add_library(nuphar_stencils INTERFACE)
@@ -34,12 +39,21 @@ elseif(NOT kokkos_has_other_gpu)
   endif()
 endif()
 
-# Kokkos's launcher of nvcc lets ccache have only the targets without kernels. Those come out the same
-# for both back ends, and so are compiled once.
+# Adds an object library of code without kernels. It comes out the same for both back ends, so ccache
+# compiles it once; Kokkos's launcher of nvcc keeps ccache from the other targets. Most of its time
+# goes on the standard headers, so the sources of each folder are compiled as one file.
 find_program(NUPHAR_CCACHE ccache)
-function(nuphar_cache)
+function(nuphar_host_objects target level)
+  add_library(${target} OBJECT ${ARGN})
+  target_link_libraries(${target} PRIVATE nuphar_headers)
+  set_target_properties(${target} PROPERTIES NUPHAR_LEVEL ${level} UNITY_BUILD ${NUPHAR_UNITY}
+                        UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    string(REGEX MATCH "([^/]+)/[^/]+$" unused "${source}")
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+  endforeach()
   if(NUPHAR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set_target_properties(${ARGN} PROPERTIES CXX_COMPILER_LAUNCHER "${NUPHAR_CCACHE}")
+    set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${NUPHAR_CCACHE}")
   endif()
 endfunction()
 if(NUPHAR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT NUPHAR_CUDA)

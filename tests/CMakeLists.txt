@@ -14,11 +14,9 @@ target_link_libraries(nuphar_kernel_tests PRIVATE nuphar_stencils GTest::gtest)
 
 file(GLOB host_tests CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
-add_library(nuphar_host_tests OBJECT ${host_tests})
+nuphar_host_objects(nuphar_host_tests -O1 ${host_tests})
 target_include_directories(nuphar_host_tests PRIVATE .)
-target_compile_options(nuphar_host_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-nuphar_cache(nuphar_host_tests)
-target_link_libraries(nuphar_host_tests PRIVATE nuphar_headers GTest::gtest)
+target_link_libraries(nuphar_host_tests PRIVATE GTest::gtest)
 
 add_executable(nuphar_tests $<TARGET_OBJECTS:nuphar_kernel_tests> $<TARGET_OBJECTS:nuphar_host_tests>)
 target_link_libraries(nuphar_tests PRIVATE nuphar GTest::gtest)

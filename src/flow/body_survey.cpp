@@ -58,7 +58,7 @@ double peak_deformation_speed(Setup const& setup, SolidMask const& mask, int bod
     HostScene later = scene;
     for (std::size_t k = 0; k < times.size() && wall.piece >= 0; ++k) {
       later.time = times[k];
-      peak = max(peak, norm(later.flex_velocity(wall)));
+      peak = max(peak, norm(later.deformation_velocity(wall)));
     }
   }
   return peak;

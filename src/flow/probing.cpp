@@ -46,7 +46,7 @@ void Probing::add_site(Vec3 const& x) {
   Pose const& pose = flow_.bodies().poses()[scene.pieces[wall.piece].body];
   sites_.push_back(
       {places_.size(), true, max(wall.distance / h, 0.0), wall.normal,
-       pose.velocity_at(wall.arm - wall.distance * wall.normal) + scene.flex_velocity(wall),
+       pose.velocity_at(wall.arm - wall.distance * wall.normal) + scene.deformation_velocity(wall),
        pose.spin});
   places_.insert(places_.end(), places.values, places.values + 3);
 }

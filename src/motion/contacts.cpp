@@ -34,7 +34,7 @@ std::vector<Contact> find_contacts(Arrangement const& arrangement, std::vector<B
   auto const add = [&](int other, Vec3 const& arm, Wall const& wall) {
     if (!(wall.distance < reach)) return;
     Vec3 const& n = wall.normal;
-    Vec3 const deformation = other < 0 ? Vec3{} : scene.flex_velocity(wall);
+    Vec3 const deformation = other < 0 ? Vec3{} : scene.deformation_velocity(wall);
     contacts.push_back({body, other, wall.distance, joined(n, radius > 0 ? Vec3{} : cross(arm, n)),
                         -joined(n, cross(wall.arm, n)), dot(deformation, n)});
   };

@@ -10,3 +10,14 @@ target_compile_options(nuphar_stencils INTERFACE $<$<CONFIG:Debug>:-O1>)
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE nuphar::nuphar)
+
+# The library has the portable loops here, so the tuned ones for a CPU get tests of their own.
+set(tests "${nuphar_SOURCE_DIR}/tests")
+add_executable(tuned_tests "${tests}/exec/loops_test.cpp" "${tests}/grid/fluxes_test.cpp"
+               "${tests}/support/main.cpp")
+if(NOT TARGET GTest::gtest)
+  find_package(GTest REQUIRED)
+endif()
+target_include_directories(tuned_tests PRIVATE "${tests}")
+target_compile_options(tuned_tests PRIVATE -UNUPHAR_PORTABLE)
+target_link_libraries(tuned_tests PRIVATE nuphar::nuphar GTest::gtest)

@@ -189,7 +189,7 @@ class BandStore {
             if (abs(d) < 1) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
             band.nearest(I, j) = {body, d <= -wall_depth, converted<T>(wall.arm)};
             if (!needs.deforms) continue;
-            Deformation const deformation = scene.deformation(
+            Deformation const deformation = scene.copy().deformation(
                 plain, values_of(poses[body].velocity), values_of(poses[body].spin), needs.since);
             band.deformation(I, j) = {converted<Real<T>>(resized<D>(deformation.velocity)),
                                       Real<T>(deformation.acceleration[j])};

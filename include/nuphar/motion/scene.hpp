@@ -76,6 +76,11 @@ struct Scene {
         grid, [&](Vec3 const& y) { return closest(y, infinity, neighbours); }, wall, x, 1);
   }
 
+  /// A kernel that seldom calls a function that is not inlined should call it on a copy. The call
+  /// needs the scene's address, and if that were a capture's, every thread on a GPU would start by
+  /// copying all of the kernel's captures to slow memory.
+  NUPHAR_INLINE Scene copy() const { return *this; }
+
   /// Returns the same as `nearest`. In the common case that only a single simple primitive is
   /// nearby, it makes no function calls, which are slow on a GPU.
   NUPHAR_INLINE Wall nearest_inlined(Vec3 const& x, double limit) const {
@@ -93,12 +98,12 @@ struct Scene {
     Term const& term = code.terms[piece.first_term];
     if (count > 1 || piece.terms > 1 || piece.slender || term.transforms > 0 ||
         term.primitive.kind >= Primitive::Kind::polygon) {
-      return nearest(x, limit);
+      return copy().nearest(x, limit);
     }
     Wall const wall = nearest_image(only, x, [&](Vec3 const& y) {
       return Facet{normalised(term.primitive.exact(y)), piece.first_term};
     });
-    if (is_flat(wall) && wall.distance <= flush_gap * grid.spacing) return nearest(x, limit);
+    if (is_flat(wall) && wall.distance <= flush_gap * grid.spacing) return copy().nearest(x, limit);
     return piece.sign * wall.distance >= limit ? none : inverted(piece, wall);
   }
 
@@ -141,7 +146,7 @@ struct Scene {
   }
 
   /// Returns the velocity of the solid at a wall that is due to the body's change of shape.
-  NUPHAR_INLINE Vec3 flex_velocity(Wall const& wall) const {
+  NUPHAR_INLINE Vec3 deformation_velocity(Wall const& wall) const {
     return deformation(wall, {}, {}, time).velocity;
   }
 
@@ -183,14 +188,14 @@ struct Scene {
     Piece const& piece = pieces[n];
     double const h = grid.spacing;
     double const radius = cells * sqrt(1.0 * dimensions) / 2;
-    double const dilatation = piece.slender ? thinnest_wall / 2 : 0;
+    double const thickening = piece.slender ? thinnest_wall / 2 : 0;
     Vec3 const middle = middle_of(lowest, cells);
-    double const clear = gap(piece.box, middle) / h - radius - dilatation;
+    double const clear = gap(piece.box, middle) / h - radius - thickening;
     if (clear >= wall_reach) return {clear, infinity};
     Vec<double, 2> bounds{infinity, -infinity};
     if (!piece.rough) {
       double const d = piece.sign * surface_of(n, middle).distance / h;
-      if (abs(d) > radius + wall_depth) return {d - radius - dilatation, d + radius};
+      if (abs(d) > radius + wall_depth) return {d - radius - thickening, d + radius};
     }
     // The distance is sampled at the centres of the cube's octants. A rough distance is sampled at
     // three points along each axis instead: both ends and the middle.
@@ -204,7 +209,7 @@ struct Scene {
       bounds = {min(bounds[0], d), max(bounds[1], d)};
     }
     double const slack = piece.rough ? radius : radius / 2;
-    return {bounds[0] - slack - dilatation, bounds[1] + slack};
+    return {bounds[0] - slack - thickening, bounds[1] + slack};
   }
 
   /// Returns whether a tile may have cells inside a body, or within `wall_reach` cells of one.
@@ -212,7 +217,7 @@ struct Scene {
     Index<3> const lowest = int{tile_edge} * tile;
     bool found = false;
     each_near(middle_of(lowest, tile_edge),
-              [&](int n) { found = found || range(n, lowest, tile_edge)[0] < wall_reach; });
+              [&](int n) { found = found || copy().range(n, lowest, tile_edge)[0] < wall_reach; });
     return found;
   }
 
@@ -237,8 +242,8 @@ struct Scene {
     each_near(x, [&](int n) {
       double const clear = gap(pieces[n].box, x);
       if (clear < wall_depth * grid.spacing) ++neighbours;
-      double const dilatation = pieces[n].slender ? thinnest_wall / 2 * grid.spacing : 0;
-      if (clear > max(wall.distance, 0.0) + dilatation || std::isnan(wall.distance)) return;
+      double const thickening = pieces[n].slender ? thinnest_wall / 2 * grid.spacing : 0;
+      if (clear > max(wall.distance, 0.0) + thickening || std::isnan(wall.distance)) return;
       Wall const own = wall_of(n, x);
       if (!(own.distance >= wall.distance)) wall = own;
     });

@@ -58,9 +58,9 @@ detail::Extension<detail::Hook::motion, Path> with_motion(std::string const& bod
 /// Sets the velocity on a side that is an inflow or a wall. The first argument names the side, such
 /// as "xmin", and velocity(x, t) returns a Vec. Both kernels and the host call the closure.
 template <class Velocity>
-detail::Extension<detail::Hook::boundary, Velocity> with_boundary(std::string const& face,
+detail::Extension<detail::Hook::boundary, Velocity> with_boundary(std::string const& side,
                                                                   Velocity const& velocity) {
-  return {face, velocity};
+  return {side, velocity};
 }
 
 /// Adds a field with this name to the snapshots. formula(flow, I) returns its value in cell I,
