@@ -5,8 +5,8 @@
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/parallel/context.hpp"
-#include "parallel/channel.hpp"
 #include "parallel/launcher.hpp"
+#include "parallel/operations.hpp"
 
 namespace nuphar::detail {
 namespace {

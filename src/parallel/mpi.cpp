@@ -1,8 +1,8 @@
 // The communicator of several ranks. No call here blocks inside MPI once the ranks have joined, so
 // a rank that is waiting can still see another rank's notice of a failure.
 #include "nuphar/core/error.hpp"
-#include "parallel/channel.hpp"
 #include "parallel/launcher.hpp"
+#include "parallel/operations.hpp"
 
 #ifdef NUPHAR_MPI
 
@@ -12,14 +12,9 @@
 #endif
 #include <sched.h>
 
-#include <algorithm>
-#include <atomic>
-#include <cstdio>
 #include <cstring>
-#include <thread>
 
-#include "nuphar/core/reduction.hpp"
-#include "nuphar/core/stopwatch.hpp"
+#include "parallel/mpi_group.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -27,17 +22,11 @@ namespace {
 /// After a notice of failure, a rank waits this many seconds more. It may be about to meet the same
 /// failure itself.
 constexpr double grace = 1;
-/// Ranks that take more seconds than this to answer a notice of failure are aborted.
-constexpr double patience = 30;
 
 constexpr std::size_t most_bytes = std::size_t{1} << 30;
 
 bool started_mpi = false;
 std::atomic<int> living_runtimes = 0;
-/// Whether a failure has left messages that will never complete. MPI must then not be finalised.
-std::atomic<bool> abandoned = false;
-
-using Requests = std::vector<MPI_Request>;
 
 bool ask(int (*query)(int*)) {
   int answer = 0;
@@ -45,18 +34,12 @@ bool ask(int (*query)(int*)) {
   return answer != 0;
 }
 
-bool is_usable() { return ask(MPI_Initialized) && !ask(MPI_Finalized) && !abandoned; }
+bool is_usable() { return ask(MPI_Initialized) && !ask(MPI_Finalized); }
 
 bool thread_may_call() {
   int level = 0;
   MPI_Query_thread(&level);
   return level >= MPI_THREAD_SERIALIZED || ask(MPI_Is_thread_main);
-}
-
-bool is_complete(Requests& requests) {
-  int done = 0;
-  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
-  return done != 0;
 }
 
 /// MPI cannot start twice, so it runs until the process exits, and later Runtimes can use it too.
@@ -102,112 +85,85 @@ LocalRanks find_local_ranks(MPI_Comm all) {
   return local;
 }
 
-/// A value of a mixed reduction, with its place in a Reduction<2, 1>: 0 to add, 1 for the maximum.
-struct Ruled {
-  double value;
-  double rule;
-};
-
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
-void join_ruled(void* from, void* into, int* length, MPI_Datatype* /*type*/) {
-  for (int n = 0; n < *length; ++n) {
-    Ruled& total = static_cast<Ruled*>(into)[n];
-    total.value = Reduction<2, 1>::join(static_cast<int>(total.rule), total.value,
-                                        static_cast<Ruled*>(from)[n].value);
-  }
+std::shared_ptr<MpiGroup> new_group(MPI_Comm ranks) {
+  return {new MpiGroup(ranks), [](MpiGroup* group) {
+            if (is_usable() && thread_may_call()) group->free();
+            delete group;
+          }};
 }
-
-/// What a Runtime's communicator and all its duplicates share.
-struct Group {
-  MPI_Comm notices;
-  MPI_Datatype ruled_value;
-  MPI_Op join_by_rule;
-  std::atomic<bool> runtime_ended = false;
-
-  explicit Group(MPI_Comm ranks) {
-    MPI_Comm_dup(ranks, &notices);
-    MPI_Type_contiguous(2, MPI_DOUBLE, &ruled_value);
-    MPI_Type_commit(&ruled_value);
-    MPI_Op_create(join_ruled, 1, &join_by_rule);
-  }
-
-  ~Group() {
-    if (!is_usable() || !thread_may_call()) return;
-    MPI_Comm_free(&notices);
-    MPI_Type_free(&ruled_value);
-    MPI_Op_free(&join_by_rule);
-  }
-
-  Group(Group const&) = delete;
-  Group& operator=(Group const&) = delete;
-};
 
 class MpiCommunicator final : public Communicator {
  public:
-  explicit MpiCommunicator(MPI_Comm ranks) : group_(std::make_shared<Group>(ranks)) {
-    MPI_Comm_dup(ranks, &work_);
-    MPI_Comm_rank(work_, &rank);
-    MPI_Comm_size(work_, &count);
-    local = find_local_ranks(work_);
+  explicit MpiCommunicator(MPI_Comm ranks)
+      : group_(new_group(ranks)), channel_(group_->open(ranks)) {
+    MPI_Comm_rank(channel_.comm, &rank);
+    MPI_Comm_size(channel_.comm, &count);
+    local = find_local_ranks(channel_.comm);
     ++living_runtimes;
   }
 
-  explicit MpiCommunicator(MpiCommunicator* original)
-      : group_(original->group_), is_duplicate_(true) {
+  explicit MpiCommunicator(MpiCommunicator const* original)
+      : group_(original->group_),
+        channel_(group_->open(original->channel_.comm)),
+        is_duplicate_(true) {
     rank = original->rank;
     count = original->count;
     local = original->local;
-    require_thread();
-    Requests request(1);
-    MPI_Comm_idup(original->work_, &work_, request.data());
-    await(request);
   }
 
   ~MpiCommunicator() override {
-    if (!is_usable() || !thread_may_call()) return;
+    if (!is_duplicate_ || !is_usable() || !thread_may_call()) return;
+    bool const failed = std::uncaught_exceptions() > 0;
     // A Simulation that outlives its Runtime has to tell the other ranks of a failure itself.
-    if (is_duplicate_ && group_->runtime_ended)
-      agree_on_status(std::uncaught_exceptions() > 0 ? failure : 0, nullptr, false);
-    MPI_Comm_free(&work_);
+    if (group_->runtime_ended)
+      group_->agree_on_status(failed ? static_cast<int>(Error::Kind::resources) : 0, nullptr);
+    // After a failure, other ranks may still be waiting on this channel.
+    if (!failed) group_->close(channel_);
   }
 
   std::shared_ptr<Communicator> duplicate() override {
-    return count == 1 ? Communicator::duplicate() : std::make_shared<MpiCommunicator>(this);
+    if (count == 1) return Communicator::duplicate();
+    // Duplicating blocks, so it must wait until all ranks have come this far without a failure.
+    std::uint64_t arrived = 1;
+    add({&arrived, 1});
+    return std::make_shared<MpiCommunicator>(this);
   }
 
   int leave(int status, char const* message) override {
     --living_runtimes;
     group_->runtime_ended = true;
     if (!is_usable()) return Communicator::leave(status, message);
-    int const first = agree_on_status(status, message, false);
+    int const first = group_->agree_on_status(status, message);
     // Where the whole process is Nuphar's, it must not go on as if all had gone well.
-    if (first != 0 && status == 0 && started_mpi) std::exit(first);
+    if (first != 0 && status == 0 && started_mpi) end_process(first);
     return first;
   }
 
   void join(std::span<double> values, std::size_t sums) override {
-    if (sums == values.size()) return all_reduce(values, MPI_DOUBLE, MPI_SUM);
+    if (sums == values.size()) return all_reduce(values, Operation::sum);
     std::vector<Ruled> ruled(values.size());
     for (std::size_t n = 0; n < values.size(); ++n) ruled[n] = {values[n], n < sums ? 0.0 : 1.0};
-    all_reduce(std::span(ruled), group_->ruled_value, group_->join_by_rule);
+    all_reduce(std::span(ruled), Operation::ruled);
     for (std::size_t n = 0; n < values.size(); ++n) values[n] = ruled[n].value;
   }
 
-  void add(std::span<std::uint64_t> values) override { all_reduce(values, MPI_UINT64_T, MPI_SUM); }
-  void merge(std::span<std::byte> bytes) override { all_reduce(bytes, MPI_BYTE, MPI_BOR); }
+  void add(std::span<std::uint64_t> values) override {
+    all_reduce(values, Operation::wrapping_sum);
+  }
+  void merge(std::span<std::byte> bytes) override { all_reduce(bytes, Operation::bitwise_or); }
 
   void post(std::vector<Message> const& outgoing, std::vector<Message> const& incoming) override {
-    auto const start = [&](std::vector<Message> const& messages, auto const& call) {
+    auto const start = [&](std::vector<Message> const& messages, auto const& call, Requests& list) {
       for (auto const& [other, bytes] : messages) {
         require_thread();
         for (std::size_t first = 0; first < bytes.size(); first += most_bytes) {
           call(bytes.data() + first, static_cast<int>(min(most_bytes, bytes.size() - first)),
-               MPI_BYTE, other, 0, work_, &posted_.emplace_back());
+               MPI_BYTE, other, 0, channel_.comm, &list.emplace_back());
         }
       }
     };
-    start(incoming, MPI_Irecv);
-    start(outgoing, MPI_Isend);
+    start(incoming, MPI_Irecv, channel_.receives);
+    start(outgoing, MPI_Isend, channel_.others);
     for (Message const& message : outgoing) {
       ++sent.messages;
       sent.bytes += static_cast<double>(message.bytes.size());
@@ -215,11 +171,29 @@ class MpiCommunicator final : public Communicator {
   }
 
   void deliver() override {
-    if (!posted_.empty()) await(posted_);
+    bool noticed = false;
+    Stopwatch since_notice;
+    for (std::uint64_t spins = 0; !channel_.is_idle(); ++spins) {
+      if (spins < 256) continue;
+      std::this_thread::yield();
+      if (!noticed) {
+        noticed = group_->has_notice_of_failure();
+        since_notice = {};
+      } else if (since_notice.seconds() > grace) {
+        end_process(group_->agree_on_status(0, nullptr, &channel_));
+      }
+    }
+    channel_.reduction_count = 0;
   }
 
  private:
-  static constexpr int failure = static_cast<int>(Error::Kind::resources);
+  /// Ends a rank because another has failed. The other one reports the failure.
+  [[noreturn]] void end_process(int status) const {
+    // The program that started MPI may be using other ranks too, and only an abort ends those.
+    started_mpi ? MPI_Finalize() : MPI_Abort(channel_.comm, status);
+    // MPICH tells its launcher of a proper end from an exit handler, so the handlers must run.
+    std::exit(status);
+  }
 
   static void require_thread() {
     if (is_usable() && thread_may_call()) return;
@@ -232,74 +206,20 @@ class MpiCommunicator final : public Communicator {
   }
 
   template <class T>
-  void all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+  void all_reduce(std::span<T> values, Operation operation) {
     constexpr std::size_t most = most_bytes / sizeof(T);
     for (std::size_t first = 0; first < values.size() && count > 1; first += most) {
       require_thread();
-      Requests request(1);
-      MPI_Iallreduce(MPI_IN_PLACE, &values[first],
-                     static_cast<int>(min(most, values.size() - first)), type, operation, work_,
-                     request.data());
+      group_->start_reduction(channel_, &values[first],
+                              static_cast<int>(min(most, values.size() - first)), operation);
       ++sent.reductions;
-      await(request);
+      deliver();
     }
   }
 
-  void await(Requests& requests) {
-    int noticed = 0;
-    Stopwatch since_notice;
-    for (std::uint64_t spins = 0; !is_complete(requests); ++spins) {
-      if (spins < 256) continue;
-      std::this_thread::yield();
-      if (noticed == 0) {
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, group_->notices, &noticed, MPI_STATUS_IGNORE);
-        since_notice = {};
-      } else if (since_notice.seconds() > grace) {
-        // An exception would free buffers that MPI still holds, so the job has to end here. The
-        // pause lets the rank that failed print its message.
-        int const status = agree_on_status(0, nullptr, true);
-        std::this_thread::sleep_for(std::chrono::duration<double>(grace));
-        MPI_Abort(work_, status);
-      }
-    }
-    requests.clear();
-  }
-
-  /// Gives the status of the first rank that failed, or 0. A rank is `stranded` if it was waiting
-  /// for a message from a rank that failed.
-  int agree_on_status(int status, char const* message, bool stranded) {
-    static char const notice = 0;
-    Requests notices;
-    for (int other = 0; other < count && status != 0; ++other)
-      MPI_Isend(&notice, 1, MPI_CHAR, other, 0, group_->notices, &notices.emplace_back());
-    int const own = stranded ? -1 : status;
-    std::vector<int> statuses(count);
-    Requests gathering(1);
-    MPI_Iallgather(&own, 1, MPI_INT, statuses.data(), 1, MPI_INT, group_->notices,
-                   gathering.data());
-    for (Stopwatch const stopwatch; !is_complete(gathering);) {
-      std::this_thread::sleep_for(std::chrono::microseconds(100));
-      if (status == 0 || stopwatch.seconds() < patience) continue;
-      print_error(message);
-      MPI_Abort(work_, status);
-    }
-    auto const first = std::ranges::find_if(statuses, [](int other) { return other > 0; });
-    if (first - statuses.begin() == rank) print_error(message);
-    std::fflush(nullptr);
-    std::vector<char> received(count);
-    for (int other = 0; other < count; ++other) {
-      if (statuses[other] <= 0) continue;
-      MPI_Irecv(&received[other], 1, MPI_CHAR, other, 0, group_->notices, &notices.emplace_back());
-    }
-    while (!is_complete(notices)) std::this_thread::yield();
-    if (std::ranges::count(statuses, -1) > 0) abandoned = true;
-    return first == statuses.end() ? 0 : *first;
-  }
-
-  std::shared_ptr<Group> group_;
+  std::shared_ptr<MpiGroup> group_;
+  Channel& channel_;
   bool is_duplicate_ = false;
-  MPI_Comm work_ = MPI_COMM_NULL;
-  Requests posted_;
 };
 
 }  // namespace

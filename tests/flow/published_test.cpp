@@ -63,9 +63,10 @@ SLOW_TEST(Published, CylinderInAChannelInSingleAtAnyStep) {
 }
 
 // The first Fourier mode of the force, in the form of Morison's equation (Dütsch and others, 1998).
+// Published drag coefficients range from 2.09 to 2.18. A narrower domain would raise the drag.
 SLOW_TEST(Published, OscillatingCylinder) {
   Trial trial(R"toml(
-    domain = { min = [-6, -6], max = [6, 6], spacing = "1/24" }
+    domain = { min = [-8, -8], max = [8, 8], spacing = "1/24" }
     fluid.viscosity = 0.01
     body = [{ name = "a", shape = "circle", radius = 0.5, position = ["-2.5/pi*sin(0.4*pi*t)", 0] }]
     time.end = 15

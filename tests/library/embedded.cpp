@@ -51,6 +51,14 @@ void outlive() {
   print_drag(*flow);
 }
 
+/// The last rank fails while the others wait for its ghosts.
+void one_fails() {
+  Runtime const runtime;
+  auto const flow = std::make_unique<Flow>(Case::load("cylinder"));
+  if (Runtime::rank() == Runtime::ranks() - 1) throw std::runtime_error("the last rank gives up");
+  flow->step();
+}
+
 void own_kokkos() {
   Kokkos::initialize();
   Runtime const runtime;
@@ -118,16 +126,15 @@ void threads() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  std::map<std::string, void (*)()> orders{{"twice", twice},
-                                           {"outlive", outlive},
-                                           {"own-kokkos", own_kokkos},
-                                           {"no-runtime", no_runtime},
-                                           {"environment", environment}};
+  std::map<std::string, void (*)()> orders{
+      {"twice", twice},           {"outlive", outlive},       {"one-fails", one_fails},
+      {"own-kokkos", own_kokkos}, {"no-runtime", no_runtime}, {"environment", environment}};
 #ifdef NUPHAR_MPI
   orders.insert({{"own-mpi", own_mpi}, {"some-ranks", some_ranks}, {"threads", threads}});
 #endif
   orders.at(argv[argc - 1])();
 } catch (std::exception const& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
-  return 2;
+  auto const* const known = dynamic_cast<Error const*>(&error);
+  return static_cast<int>(known != nullptr ? known->kind() : Error::Kind::resources);
 }

@@ -36,6 +36,10 @@ class Embedded(Runs):
         self.assertEqual(self.printed("environment").split()[0], "same")
 
     @needs_mpi
+    def test_a_failure_on_one_rank_ends_all(self):
+        self.assertIn("the last rank gives up", self.printed("one-fails", 3, status=4))
+
+    @needs_mpi
     def test_several_ranks_need_a_runtime(self):
         self.assertIn("no nuphar::Runtime", self.printed("no-runtime", 2, status=2))
 

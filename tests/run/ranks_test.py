@@ -80,7 +80,8 @@ class Ranks(Runs):
         self.assertLess(self.history("1")["max_divergence"].max(), 1e-5)
 
     def test_tasks_can_do_without_mpi(self):
-        each = f'NUPHAR_MPI=0 "{PROGRAM}" run in.toml --steps 2 --out "$OMPI_COMM_WORLD_RANK"'
+        rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
+        each = f'NUPHAR_MPI=0 "{PROGRAM}" run in.toml --steps 2 --out "{rank}"'
         self.finish(self.start([*launcher(2), "sh", "-c", each]))
         self.assertEqual([self.summary(out)["ranks"] for out in "01"], [1, 1])
 
