@@ -21,9 +21,9 @@ constexpr Vec3 solid{70, 70, 74};
 constexpr Vec3 not_finite{255, 0, 255};
 
 /// One component of a quantity on the plane. On a large grid it is averaged over squares of cells.
-class Image {
+class Picture {
  public:
-  Image(PreviewPlane const& cut, AnyFlow& flow, Item item, int component) {
+  Picture(PreviewPlane const& cut, AnyFlow& flow, Item item, int component) {
     auto const size = cut.seen(cut.cells.grid_size);
     int const edge = max(static_cast<int>(max(size[0], size[1]) / longest_edge), 1);
     squares_ = {{}, {divide_up(size[0], edge), divide_up(size[1], edge)}};
@@ -58,7 +58,7 @@ class Image {
 };
 
 /// Returns the vorticity at which the colour scale ends. Thin boundary layers go beyond it.
-double full_scale(Image const& vorticity, Image const& distance) {
+double full_scale(Picture const& vorticity, Picture const& distance) {
   std::vector<double> sizes{0};
   for (std::size_t n = 0; n < vorticity.values().size(); ++n) {
     double const size = abs(vorticity.values()[n]);
@@ -80,8 +80,8 @@ Vec3 colour(double share) {
 void write_preview(std::filesystem::path const& path, Setup const& setup, AnyFlow& flow) {
   Grid<3> const& grid = setup.grid;
   PreviewPlane const cut = preview_plane(setup, flow.bodies().arrangement());
-  Image const vorticity(cut, flow, Quantity::vorticity, cut.axes[2]);
-  Image const distance(cut, flow, Quantity::distance, 0);
+  Picture const vorticity(cut, flow, Quantity::vorticity, cut.axes[2]);
+  Picture const distance(cut, flow, Quantity::distance, 0);
   as_root([&] {
     // The third axis points at the viewer if the three are in cyclic order.
     double const scale =
