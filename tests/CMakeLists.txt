@@ -16,6 +16,7 @@ file(GLOB host_tests CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
 nuphar_host_objects(nuphar_host_tests -O1 ${host_tests})
 target_include_directories(nuphar_host_tests PRIVATE .)
+set_source_files_properties(run/host_program_test.cpp PROPERTIES COMPILE_OPTIONS "${linked_options}")
 target_link_libraries(nuphar_host_tests PRIVATE GTest::gtest)
 
 add_executable(nuphar_tests $<TARGET_OBJECTS:nuphar_kernel_tests> $<TARGET_OBJECTS:nuphar_host_tests>)

@@ -13,7 +13,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// HH:MM:SS, with any days before it as Slurm writes them.
+/// Converts a time in one of the forms HH:MM:SS and DAYS-HH:MM:SS, as Slurm writes them.
 double seconds_in(std::string const& text) {
   std::array<unsigned, 4> n{};
   int length = 0;
@@ -24,7 +24,7 @@ double seconds_in(std::string const& text) {
       std::sscanf(rest.c_str(), "%9u:%9u:%9u%n", &n[1], &n[2], &n[3], &length) != 3 ||
       length != std::ssize(rest) || max(n[2], n[3]) > 59) {
     throw CLI::ValidationError("--walltime",
-                               "'" + text + "' is no time. Write HH:MM:SS, as in 11:45:00.");
+                               "'" + text + "' is not a time. Write HH:MM:SS, as in 11:45:00.");
   }
   return ((24.0 * (has_days ? n[0] : 0) + n[1]) * 60 + n[2]) * 60 + n[3];
 }
@@ -35,7 +35,7 @@ void add_run_flags(CLI::App& app, RunOptions& options, bool is_flow) {
       app.add_flag("--resume", options.resume, "Go on from the folder's checkpoint");
   app.add_flag("--overwrite", options.overwrite, "Replace the results in the folder")
       ->excludes(resume);
-  app.add_option("--walltime", "Stop with a checkpoint after so long")
+  app.add_option("--walltime", "Stop with a checkpoint after this much time")
       ->type_name("HH:MM:SS")
       ->each([&options](std::string const& text) { options.walltime = seconds_in(text); });
   if (!is_flow) return;
@@ -48,7 +48,7 @@ CLI::App* add_case_command(CLI::App& app, std::string const& name, std::string c
                            CaseOptions& which) {
   CLI::App* const command = app.add_subcommand(name, description);
   command->add_option("case", which.name, "A TOML file, or a bundled case's name")->required();
-  // Into a vector of strings, CLI11 would split a value such as [1,2].
+  // The values come one by one, since CLI11 would split one such as [1,2] to fill a vector.
   command->add_option("--set", "Override a key, as in parameters.Re=200; repeatable")
       ->type_name("KEY=VALUE")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)

@@ -4,7 +4,7 @@ namespace nuphar::detail {
 
 void Background::add(std::size_t bytes, std::function<void()> job) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return held_ <= room_ || failure_; });
+  changed_.wait(lock, [&] { return held_ <= capacity_ || failure_; });
   if (failure_) std::rethrow_exception(failure_);
   held_ += bytes;
   jobs_.emplace_back(bytes, std::move(job));

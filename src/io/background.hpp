@@ -8,13 +8,14 @@
 
 namespace nuphar::detail {
 
-/// A thread that does jobs in their order. A job's exception comes out of a later call.
+/// A thread that does jobs in the order in which they were added. If a job throws, the next call of
+/// any function here throws the same exception.
 class Background {
  public:
-  /// `room` bounds the bytes that waiting jobs hold.
-  explicit Background(std::size_t room) : room_(room) {}
+  /// `capacity` limits the bytes of memory that waiting jobs may hold.
+  explicit Background(std::size_t capacity) : capacity_(capacity) {}
 
-  /// Waits only if there is no room.
+  /// Adds a job that holds so many bytes. It waits only while the capacity is used up.
   void add(std::size_t bytes, std::function<void()> job);
 
   bool is_busy();
@@ -23,7 +24,7 @@ class Background {
  private:
   void serve(std::stop_token const& stop);
 
-  std::size_t room_;
+  std::size_t capacity_;
   std::size_t held_ = 0;
   std::deque<std::pair<std::size_t, std::function<void()>>> jobs_;
   std::exception_ptr failure_;

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/hdf5.hpp"
 #include "io/shared_file.hpp"
+#include "io/whole_rows.hpp"
 #include "nuphar/core/hash.hpp"
 #include "nuphar/parallel/partition.hpp"
 #include "nuphar/version.hpp"
@@ -12,6 +15,10 @@ namespace nuphar::detail {
 namespace {
 
 using Shape = Hdf5File::Shape;
+
+/// A run's checkpoint is recognised by its name alone. The user may put another copy in its place,
+/// and --overwrite must replace a damaged one.
+constexpr FileOptions checkpoint_options{.fixed_bytes = 0};
 
 template <class Unit>
 std::uint64_t checksum_of(std::span<std::byte const> values, std::uint64_t first) {
@@ -24,7 +31,7 @@ std::uint64_t checksum_of(std::span<std::byte const> values, std::uint64_t first
   return total;
 }
 
-/// The same for a box of one component of a dataset, in which each cell has the same words.
+/// What a box of one component of a field adds to the checksum of the field's dataset.
 std::uint64_t checksum(std::span<std::byte const> values, Word word, Region<3> const& whole,
                        int component, Region<3> const& box) {
   std::int64_t const bytes = std::ssize(values) / box.size();
@@ -37,7 +44,7 @@ std::uint64_t checksum(std::span<std::byte const> values, Word word, Region<3> c
   return total;
 }
 
-/// A place or a size in a field's dataset.
+/// Turns a cell's index, or the size of a box, into the same along the axes of a field's dataset.
 Shape in_dataset(int component, Index<3> const& I, std::int64_t words = 1) {
   return {component, I[2], I[1], I[0] * words};
 }
@@ -55,7 +62,7 @@ std::string described(Shape const& shape, Word word) {
   return fmt::format("{} values of {} bytes", fmt::join(shape, " x "), static_cast<int>(word));
 }
 
-/// Notes all entries, and then writes them.
+/// Collects the entries of a checkpoint, and then writes them all.
 class Writer final : public Archive {
  public:
   bool reads() const override { return false; }
@@ -67,26 +74,28 @@ class Writer final : public Archive {
     if (is_root()) records_.push_back({name, word, values});
   }
 
-  void write(std::filesystem::path const& path) const {
-    SharedFile file(path, [&](std::filesystem::path const& part) { return lay_out(part); });
+  void write(WrittenFiles& files, std::filesystem::path const& path) const {
+    SharedFile file(files, path, checkpoint_options,
+                    [&](std::filesystem::path const& part) { return lay_out(part); });
     std::vector<std::uint64_t> sums(fields_.size());
     std::size_t array = 0;
     for (std::size_t n = 0; n < fields_.size(); ++n) {
       RawField const& field = fields_[n].second;
       Region<3> const whole = field.padded(field.cells());
       for (int c = 0; c < field.components; ++c, ++array) {
-        each_slab(share_of(whole), [&](Region<3> const& box) {
-          auto const values = field.read(box, c);
-          sums[n] += checksum(values, field.word, whole, c, box);
-          file.put(array, whole, box, values);
-        });
+        gather_rows(
+            share_of(whole), [&](Region<3> const& box) { return field.read(box, c); },
+            [&](Region<3> const& box, std::vector<std::byte> const& values) {
+              sums[n] += checksum(values, field.word, whole, c, box);
+              file.put(array, whole, box, values);
+            });
       }
     }
     file.close();
     add_over_ranks(sums);
     file.commit([&](std::filesystem::path const& part) {
       Hdf5File done(part, Hdf5File::Mode::amend);
-      for (std::size_t n = 0; n < sums.size(); ++n) sign(done, fields_[n].first, sums[n]);
+      for (std::size_t n = 0; n < sums.size(); ++n) store_checksum(done, fields_[n].first, sums[n]);
       done.close();
     });
   }
@@ -98,17 +107,17 @@ class Writer final : public Archive {
     std::vector<std::byte> values;
   };
 
-  static void sign(Hdf5File& file, std::string const& name, std::uint64_t sum) {
-    file.label(name, "checksum", std::vector{static_cast<std::int64_t>(sum)});
+  static void store_checksum(Hdf5File& file, std::string const& name, std::uint64_t sum) {
+    file.set_attribute(name, "checksum", std::vector{static_cast<std::int64_t>(sum)});
   }
 
   std::vector<std::uint64_t> lay_out(std::filesystem::path const& path) const {
     Hdf5File file(path, Hdf5File::Mode::create);
-    file.label("/", "format_version", std::vector<std::int64_t>{checkpoint_format});
-    file.label("/", "nuphar_version", std::string(version));
+    file.set_attribute("/", "format_version", std::vector<std::int64_t>{checkpoint_format});
+    file.set_attribute("/", "nuphar_version", std::string(version));
     for (auto const& [name, word, values] : records_) {
       file.write(name, word, values);
-      sign(file, name, checksum(values, word));
+      store_checksum(file, name, checksum(values, word));
     }
     std::vector<std::uint64_t> offsets;
     for (auto const& [name, field] : fields_) {
@@ -132,23 +141,41 @@ std::uint64_t checksum(std::span<std::byte const> values, Word word, std::int64_
                                                                                           first);
 }
 
-Error damaged(std::filesystem::path const& path, std::string const& sign) {
+Error damaged(std::filesystem::path const& path, std::string const& symptom) {
   return {
       Error::Kind::bad_input,
       fmt::format("{} is damaged: {}. It is left as it is. Put a good copy in its place, or start "
                   "anew with --overwrite.",
-                  path.string(), sign)};
+                  path.string(), symptom)};
 }
 
-void write_checkpoint(std::filesystem::path const& path, Serializer const& serialize) {
+void write_checkpoint(WrittenFiles& files, std::filesystem::path const& path,
+                      Serializer const& serialize) {
   Writer writer;
   serialize(writer);
-  writer.write(path);
+  writer.write(files, path);
+}
+
+void adopt_checkpoint(WrittenFiles& files, std::filesystem::path const& path) {
+  files.adopt(path, checkpoint_options);
+}
+
+std::optional<std::string> case_in_checkpoint(std::filesystem::path const& path) try {
+  if (!is_taken(path)) return {};
+  Hdf5File const file(path, Hdf5File::Mode::read);
+  if (!file.has_attribute("/", "nuphar_version")) return {};
+  std::string const name = "case/text";
+  if (std::ranges::count(file.names(), name) == 0 || file.shape(name).size() != 1) return "";
+  auto const bytes = file.read(name, {0}, file.shape(name));
+  return std::string(reinterpret_cast<char const*>(bytes.data()), bytes.size());
+} catch (Error const&) {
+  return {};
 }
 
 Checkpoint::Checkpoint(std::filesystem::path path)
     : path_(std::move(path)), file_(std::make_unique<Hdf5File>(path_, Hdf5File::Mode::read)) {
-  if (auto const format = file_->integer("/", "format_version"); format > checkpoint_format) {
+  if (auto const format = file_->integer_attribute("/", "format_version");
+      format > checkpoint_format) {
     throw Error(
         Error::Kind::bad_input,
         fmt::format("{} has format version {}, and this Nuphar reads up to version {}. Use a "
@@ -165,19 +192,19 @@ Checkpoint::~Checkpoint() = default;
 void Checkpoint::verify() const {
   std::vector<std::uint64_t> sums;
   std::int64_t turn = 0;
-  auto const is_own = [&] { return turn++ % rank_count() == this_rank(); };
+  auto const is_my_turn = [&] { return turn++ % rank_count() == this_rank(); };
   for (std::string const& name : names_) {
     Shape const shape = file_->shape(name);
     Word const word = file_->word(name);
     std::uint64_t& sum = sums.emplace_back(0);
     if (shape.size() != 4) {
-      if (is_own()) sum = checksum(file_->read(name, Shape(shape.size()), shape), word);
+      if (is_my_turn()) sum = checksum(file_->read(name, Shape(shape.size()), shape), word);
       continue;
     }
     Region<3> const whole{{}, vec<3>([&](auto j) { return static_cast<int>(shape[3 - j]); })};
     for (int c = 0; c < shape[0]; ++c) {
       each_slab(whole, [&](Region<3> const& box) {
-        if (!is_own()) return;
+        if (!is_my_turn()) return;
         sum += checksum(
             file_->read(name, in_dataset(c, box.lower), in_dataset(1, box.upper - box.lower)), word,
             whole, c, box);
@@ -187,7 +214,7 @@ void Checkpoint::verify() const {
   add_over_ranks(sums);
   auto sum = sums.begin();
   for (std::string const& name : names_) {
-    if (*sum++ != static_cast<std::uint64_t>(file_->integer(name, "checksum")))
+    if (*sum++ != static_cast<std::uint64_t>(file_->integer_attribute(name, "checksum")))
       throw damaged(path_, fmt::format("the checksum of {} is wrong", name));
   }
 }

@@ -8,6 +8,7 @@
 namespace nuphar::detail {
 namespace {
 
+/// The values of an array in a box, or the lengths of its vectors.
 std::vector<double> levels_in(Region<3> const& box, CellArray const& array) {
   auto values = array.values(box);
   if (array.components == 1) return values;
@@ -19,7 +20,7 @@ std::vector<double> levels_in(Region<3> const& box, CellArray const& array) {
   return values;
 }
 
-/// On the root, the corners of all ranks in their order; on the rest, nothing.
+/// The root gets the corners of all ranks, in the order of the ranks. The others get none.
 std::vector<Corner> gathered_at_root(std::vector<Corner> corners) {
   std::vector<std::uint64_t> sizes(rank_count());
   sizes[this_rank()] = corners.size();
@@ -37,9 +38,9 @@ std::vector<Corner> gathered_at_root(std::vector<Corner> corners) {
   return corners;
 }
 
-/// Neighbouring boxes give the same bits for a corner that they share.
+/// Merges equal corners into one point. Neighbouring boxes give a shared corner the same bits.
 PolyData welded(std::vector<Corner> const& corners, Grid<3> const& grid, int dimensions) {
-  PolyData data{.sides = dimensions, .corners = std::vector<std::int64_t>(corners.size())};
+  PolyData data{.corners_each = dimensions, .corners = std::vector<std::int64_t>(corners.size())};
   std::vector<std::size_t> order(corners.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t n) { return std::to_array(corners[n].values); });
@@ -55,13 +56,14 @@ PolyData welded(std::vector<Corner> const& corners, Grid<3> const& grid, int dim
 }  // namespace
 
 PolyData contour(Grid<3> const& grid, int dimensions, CellArray const& array, double level) {
-  Index<3> const onward{1, 1, dimensions - 2};
+  Index<3> const overlap_cells{1, 1, dimensions - 2};
   std::vector<Corner> corners;
-  each_slab(share_of(Region<3>{{}, grid.size - onward, grid.size}), [&](Region<3> const& slab) {
-    Region<3> const box{slab.lower, slab.upper + onward};
-    auto values = levels_in(box, array);
-    cut_box(box, dimensions, values, level, corners);
-  });
+  each_slab(share_of(Region<3>{{}, grid.size - overlap_cells, grid.size}),
+            [&](Region<3> const& slab) {
+              Region<3> const box{slab.lower, slab.upper + overlap_cells};
+              auto values = levels_in(box, array);
+              cut_box(box, dimensions, values, level, corners);
+            });
   return welded(gathered_at_root(std::move(corners)), grid, dimensions);
 }
 

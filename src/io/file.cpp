@@ -17,7 +17,7 @@
 namespace nuphar::detail {
 namespace {
 
-constexpr std::size_t most_text = std::size_t{64} << 20;
+constexpr std::size_t most_text_bytes = std::size_t{64} << 20;
 
 std::optional<std::string> decoded(std::string bytes, char const* encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding);
@@ -52,11 +52,11 @@ Error unreadable(std::filesystem::path const& path, std::string const& reason) {
 std::string read_text(std::filesystem::path const& path) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
-  for (std::string block(1 << 16, '\0'); file && bytes.size() <= most_text;) {
+  for (std::string block(1 << 16, '\0'); file && bytes.size() <= most_text_bytes;) {
     file.read(block.data(), static_cast<std::streamsize>(block.size()));
     bytes.append(block, 0, file.gcount());
   }
-  if (bytes.size() > most_text)
+  if (bytes.size() > most_text_bytes)
     throw unreadable(path, "it is over 64 MiB, the limit for a text file");
   if (!file.eof()) throw unreadable(path, std::strerror(errno));
   auto const text = as_utf8(bytes);
@@ -87,27 +87,28 @@ MappedFile::~MappedFile() {
   if (size_ > 0) munmap(start_, size_);
 }
 
-OutputFile::OutputFile(std::filesystem::path path, Mode mode)
-    : path_(std::move(path)), written_(path_) {
-  if (mode == Mode::whole) written_ += ".part";
+void make_folder_for(std::filesystem::path const& path) {
   std::error_code error;
-  if (path_.has_parent_path()) create_directories(path_.parent_path(), error);
-  errno = error.value();
-  if (!error) file_ = std::fopen(written_.c_str(), mode == Mode::continued ? "abe" : "wbe");
+  if (path.has_parent_path()) create_directories(path.parent_path(), error);
+  if (error) throw unwritable(path, error.message());
+}
+
+OutputFile::OutputFile(std::filesystem::path path, Mode mode)
+    : path_(std::move(path)),
+      file_(std::fopen(path_.c_str(), mode == Mode::append ? "abe" : "wbe")) {
   require(file_ != nullptr);
 }
 
 OutputFile::~OutputFile() {
   if (file_ != nullptr) std::fclose(file_);
-  if (written_ != path_) std::remove(written_.c_str());
 }
 
 void OutputFile::write(void const* bytes, std::size_t count) {
   require(std::fwrite(bytes, 1, count, file_) == count);
 }
 
-void OutputFile::skip_to(std::uint64_t place) {
-  require(fseeko(file_, static_cast<off_t>(place), SEEK_SET) == 0);
+void OutputFile::skip_to(std::uint64_t offset) {
+  require(fseeko(file_, static_cast<off_t>(offset), SEEK_SET) == 0);
 }
 
 void OutputFile::flush() { require(std::fflush(file_) == 0); }
@@ -118,10 +119,7 @@ void OutputFile::sync() {
   require(fsync(fileno(file_)) == 0 || errno == EINVAL);
 }
 
-void OutputFile::close() {
-  require(std::fclose(std::exchange(file_, nullptr)) == 0);
-  require(std::rename(written_.c_str(), path_.c_str()) == 0);
-}
+void OutputFile::close() { require(std::fclose(std::exchange(file_, nullptr)) == 0); }
 
 void OutputFile::require(bool succeeded) const {
   if (!succeeded) throw unwritable(path_, std::strerror(errno));

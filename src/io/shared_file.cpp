@@ -3,88 +3,56 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
-#include <utility>
-
-#include "nuphar/io/file.hpp"
 #include "nuphar/parallel/communicator.hpp"
 
 namespace nuphar::detail {
 
-SharedFile::SharedFile(std::filesystem::path path, LayOut const& lay_out)
-    : path_(std::move(path)), part_(path_.string() + ".part") {
-  as_root([&] {
-    std::error_code error;
-    if (path_.has_parent_path()) create_directories(path_.parent_path(), error);
-    // A rank of a killed run may still have an old one open.
-    unlink(part_.c_str());
-    try {
-      offsets_ = lay_out(part_);
-    } catch (Error const&) {
-      unlink(part_.c_str());
-      throw;
-    }
-  });
+SharedFile::SharedFile(WrittenFiles& files, std::filesystem::path path, FileOptions options,
+                       LayOut const& lay_out)
+    : files_(files), path_(std::move(path)), has_other_writers_(rank_count() > 1) {
+  options.durable = true;
+  as_root([&] { offsets_ = lay_out(files_.begin(path_, options)); });
   offsets_ = from_root(offsets_);
   // Opening the folder makes NFS forget that this name once led to what is now the last whole file.
-  ::close(open(absolute(part_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  file_ = open(part_.c_str(), O_WRONLY | O_CLOEXEC);
-  require(file_ >= 0);
+  Descriptor(absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY).close();
+  file_.emplace(part_of(path_), O_WRONLY);
 }
 
 SharedFile::~SharedFile() {
-  if (file_ >= 0) ::close(file_);
-  if (!committed_) unlink(part_.c_str());
+  // The rank that fails removes the part, since the root may end without running its destructors.
+  if (!committed_) unlink(part_of(path_).c_str());
 }
 
 void SharedFile::put(std::size_t array, Region<3> const& whole, Region<3> const& box,
                      std::span<std::byte const> values) const {
-  std::int64_t const bytes = std::ssize(values) / box.size();
-  // So many cells follow each other in the file.
-  std::int64_t run = box.extent(0);
-  for (int j = 0; j < 2 && box.extent(j) == whole.extent(j); ++j) run *= box.extent(j + 1);
-  for (std::int64_t n = 0; n < box.size(); n += run) {
-    auto rest = values.subspan(n * bytes, run * bytes);
-    auto place = static_cast<off_t>(offsets_[array]) + whole.rank(box.cell(n)) * bytes;
-    while (!rest.empty()) {
-      ssize_t const written = pwrite(file_, rest.data(), rest.size(), place);
-      require(written > 0);
-      rest = rest.subspan(written);
-      place += written;
-    }
+  std::int64_t const cell_bytes = std::ssize(values) / box.size();
+  std::int64_t contiguous_cells = box.extent(0);
+  for (int j = 0; j < 2 && box.extent(j) == whole.extent(j); ++j)
+    contiguous_cells *= box.extent(j + 1);
+  for (std::int64_t n = 0; n < box.size(); n += contiguous_cells) {
+    auto const bytes = values.subspan(n * cell_bytes, contiguous_cells * cell_bytes);
+    std::uint64_t const offset = offsets_[array] + whole.rank(box.cell(n)) * cell_bytes;
+    // Without a lock on these bytes, an NFS client may write back a whole cached page, over another
+    // rank's values. A file system that has no locks is written all the same.
+    bool const locked =
+        has_other_writers_ && set_lock(file_->number(), F_WRLCK, true, offset, bytes.size());
+    file_->write_at(offset, bytes);
+    if (locked) set_lock(file_->number(), F_UNLCK, false, offset, bytes.size());
   }
 }
 
 void SharedFile::close() {
-  require(fsync(file_) == 0 || errno == EINVAL);
-  require(::close(std::exchange(file_, -1)) == 0);
+  file_->sync();
+  file_->close();
 }
 
 void SharedFile::commit(std::function<void(std::filesystem::path const&)> const& amend) {
   wait_for_ranks();
   as_root([&] {
-    if (amend) {
-      amend(part_);
-      sync(part_);
-    }
-    require(std::rename(part_.c_str(), path_.c_str()) == 0);
-    sync(absolute(path_).parent_path());
+    if (amend) amend(part_of(path_));
+    files_.commit(path_);
   });
   committed_ = true;
-}
-
-void SharedFile::sync(std::filesystem::path const& path) const {
-  int const file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  require(file >= 0);
-  int const failure = fsync(file) == 0 ? 0 : errno;
-  ::close(file);
-  errno = failure;
-  require(failure == 0 || failure == EINVAL);
-}
-
-void SharedFile::require(bool succeeded) const {
-  if (!succeeded) throw unwritable(path_, std::strerror(errno));
 }
 
 }  // namespace nuphar::detail

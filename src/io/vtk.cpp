@@ -9,28 +9,12 @@
 namespace nuphar::detail {
 namespace {
 
-std::string escaped(std::string const& text) {
-  std::string xml;
-  for (char const c : text) {
-    bool const markup = c == '<' || c == '>' || c == '&' || c == '"';
-    xml += markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return xml;
-}
-
-std::string opening(char const* type) {
-  return fmt::format(
-      "<?xml version=\"1.0\"?>\n"
-      "<VTKFile type=\"{}\" version=\"1.0\" byte_order=\"{}Endian\" header_type=\"UInt64\">\n",
-      type, std::endian::native == std::endian::little ? "Little" : "Big");
-}
-
 std::string array_tag(char const* type, std::string const& name, int components,
                       std::uint64_t offset) {
   return fmt::format(
       "<DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"appended\" "
       "offset=\"{}\"/>\n",
-      type, escaped(name), components, offset);
+      type, xml_escaped(name), components, offset);
 }
 
 constexpr char const* closing = "\n</AppendedData>\n</VTKFile>\n";
@@ -40,6 +24,22 @@ std::uint64_t bytes_of(Image const& image, CellArray const& array) {
 }
 
 }  // namespace
+
+std::string xml_escaped(std::string const& text) {
+  std::string xml;
+  for (char const c : text) {
+    bool const markup = c == '<' || c == '>' || c == '&' || c == '"';
+    xml += markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return xml;
+}
+
+std::string vtk_opening(char const* type) {
+  return fmt::format(
+      "<?xml version=\"1.0\"?>\n"
+      "<VTKFile type=\"{}\" version=\"1.0\" byte_order=\"{}Endian\" header_type=\"UInt64\">\n",
+      type, std::endian::native == std::endian::little ? "Little" : "Big");
+}
 
 std::string vti_header(Image const& image) {
   Grid<3> const& grid = image.grid;
@@ -55,7 +55,7 @@ std::string vti_header(Image const& image) {
                         array.components, offset);
     offset += sizeof offset + bytes_of(image, array);
   }
-  return opening("ImageData") +
+  return vtk_opening("ImageData") +
          fmt::format(R"(<ImageData WholeExtent="{0}" Origin="{1} {2} {3}" Spacing="{4} {4} {4}">
 <FieldData>
 <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{5}</DataArray>
@@ -72,7 +72,7 @@ _)",
 }
 
 std::vector<std::uint64_t> lay_out_vti(std::filesystem::path const& path, Image const& image) {
-  OutputFile file(path, OutputFile::Mode::growing);
+  OutputFile file(path);
   std::string const header = vti_header(image);
   file.write(header);
   std::vector<std::uint64_t> offsets;
@@ -89,7 +89,7 @@ std::vector<std::uint64_t> lay_out_vti(std::filesystem::path const& path, Image 
   return offsets;
 }
 
-void write_vtp(std::filesystem::path const& path, PolyData const& data) {
+std::string vtp_bytes(PolyData const& data) {
   std::string bytes;
   auto const append = [&](char const* type, std::string const& name, int components,
                           auto const& values) {
@@ -99,17 +99,17 @@ void write_vtp(std::filesystem::path const& path, PolyData const& data) {
     bytes.append(reinterpret_cast<char const*>(values.data()), size);
     return tag;
   };
-  std::vector<std::int64_t> ends(data.corners.size() / data.sides);
+  std::vector<std::int64_t> ends(data.corners.size() / data.corners_each);
   for (std::size_t n = 0; n < ends.size(); ++n)
-    ends[n] = static_cast<std::int64_t>(n + 1) * data.sides;
+    ends[n] = static_cast<std::int64_t>(n + 1) * data.corners_each;
   std::string const points = append("Float64", "Points", 3, data.points);
   std::string cells = append("Int64", "connectivity", 1, data.corners);
   cells += append("Int64", "offsets", 1, ends);
   std::string arrays;
   for (auto const& [name, components, values] : data.arrays)
     arrays += append("Float64", name, components, values);
-  write_text(path, opening("PolyData") +
-                       fmt::format(R"(<PolyData>
+  return vtk_opening("PolyData") +
+         fmt::format(R"(<PolyData>
 <Piece NumberOfPoints="{0}" NumberOf{1}="{2}">
 <Points>
 {3}</Points>
@@ -121,16 +121,9 @@ void write_vtp(std::filesystem::path const& path, PolyData const& data) {
 </PolyData>
 <AppendedData encoding="raw">
 _)",
-                                   data.points.size(), data.sides == 2 ? "Lines" : "Polys",
-                                   ends.size(), points, cells, arrays) +
-                       bytes + closing);
-}
-
-std::string pvd_index(std::vector<TimedFile> const& files) {
-  std::string text = opening("Collection") + "<Collection>\n";
-  for (auto const& [time, file] : files)
-    text += fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time, escaped(file));
-  return text + "</Collection>\n</VTKFile>\n";
+                     data.points.size(), data.corners_each == 2 ? "Lines" : "Polys", ends.size(),
+                     points, cells, arrays) +
+         bytes + closing;
 }
 
 }  // namespace nuphar::detail

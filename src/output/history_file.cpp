@@ -12,7 +12,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// The step in the last of some whole lines. The header's, or a damaged one's, is NaN.
+/// The step in the last of some whole lines. It is NaN for the header and for a damaged line.
 double last_step_in(std::string_view lines) {
   lines.remove_prefix(lines.rfind('\n', lines.size() - 2) + 1);
   double step = std::numeric_limits<double>::quiet_NaN();
@@ -22,19 +22,13 @@ double last_step_in(std::string_view lines) {
 
 }  // namespace
 
-/// The bytes up to the row of a step, and whether that row is there. A file that another program
-/// has saved cannot be continued, and gets another name.
+/// The length of the file up to the end of the row of a step, and whether that row is there. A file
+/// with another header, as a spreadsheet saves it, cannot be continued and is set aside.
 std::pair<std::int64_t, bool> HistoryFile::rows_until(std::int64_t step) const {
   MappedFile const file(path_);
   std::string_view lines = file.bytes();
   if (!lines.starts_with(header_)) {
-    if (header_.starts_with(lines)) return {};
-    auto const aside = path_.parent_path() / fmt::format("history-before-{}.csv", step);
-    std::error_code error;
-    rename(path_, aside, error);
-    if (error) throw unwritable(aside, error.message());
-    fmt::print(stderr, "warning: {} is not as the run wrote it. It is kept as {}.\n",
-               path_.string(), aside.string());
+    if (!header_.starts_with(lines)) set_aside(path_, fmt::format("before-{}", step));
     return {};
   }
   lines = lines.substr(0, lines.rfind('\n') + 1);
@@ -55,12 +49,15 @@ bool HistoryFile::open(std::int64_t last_row) {
           "warning: {} has lost rows since the checkpoint was written. It goes on without them.\n",
           path_.string());
     }
+    FileOptions const options{.fixed_bytes = header_.size(), .durable = true};
+    // What is left under this name is the run's own history, or the start of its header.
+    if (resumes) files_.adopt(path_, found > 0 ? options : FileOptions{});
     std::error_code error;
     if (found > 0) resize_file(path_, found, error);
     if (error) throw unwritable(path_, error.message());
-    file_.emplace(path_, found > 0 ? OutputFile::Mode::continued : OutputFile::Mode::growing);
-    bytes_ = found;
-    if (found == 0) add(header_);
+    if (found == 0) files_.write(path_, header_, options);
+    file_.emplace(path_, OutputFile::Mode::append);
+    bytes_ = max(found, std::ssize(header_));
     since_flush_.reset();
   });
   return on_any_rank(intact);

@@ -5,7 +5,7 @@
 
 namespace nuphar::detail {
 
-/// Shows how far a run is: a bar on a terminal, and a line now and then in a log.
+/// Shows how far a run has come: a bar on a terminal, and a line now and then in a log.
 class Progress {
  public:
   Progress(Clock const& clock, double end, std::int64_t most_steps);
@@ -16,12 +16,12 @@ class Progress {
   void show();
 
  private:
-  double done() const;
+  double fraction_done() const;
 
   Clock const& clock_;
   double end_;
   double most_steps_;
-  double done_before_ = done();
+  double fraction_at_start_ = fraction_done();
   bool terminal_;
   Stopwatch stopwatch_;
   double shown_at_ = 0;

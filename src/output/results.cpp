@@ -4,24 +4,26 @@
 
 #include <nlohmann/json.hpp>
 
-#include "output/history.hpp"
-
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/exec/device.hpp"
+#include "nuphar/parallel/communicator.hpp"
 #include "nuphar/version.hpp"
+#include "output/file_names.hpp"
+#include "output/history.hpp"
 #include "output/preview.hpp"
 
 namespace nuphar::detail {
 
-Results::Results(std::filesystem::path folder, CaseFile const& from, Overview const& overview,
-                 Stepper& stepper)
+Results::Results(std::filesystem::path folder, WrittenFiles& files, CaseFile const& from,
+                 Overview const& overview, Stepper& stepper)
     : folder_(std::move(folder)),
+      files_(files),
       case_(from),
       overview_(overview),
       scales_(overview.scales),
       stepper_(stepper),
-      history_(folder_ / "history.csv", history_header(from)),
-      views_(folder_, from, stepper),
+      history_(files, folder_ / history_name, history_header(from)),
+      views_(folder_, files, from, stepper),
       forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {}
 
 void Results::serialize(Archive& archive) {
@@ -33,19 +35,29 @@ void Results::serialize(Archive& archive) {
   views_.serialize(archive);
 }
 
-bool Results::open_files() {
-  as_root([&] { write_text(folder_ / "case.toml", case_.document.text); });
-  return history_.open(last_row_);
+void Results::require_free_names(bool resumes) const {
+  require_free_final_names(Error::Kind::bad_input);
+  as_root([&] {
+    if (!resumes) files_.require_free(folder_ / history_name);
+    views_.require_free_names(resumes);
+  });
+}
+
+void Results::require_free_final_names(Error::Kind kind) const {
+  as_root([&] {
+    for (char const* name : {summary_name, preview_name}) files_.require_free(folder_ / name, kind);
+    for (Line const& line : case_.lines) files_.require_free(folder_ / line_name(line.name), kind);
+  });
 }
 
 void Results::start() {
-  open_files();
+  history_.open(last_row_);
   write_row();
   views_.write();
 }
 
 void Results::resume() {
-  if (!open_files()) write_row();
+  if (!history_.open(last_row_)) write_row();
   views_.resume();
 }
 
@@ -84,7 +96,10 @@ double Results::ns_per_cell_step() const {
 }
 
 void Results::write_summary(std::string const& status, double wall_seconds) {
-  write_preview(folder_ / "preview.png", case_.setup, stepper_.flow());
+  auto const preview = folder_ / preview_name;
+  as_root([&] { files_.begin(preview); });
+  write_preview(part_of(preview), case_.setup, stepper_.flow());
+  as_root([&] { files_.commit(preview); });
   sync();
   nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
@@ -123,8 +138,8 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
       {"warnings", overview_.warnings},
       {"bodies", bodies}};
   as_root([&] {
-    write_text(folder_ / "summary.json",
-               summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+    files_.write(folder_ / summary_name,
+                 summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
   });
 }
 
@@ -137,7 +152,7 @@ std::string Results::describe() const {
                        c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
   });
   text += fmt::format("  results    {}\n", folder_.string());
-  text += fmt::format("  picture    {}\n", (folder_ / "preview.png").string());
+  text += fmt::format("  picture    {}\n", (folder_ / preview_name).string());
   if (!case_.fields.empty()) text += fmt::format("  ParaView   {}\n", views_.index().string());
   return text + fmt::format("  a report   nuphar-post report {}\n", for_shell(folder_));
 }

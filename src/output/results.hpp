@@ -1,4 +1,5 @@
-// The files of a run, but for its checkpoint. All ranks make each call together.
+// Writes the files of a run, except its checkpoint and its case. All ranks call each function
+// together.
 #pragma once
 
 #include "nuphar/flow/stepper.hpp"
@@ -11,14 +12,19 @@ namespace nuphar::detail {
 
 class Results {
  public:
-  Results(std::filesystem::path folder, CaseFile const& from, Overview const& overview,
-          Stepper& stepper);
+  Results(std::filesystem::path folder, WrittenFiles& files, CaseFile const& from,
+          Overview const& overview, Stepper& stepper);
 
   void serialize(Archive& archive);
 
-  /// Writes the case and the state at the start.
+  /// Throws if any file that the run will write would replace one that is not its own.
+  void require_free_names(bool resumes) const;
+  /// Does the same for the files that are written only at the end.
+  void require_free_final_names(Error::Kind kind) const;
+
+  /// Writes the state at the start.
   void start();
-  /// Writes the case, and cuts the files back to what `keep` has read.
+  /// Cuts the files back to the checkpoint that `serialize` has read.
   void resume();
 
   /// Waits until the disk has all that is written so far.
@@ -26,20 +32,19 @@ class Results {
 
   Views& views() { return views_; }
 
-  /// Notes a step that took so many seconds, and writes what is due.
+  /// Takes note of a step, which took so many seconds, and writes the output that is due.
   void record(double seconds);
 
   /// Writes the last row, snapshot and lines.
   void write_final_state();
 
-  /// Writes it and the preview. `status` is finished, stopped or failed.
+  /// Writes the summary and the preview. `status` is finished, stopped or failed.
   void write_summary(std::string const& status, double wall_seconds);
 
   /// The main results, for people to read.
   std::string describe() const;
 
  private:
-  bool open_files();
   void write_row();
 
   double ns_per_cell_step() const;
@@ -48,12 +53,13 @@ class Results {
   }
 
   std::filesystem::path folder_;
+  WrittenFiles& files_;
   CaseFile const& case_;
   Overview const& overview_;
-  Scales scales_;  ///< Those of the first run, if this one resumes it.
+  Scales scales_;  ///< A resumed run keeps the scales with which it began.
   Stepper& stepper_;
   HistoryFile history_;
-  std::int64_t last_row_ = -1;  ///< Its step.
+  std::int64_t last_row_ = -1;  ///< The step of the history's last row.
   Views views_;
   std::vector<ForceSeries> forces_;
   double step_seconds_ = 0;

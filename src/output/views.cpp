@@ -1,29 +1,32 @@
 #include "output/views.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "case/output.hpp"
+#include "io/written_files.hpp"
 #include "nuphar/flow/probing.hpp"
 #include "nuphar/immersed/body_surface.hpp"
 #include "nuphar/io/contour.hpp"
 #include "nuphar/io/csv.hpp"
-#include "nuphar/io/file.hpp"
 #include "nuphar/parallel/communicator.hpp"
+#include "output/file_names.hpp"
 
 namespace nuphar::detail {
 
-Views::Views(std::filesystem::path folder, CaseFile const& from, Stepper& stepper)
-    : folder_(std::move(folder)), case_(from), stepper_(stepper) {
+Views::Views(std::filesystem::path folder, WrittenFiles& files, CaseFile const& from,
+             Stepper& stepper)
+    : folder_(std::move(folder)), files_(files), case_(from), stepper_(stepper) {
   using enum Series::Format;
   double const every = from.setup.time.every;
   auto const add = [&](std::string const& name, Series::Format format, double interval,
-                       auto const& write) {
-    tracks_.push_back({Series(folder_ / name, format), interval, write});
+                       std::function<void(Series&)> const& write) {
+    outputs_.push_back({Series(folder_ / name, format, files), interval, write});
   };
   add("fields", from.vtkhdf ? vtkhdf : vti, every,
       [this](Series& series) { write_snapshot(series, case_.fields); });
-  // A run may have begun in the other format, which then needs cutting back too.
-  add("fields", from.vtkhdf ? vti : vtkhdf, 0, [](Series& /*series*/) {});
+  if (from.fields.empty()) outputs_[0].write = nullptr;
+  // A resumed run may have begun in the other format, whose series must then be cut back too.
+  add("fields", from.vtkhdf ? vti : vtkhdf, 0, nullptr);
   for (Slice const& slice : from.slices)
     add("slices/" + slice.name, vti, slice.every,
         [&](Series& series) { series.add(image_of(slice)); });
@@ -35,54 +38,68 @@ Views::Views(std::filesystem::path folder, CaseFile const& from, Stepper& steppe
         [this, n](Series& series) { series.add(surface_of(n)); });
 }
 
-bool Views::is_writing() const {
-  return std::ranges::any_of(tracks_, &Series::is_writing, &Track::series);
-}
-
-void Views::finish() {
-  for (Track& track : tracks_) track.series.finish();
+void Views::require_free_names(bool resumes) const {
+  for (Output const& output : outputs_) {
+    if (!output.write) continue;
+    double const intervals_left =
+        output.every > 0 ? std::ceil((case_.setup.time.end - time()) / output.every) : 0;
+    output.series.require_free_names(resumes ? std::optional(resume_time(output)) : std::nullopt,
+                                     intervals_left + 1);
+  }
 }
 
 void Views::serialize(Archive& archive) {
-  // Only a series that has a file for this very step goes on from that. A stop adds one later.
-
+  // The checkpoint lists the series that have a file for this very step. A run that stops early
+  // adds such a file to the others afterwards, and resuming removes it again.
   std::string current = "\n";
-  auto const line = [&](Track const& track) {
-    return track.series.index().lexically_relative(folder_).string() + '\n';
+  auto const line = [&](Output const& output) {
+    return output.series.index().lexically_relative(folder_).string() + '\n';
   };
-  for (Track const& track : tracks_) {
-    if (track.series.last_time() == time()) current += line(track);
+  for (Output const& output : outputs_) {
+    if (output.series.last_time() == time()) current += line(output);
   }
   archive.list("output/current_series", current);
-  for (Track& track : tracks_)
-    track.is_current = current.find('\n' + line(track)) != std::string::npos;
+  for (Output& output : outputs_)
+    output.is_current = current.find('\n' + line(output)) != std::string::npos;
+}
+
+/// The time of the last file of a series that a resumed run may keep.
+double Views::resume_time(Output const& output) const {
+  return output.is_current ? time() : std::nextafter(time(), -infinity);
 }
 
 void Views::resume() {
-  for (Track& track : tracks_) {
-    track.series.resume(track.is_current ? time() : std::nextafter(time(), -infinity));
-    track.intervals = intervals(track);
+  for (Output& output : outputs_) {
+    output.series.resume(resume_time(output));
+    output.intervals = intervals(output);
   }
 }
 
-std::int64_t Views::intervals(Track const& track) const {
-  return track.every > 0 ? stepper_.clock().intervals(track.every) : -1;
+std::int64_t Views::intervals(Output const& output) const {
+  return output.every > 0 ? stepper_.clock().intervals(output.every) : -1;
 }
 
 void Views::write(bool last) {
-  for (Track& track : tracks_) {
-    std::int64_t const before = std::exchange(track.intervals, intervals(track));
-    if ((last || track.intervals > before) && track.series.last_time() < time())
-      track.write(track.series);
+  for (Output& output : outputs_) {
+    std::int64_t const before = std::exchange(output.intervals, intervals(output));
+    if (output.write && (last || output.intervals > before) && output.series.last_time() < time())
+      output.write(output.series);
   }
   if (!last) return;
   for (Line const& line : case_.lines) write_line(line);
 }
 
 void Views::write_failed_state() {
-  Series& series = tracks_[0].series;
-  if (series.last_time() < time())
-    write_snapshot(series, case_.fields.empty() ? usual_fields() : case_.fields);
+  Series& series = outputs_[0].series;
+  if (series.last_time() >= time()) return;
+  try {
+    as_root([&] { series.require_free_names(time(), 1); });
+  } catch (Error const& error) {
+    // The blow-up is the failure to report.
+    if (is_root()) fmt::print(stderr, "warning: {}\n", error.what());
+    return;
+  }
+  write_snapshot(series, case_.fields.empty() ? usual_fields() : case_.fields);
 }
 
 CellArray Views::array_of(OutputField const& field) const {
@@ -95,10 +112,10 @@ void Views::write_snapshot(Series& series, std::vector<OutputField> const& field
   Setup const& setup = case_.setup;
   Image image{setup.grid, setup.dimensions, setup.double_precision, time()};
   for (OutputField const& field : fields) image.arrays.push_back(array_of(field));
-  if (!fields.empty()) series.add(image);
+  series.add_in_background(image);
 }
 
-/// A slice interpolates between the layers of cells on its two sides.
+/// A slice interpolates between the layers of cells below and above it.
 Image Views::image_of(Slice const& slice) const {
   Setup const& setup = case_.setup;
   int const axis = slice.axis;
@@ -170,7 +187,7 @@ void Views::write_line(Line const& line) const {
     for (auto const& column : columns) row.push_back(column[n]);
     text += csv_line(row);
   }
-  as_root([&] { write_text(folder_ / "lines" / (line.name + ".csv"), text); });
+  as_root([&] { files_.write(folder_ / line_name(line.name), text); });
 }
 
 }  // namespace nuphar::detail

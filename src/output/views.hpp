@@ -1,5 +1,5 @@
-// What a run writes of the flow in space: snapshots, slices, surfaces and lines. All ranks make
-// each call together, but for `is_writing` and `index`.
+// Writes a run's snapshots, slices, surfaces, isosurfaces and lines. All ranks call each function
+// together, except those that are const.
 #pragma once
 
 #include "case/case.hpp"
@@ -10,38 +10,44 @@ namespace nuphar::detail {
 
 class Views {
  public:
-  Views(std::filesystem::path folder, CaseFile const& from, Stepper& stepper);
+  Views(std::filesystem::path folder, WrittenFiles& files, CaseFile const& from, Stepper& stepper);
   Views(Views const&) = delete;
   Views& operator=(Views const&) = delete;
 
-  /// Writes what is due now. After the `last` step, that is all that this step has not yet written.
+  /// Throws if a series would replace a file that is not its own. Only the root calls this.
+  void require_free_names(bool resumes) const;
+
+  /// Writes the output that is due now. After the `last` step, everything is due.
   void write(bool last = false);
 
-  /// Writes a snapshot, even if the case wants none.
+  /// Writes a snapshot of a flow that has blown up, even if the case asks for no snapshots.
   void write_failed_state();
 
-  /// As for a Series.
-  bool is_writing() const;
-  void finish();
+  /// Whether this rank is still writing a snapshot in the background.
+  bool is_writing() const { return outputs_[0].series.is_writing(); }
+  /// Waits for that snapshot, and lists it in the index.
+  void finish() { outputs_[0].series.finish(); }
 
   void serialize(Archive& archive);
-  /// Removes what came after the state that `keep` has read.
+  /// Removes the files from after the checkpoint that `serialize` has read.
   void resume();
 
-  /// Of the snapshots.
-  std::filesystem::path index() const { return tracks_[0].series.index(); }
+  /// The index of the snapshots.
+  std::filesystem::path index() const { return outputs_[0].series.index(); }
 
  private:
-  struct Track {
+  /// A series of files, with the rule for when to add one.
+  struct Output {
     Series series;
-    double every;  ///< Zero for the final state alone.
-    std::function<void(Series&)> write;
-    std::int64_t intervals = -1;  ///< How often `every` had passed at the last look.
-    bool is_current = false;      ///< Whether it had a file for the time of the checkpoint.
+    double every;  ///< The time between files. With zero, only the final state is written.
+    std::function<void(Series&)> write;  ///< This is empty if the case asks for no such files.
+    std::int64_t intervals = -1;         ///< How often `every` had passed at the previous step.
+    bool is_current = false;             ///< Whether it had a file for the time of the checkpoint.
   };
 
   double time() const { return stepper_.clock().time(); }
-  std::int64_t intervals(Track const& track) const;
+  std::int64_t intervals(Output const& output) const;
+  double resume_time(Output const& output) const;
   CellArray array_of(OutputField const& field) const;
   void write_snapshot(Series& series, std::vector<OutputField> const& fields) const;
   Image image_of(Slice const& slice) const;
@@ -50,9 +56,10 @@ class Views {
   void write_line(Line const& line) const;
 
   std::filesystem::path folder_;
+  WrittenFiles& files_;
   CaseFile const& case_;
   Stepper& stepper_;
-  std::vector<Track> tracks_;  ///< The snapshots come first.
+  std::vector<Output> outputs_;  ///< The snapshots come first.
 };
 
 }  // namespace nuphar::detail

@@ -11,7 +11,7 @@
 namespace nuphar::detail {
 namespace {
 
-/// Keys that may differ, or that count by their effect.
+/// A resumed run may change these keys, or else their effect is compared in place of their text.
 Names const free_keys{"title",
                       "parameters",
                       "domain",
@@ -29,22 +29,25 @@ bool names_a_file(Node const& node) {
   return node.kind == Node::Kind::text && (node.key == "file" || node.key == "copies");
 }
 
-void list_files(Node const& node, std::string& lines) {
-  for (Node const& child : node.children) list_files(child, lines);
-  if (!names_a_file(node) || !node.path.starts_with("body.")) return;
+void list_files(Node const& node, std::vector<std::pair<std::string, std::string>>& files) {
+  for (Node const& child : node.children) list_files(child, files);
+  if (names_a_file(node) && node.path.starts_with("body."))
+    files.emplace_back(node.path, node.text);
+}
+
+/// The checksum of a file's bytes. A file that is built into the program is known by its name.
+std::uint64_t checksum_of_file(std::string const& path) {
   auto const sum = [](std::string_view text) {
     return checksum(std::as_bytes(std::span(text)), Word::byte);
   };
   std::error_code ignored;
-  bool const bundled = !std::filesystem::exists(node.text, ignored);
-  lines += fmt::format("{} {}\n", node.path,
-                       bundled ? sum(node.text) : sum(MappedFile(node.text).bytes()));
+  return std::filesystem::exists(path, ignored) ? sum(MappedFile(path).bytes()) : sum(path);
 }
 
-/// A document as the values of its keys.
-class Meanings {
+/// Evaluates the keys of a case with that case's own parameters.
+class KeyValues {
  public:
-  explicit Meanings(Node const& root) : parameters_(root.child("parameters")) {}
+  explicit KeyValues(Node const& root) : parameters_(root.child("parameters")) {}
 
   std::optional<Formula> formula(Node const* node) {
     if (node == nullptr || node->key == "name") return {};
@@ -116,7 +119,7 @@ class Comparison {
     }
   }
 
-  /// They may begin at any time that is still to come.
+  /// The start of the statistics may change, as long as neither start lies before the checkpoint.
   void compare_statistics(double time) {
     double const now = now_.statistics_start(case_.document.root);
     double const then = then_.statistics_start(root_);
@@ -143,8 +146,8 @@ class Comparison {
 
   CaseFile const& case_;
   Node const& root_;
-  Meanings now_;
-  Meanings then_;
+  KeyValues now_;
+  KeyValues then_;
 };
 
 std::string described(CaseRecord const& record) {
@@ -165,16 +168,23 @@ void CaseRecord::serialize(Archive& archive) {
   archive.list("case/files", files);
 }
 
+std::vector<std::pair<std::string, std::string>> files_read_by(CaseFile const& from) {
+  std::vector<std::pair<std::string, std::string>> files;
+  // The text has the full paths, while the tree has them as the user wrote them.
+  list_files(parse_document(from.document.text, from.name, {}).root, files);
+  return files;
+}
+
 CaseRecord record_of(CaseFile const& from) {
   Setup const& setup = from.setup;
   CaseRecord record{from.document.text, setup.dimensions, setup.grid, setup.double_precision};
   for (Body const& body : setup.bodies) record.bodies += body.name + '\n';
-  // Only the text has the full paths.
-  list_files(parse_document(record.text, from.name, {}).root, record.files);
+  for (auto const& [key, path] : files_read_by(from))
+    record.files += fmt::format("{} {}\n", key, checksum_of_file(path));
   return record;
 }
 
-void require_fit(CaseFile const& from, CaseRecord const& now, CaseRecord const& earlier) {
+void require_same_flow(CaseFile const& from, CaseRecord const& now, CaseRecord const& earlier) {
   Document const document = parse_document(earlier.text, "the earlier case", {});
   Comparison comparison(from, document.root);
   auto const require = [&](std::string const& key, std::string const& a, std::string const& b) {

@@ -1,4 +1,4 @@
-// What a checkpoint records of its case, and whether another case may go on from it.
+// Describes a case in its checkpoint, and checks whether another case may resume from that.
 #pragma once
 
 #include "case/case.hpp"
@@ -11,15 +11,18 @@ struct CaseRecord {
   Grid<3> grid;
   bool double_precision = false;
   double time = 0;
-  std::string bodies;  ///< Their names, a line each. A program may have added some.
-  std::string files;   ///< For each file that the case names, a line with its key and its checksum.
+  std::string bodies;  ///< One name on each line, also of bodies that a program added.
+  std::string files;   ///< One line for each file that the case reads: its key and its checksum.
 
   void serialize(Archive& archive);
 };
 
 CaseRecord record_of(CaseFile const& from);
 
-/// Throws an Error that names the first difference in the flow that two records describe.
-void require_fit(CaseFile const& from, CaseRecord const& now, CaseRecord const& earlier);
+/// The key and the full path of each mesh or table that a case reads.
+std::vector<std::pair<std::string, std::string>> files_read_by(CaseFile const& from);
+
+/// Throws an Error that names the first difference between the flows that two records describe.
+void require_same_flow(CaseFile const& from, CaseRecord const& now, CaseRecord const& earlier);
 
 }  // namespace nuphar::detail

@@ -10,13 +10,14 @@
 namespace nuphar::detail {
 namespace {
 
-/// Between which two values of the old grid a place lies, along one axis.
+/// The two values of the old grid between which a point lies, along one axis.
 struct Bracket {
   int low;
-  int step;
-  double past;
+  int step;       ///< From the low value to the high one. It is zero along an axis that is missing.
+  double weight;  ///< The weight of the high value.
 };
 
+/// Fills a field of the new grid by linear interpolation of the checkpoint's field of that name.
 class Resampler {
  public:
   Resampler(std::shared_ptr<Checkpoint> file, CaseRecord const& old, Grid<3> const& grid)
@@ -40,8 +41,8 @@ class Resampler {
   }
 
  private:
-  /// Values on a face need no ghosts along its axis. Nor do any beside a side, where ghosts may not
-  /// lie on a line with them.
+  /// Near a side of the domain that is not periodic, this takes the nearest value inside. The ghost
+  /// cells there hold boundary conditions, and may not continue the field smoothly.
   Bracket bracket(int i, int axis, bool on_face) const {
     if (axis >= dimensions_) return {0, 0, 0};
     double const half = on_face ? 0 : 0.5;
@@ -71,7 +72,7 @@ class Resampler {
       auto const b = vec<3>([&](auto j) { return axes[j][I[j]]; });
       result[n] = sum<8>([&](auto corner) {
         auto const K = vec<3>([&](auto j) { return corner >> j & 1; });
-        return product<3>([&](auto j) { return K[j] == 0 ? 1 - b[j].past : b[j].past; }) *
+        return product<3>([&](auto j) { return K[j] == 0 ? 1 - b[j].weight : b[j].weight; }) *
                old[source.rank(vec<3>([&](auto j) { return b[j].low + K[j] * b[j].step; }))];
       });
     }
@@ -84,7 +85,7 @@ class Resampler {
   Grid<3> grid_;
 };
 
-void require_cover(Checkpoint const& file, CaseRecord const& old, Setup const& setup) {
+void require_within_old_domain(Checkpoint const& file, CaseRecord const& old, Setup const& setup) {
   if (old.dimensions > setup.dimensions ||
       file.words_in_row("flow/velocity") != old.grid.size[0] + 2 * ghosts) {
     throw Error(Error::Kind::bad_input,
@@ -121,7 +122,7 @@ Setup with_earlier_state(CaseFile const& from) try {
   auto const file = std::make_shared<Checkpoint>(path);
   CaseRecord old;
   old.serialize(*file);
-  require_cover(*file, old, setup);
+  require_within_old_domain(*file, old, setup);
   setup.earlier_state = Resampler(file, old, setup.grid);
   return setup;
 } catch (Error const& error) {

@@ -2,14 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <thread>
+#include <utility>
 
 #include "case/entry.hpp"
+#include "io/descriptor.hpp"
 #include "nuphar/core/stopwatch.hpp"
 #include "nuphar/io/file.hpp"
 #include "nuphar/parallel/communicator.hpp"
@@ -17,37 +17,17 @@
 namespace nuphar::detail {
 namespace {
 
-/// The last would kill a process whose file passes its limit. Ignored, it gives an error instead.
-constexpr std::array signals{SIGUSR1, SIGTERM, SIGINT, SIGXFSZ};
-
-/// The ranks of a killed job may take so many seconds to go.
-constexpr double lock_patience = 1.5;
-
-Stopwatch const since_launch;
-std::atomic<bool> signalled = false;
+/// A run waits this many seconds for the lock, since the ranks of a killed job take a while to end.
+constexpr double lock_timeout = 1.5;
 
 }  // namespace
 
-StopRequests::StopRequests(double walltime) : walltime_(walltime) {
-  for (std::size_t n = 0; n < signals.size(); ++n) {
-    struct sigaction action {};
-    action.sa_handler = [](int /*signal*/) { signalled = true; };
-    if (signals[n] == SIGXFSZ) action.sa_handler = SIG_IGN;
-    action.sa_flags = static_cast<int>(SA_RESTART | (signals[n] == SIGINT ? SA_RESETHAND : 0));
-    sigaction(signals[n], &action, &before_[n]);
-  }
-}
-
-StopRequests::~StopRequests() {
-  // A job that has been asked to stop may be asked again while it leaves.
-  if (signalled.exchange(false)) return;
-  for (std::size_t n = 0; n < signals.size(); ++n) sigaction(signals[n], &before_[n], nullptr);
-}
-
-bool StopRequests::any() const { return signalled || since_launch.seconds() >= walltime_; }
-
 FolderLock::FolderLock(std::filesystem::path folder) : folder_(std::move(folder)) {
-  as_root([&] { take(false); });
+  as_root([&] {
+    file_ = open((folder_ / lock_name).c_str(), O_RDWR | O_CLOEXEC);
+    was_missing_ = file_ < 0 && errno == ENOENT;
+    if (file_ >= 0) lock();
+  });
 }
 
 FolderLock::~FolderLock() {
@@ -55,33 +35,37 @@ FolderLock::~FolderLock() {
 }
 
 void FolderLock::claim() {
-  as_root([&] { take(true); });
+  as_root([&] {
+    if (file_ >= 0) return;
+    auto const path = folder_ / lock_name;
+    make_folder_for(path);
+    file_ = open(path.c_str(), O_RDWR | O_CLOEXEC | O_CREAT | (was_missing_ ? O_EXCL : 0), 0666);
+    if (file_ < 0) throw errno == EEXIST ? in_use() : unwritable(folder_, std::strerror(errno));
+    lock();
+  });
 }
 
-void FolderLock::take(bool create) {
-  if (file_ >= 0) return;
-  std::error_code error;
-  if (create) create_directories(folder_, error);
-  if (error) throw unwritable(folder_, error.message());
-  file_ = open((folder_ / ".lock").c_str(), O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);
-  if (file_ < 0 && create) throw unwritable(folder_, std::strerror(errno));
-  for (Stopwatch const stopwatch; file_ >= 0 && flock(file_, LOCK_EX | LOCK_NB) != 0;) {
-    if (errno != EWOULDBLOCK) {
+void FolderLock::lock() {
+  for (Stopwatch const stopwatch; !set_lock(file_, F_WRLCK, false);) {
+    if (errno != EAGAIN && errno != EACCES) {
       return fmt::print(
           stderr,
           "warning: the file system of {} has no locks, so nothing keeps a second run out.\n",
           folder_.string());
     }
-    if (stopwatch.seconds() > lock_patience) {
+    if (stopwatch.seconds() > lock_timeout) {
       close(std::exchange(file_, -1));
-      throw Error(
-          Error::Kind::bad_input,
-          fmt::format("{} is in use by another run. Wait for that to end, or choose another "
-                      "folder with --out.",
-                      folder_.string()));
+      throw in_use();
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+}
+
+Error FolderLock::in_use() const {
+  return {Error::Kind::bad_input,
+          fmt::format("{} is in use by another run. Wait for that to end, or choose another folder "
+                      "with --out.",
+                      folder_.string())};
 }
 
 bool root_finds(std::filesystem::path const& path) {
@@ -99,7 +83,7 @@ bool root_finds(std::filesystem::path const& path) {
   return on_any_rank(found);
 }
 
-void refuse_taken(std::filesystem::path const& folder) {
+void refuse_earlier_results(std::filesystem::path const& folder) {
   throw Error(
       Error::Kind::bad_input,
       fmt::format("{} holds results already. Add --resume to go on from them or --overwrite to "

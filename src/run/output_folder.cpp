@@ -6,51 +6,14 @@
 
 #include "nuphar/io/file.hpp"
 #include "nuphar/parallel/communicator.hpp"
+#include "output/file_names.hpp"
+#include "run/unrecorded_run.hpp"
 
 namespace nuphar::detail {
 namespace {
 
-/// The files in a folder that a run wrote, but for the case. Those that a resumed run trusts come
-/// first.
-std::vector<std::filesystem::path> earlier_results(std::filesystem::path const& folder) {
-  std::vector<std::filesystem::path> files;
-  std::error_code ignored;
-  for (char const* name : {"summary.json", checkpoint_name, "history.csv", "fields.pvd",
-                           "fields.vtkhdf.series", "preview.png"}) {
-    if (exists(folder / name, ignored)) files.push_back(folder / name);
-  }
-  for (auto const& [name, endings] :
-       std::map<std::string, Names>{{"fields", {".vti", ".vtkhdf", ".part"}},
-                                    {"lines", {".csv"}},
-                                    {"slices", {".vti", ".pvd", ".part"}},
-                                    {"surfaces", {".vtp", ".pvd"}},
-                                    {"isosurfaces", {".vtp", ".pvd"}}}) {
-    for (auto const& entry :
-         std::filesystem::recursive_directory_iterator(folder / name, ignored)) {
-      if (endings.contains(entry.path().extension())) files.push_back(entry.path());
-    }
-  }
-  return files;
-}
-
-/// A text file as the root reads it, or nothing if there is none.
-std::string text_or_nothing(std::filesystem::path const& path) {
-  std::string text;
-  as_root([&] {
-    if (std::error_code ignored; exists(path, ignored)) text = read_text(path);
-  });
-  return from_root(text);
-}
-
-std::optional<double> finishing_time(std::filesystem::path const& folder) {
-  auto const path = folder / "summary.json";
-  if (!root_finds(path)) return {};
-  auto summary = nlohmann::json::parse(text_or_nothing(path), nullptr, false);
-  auto const status = summary.is_object() ? summary["status"] : nlohmann::json();
-  if (status == "finished" && summary["time"].is_number()) return summary["time"].get<double>();
-  // With no checkpoint, a finished run would be replaced.
-  if (status == "stopped" || status == "failed" || root_finds(folder / checkpoint_name)) return {};
-  throw damaged(path, "it does not tell how the run ended");
+bool holds_text(std::filesystem::path const& path, std::string const& text) {
+  return bytes_in(path, text.size() + 1) == text;
 }
 
 }  // namespace
@@ -60,58 +23,130 @@ OutputFolder::OutputFolder(CaseFile const& from, CaseRecord const& record,
     : case_(from),
       path_(options.out.empty() ? "out/" + from.name : options.out),
       lock_(path_),
-      may_replace_(options.overwrite || options.resume) {
-  require_vacancy();
-  if (options.resume) plan_resume(record);
-}
-
-void OutputFolder::require_vacancy() const {
-  if (may_replace_) return;
+      files_(path_ / record_name) {
   as_root([&] {
-    // A case.toml that is the case itself is no result.
-    std::error_code ignored;
-    bool const other_case = exists(path_ / "case.toml", ignored) &&
-                            read_text(path_ / "case.toml") != case_.document.text;
-    if (other_case || !earlier_results(path_).empty()) refuse_taken(path_);
+    has_record_ = files_.load();
+    if (!has_record_) adopt_unrecorded_run(path_, files_);
+    if (!options.overwrite && !options.resume) require_no_results();
+  });
+  if (options.resume) plan_resume(record);
+  if (done_) return;
+  as_root([&] {
+    if (checkpoint_) adopt_checkpoint(files_, path_ / checkpoint_name);
+    protect_inputs();
+    files_.require_free(path_ / checkpoint_name);
+    if (auto const copy = path_for_case()) files_.require_free(*copy);
   });
 }
 
+void OutputFolder::require_no_results() const {
+  auto const copy = path_ / case_name;
+  for (auto const& file : files_.paths()) {
+    if (file != copy && is_taken(file)) refuse_earlier_results(path_);
+  }
+  // A case.toml that is this very case is not a result.
+  if (!is_taken(copy) || read_text(copy) == case_.document.text) return;
+  if (files_.owns(copy)) refuse_earlier_results(path_);
+  throw Error(
+      Error::Kind::bad_input,
+      fmt::format("{} differs from the case as it would run. Add --overwrite to run there "
+                  "all the same, which keeps that file, or choose another folder with --out.",
+                  copy.string()));
+}
+
+/// The time at which the earlier run finished, if its summary says that it did.
+std::optional<double> OutputFolder::finishing_time() const {
+  auto const path = path_ / summary_name;
+  std::string text;
+  bool const found = root_finds(path) && on_any_rank(files_.lists(path));
+  if (!found) return {};
+  as_root([&] { text = read_text(path); });
+  auto summary = nlohmann::json::parse(from_root(text), nullptr, false);
+  auto const status = summary.is_object() ? summary["status"] : nlohmann::json();
+  if (status == "finished" && summary["time"].is_number()) return summary["time"].get<double>();
+  if (status == "stopped" || status == "failed" || root_finds(path_ / checkpoint_name)) return {};
+  // Without a checkpoint the run would start anew, and might replace a finished one.
+  throw Error(Error::Kind::bad_input,
+              fmt::format("{} is damaged: it does not tell how the run ended. Put a good copy in "
+                          "its place, or move it away to start anew.",
+                          path.string()));
+}
+
+/// The text of the earlier run's case, which is empty if the folder has no copy that can be
+/// trusted.
+std::string OutputFolder::case_as_run() const {
+  std::string text;
+  as_root([&] {
+    for (char const* name : {case_name, case_as_run_name}) {
+      auto const path = path_ / name;
+      if (has_record_ ? files_.owns(path) : is_taken(path)) text = read_text(path);
+    }
+  });
+  return from_root(text);
+}
+
 void OutputFolder::plan_resume(CaseRecord const& record) {
-  auto const finished = finishing_time(path_);
+  auto const finished = finishing_time();
+  auto const nothing_to_resume = [&] {
+    return Error(
+        Error::Kind::bad_input,
+        fmt::format("the run in {} finished at time {}, and left no checkpoint to go on from. Add "
+                    "--overwrite in place of --resume, or choose another folder with --out.",
+                    path_.string(), *finished));
+  };
   CaseRecord earlier;
   if (root_finds(path_ / checkpoint_name)) {
     checkpoint_ = std::make_unique<Checkpoint>(path_ / checkpoint_name);
     earlier.serialize(*checkpoint_);
   } else if (finished) {
-    earlier = record_of(parse_case(text_or_nothing(path_ / "case.toml"), path_ / "case.toml"));
-    // A program may have set these.
+    std::string const text = case_as_run();
+    if (text.empty()) throw nothing_to_resume();
+    earlier = record_of(parse_case(text, path_ / case_name));
+    // A program may have set these two, so the text does not tell them.
     earlier.bodies = record.bodies;
     earlier.double_precision = record.double_precision;
   } else {
     return;
   }
   if (finished && *finished > case_.setup.time.end) earlier.time = *finished;
-  require_fit(case_, record, earlier);
+  require_same_flow(case_, record, earlier);
   done_ = finished == case_.setup.time.end;
-  if (done_ || checkpoint_) return;
-  throw Error(
-      Error::Kind::bad_input,
-      fmt::format("the run in {} finished at time {}, and left no checkpoint to go on from. Add "
-                  "--overwrite in place of --resume, or choose another folder with --out.",
-                  path_.string(), *finished));
+  if (!done_ && !checkpoint_) throw nothing_to_resume();
 }
 
-void OutputFolder::clear() {
+/// A file that the case reads is the user's from now on, even if a run wrote it.
+void OutputFolder::protect_inputs() {
+  for (auto const& file : files_read_by(case_)) files_.disown(file.second);
+  // The case's own file loses nothing if the same text is written to it.
+  std::filesystem::path const source = case_.document.root.place;
+  if (!holds_text(source, case_.document.text)) files_.disown(source);
+}
+
+/// Where the copy of the case goes. None is needed if the user's own case.toml has the same text,
+/// and the checkpoint will keep it too.
+std::optional<std::filesystem::path> OutputFolder::path_for_case() const {
+  auto const usual = path_ / case_name;
+  if (files_.may_write(usual)) return usual;
+  if (case_.checkpoints && holds_text(usual, case_.document.text)) return {};
+  return path_ / case_as_run_name;
+}
+
+void OutputFolder::prepare() {
   lock_.claim();
-  require_vacancy();
   as_root([&] {
-    for (auto const& file :
-         checkpoint_ ? std::vector{path_ / "summary.json"} : earlier_results(path_)) {
-      std::error_code error;
-      remove(file, error);
-      if (error) throw unwritable(file, error.message());
+    auto const copy = path_for_case();
+    // These go first, since a run that resumes after a kill would trust them.
+    files_.remove(path_ / summary_name);
+    if (!checkpoint_) files_.remove(path_ / checkpoint_name);
+    for (auto const& file : files_.paths()) {
+      bool const is_case = file == path_ / case_name || file == path_ / case_as_run_name;
+      if (file != copy && (!checkpoint_ || is_case || file.extension() == ".part"))
+        files_.remove(file);
     }
+    if (copy && !holds_text(*copy, case_.document.text))
+      files_.write(*copy, case_.document.text, {.durable = true});
   });
+  checkpoint_.reset();
 }
 
 }  // namespace nuphar::detail

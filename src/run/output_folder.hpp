@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/written_files.hpp"
 #include "nuphar/case.hpp"
 #include "nuphar/io/checkpoint.hpp"
 #include "nuphar/run/job_control.hpp"
@@ -7,34 +8,39 @@
 
 namespace nuphar::detail {
 
-/// What a run finds in its folder, and may do with that. All ranks make each call together.
+/// Finds out what a run's folder holds, decides whether the run may use it, and prepares it. All
+/// ranks call each function together.
 class OutputFolder {
  public:
-  /// Throws if the run may not go on there. It changes nothing.
+  /// Throws if the run may not use the folder. It changes no file.
   OutputFolder(CaseFile const& from, CaseRecord const& record, RunOptions const& options);
 
   std::filesystem::path const& path() const { return path_; }
+  WrittenFiles& files() { return files_; }
 
-  /// Whether it is to resume a run that has reached the same end.
+  /// Whether the run is asked to resume one that has already reached the same end.
   bool is_done() const { return done_; }
 
-  /// The one to resume from, or null.
+  /// The checkpoint to resume from, or null.
   Checkpoint* checkpoint() const { return checkpoint_.get(); }
 
-  /// Takes the folder, and removes what the run will not go on from.
-  void clear();
-
-  /// So that the disk gets its space back when the file is replaced.
-  void close_checkpoint() { checkpoint_.reset(); }
+  /// Locks the folder, removes the earlier files that this run does not continue, and writes the
+  /// case. It also closes the checkpoint, so that the disk gets its space back when it is replaced.
+  void prepare();
 
  private:
-  void require_vacancy() const;
+  void require_no_results() const;
+  std::optional<double> finishing_time() const;
+  std::string case_as_run() const;
   void plan_resume(CaseRecord const& record);
+  void protect_inputs();
+  std::optional<std::filesystem::path> path_for_case() const;
 
   CaseFile const& case_;
   std::filesystem::path path_;
   FolderLock lock_;
-  bool may_replace_;
+  WrittenFiles files_;
+  bool has_record_ = false;
   bool done_ = false;
   std::unique_ptr<Checkpoint> checkpoint_;
 };

@@ -10,7 +10,7 @@
 namespace nuphar::detail {
 namespace {
 
-CaseFile const& shared_by_all(CaseFile const& from) {
+CaseFile const& same_on_all_ranks(CaseFile const& from) {
   if (!on_any_rank(from_root(from.document.text) != from.document.text)) return from;
   throw Error(Error::Kind::bad_input,
               "the ranks were given different cases, and all ranks of a launch make one run. Give "
@@ -28,7 +28,7 @@ std::unique_ptr<Stepper> start_case(CaseFile const& from, FlowMaker const& make)
 }
 
 Run::Run(CaseFile const& from, RunOptions options)
-    : case_(shared_by_all(from)),
+    : case_(same_on_all_ranks(from)),
       options_(std::move(options)),
       requests_(options_.walltime),
       record_(record_of(from)),
@@ -42,7 +42,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
   Clock const& clock = stepper.clock();
   Overview const overview =
       overview_of(case_, stepper.survey(), stepper.diagnostics().outgoing_speed);
-  Results results(folder_.path(), case_, overview, stepper);
+  Results results(folder_.path(), folder_.files(), case_, overview, stepper);
   auto const serialize = [&](Archive& archive) {
     record_.time = clock.time();
     if (!archive.reads()) record_.serialize(archive);
@@ -55,6 +55,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
     serialize(*folder_.checkpoint());
     folder_.checkpoint()->require_read(ProgramState::prefix);
   }
+  results.require_free_names(resumed);
   print_warnings(overview.warnings);
   if (!options_.quiet) {
     fmt::print("{}  device     {}{}\n", describe(case_, overview), device_description(),
@@ -63,8 +64,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
       fmt::print("  resumed    at t = {:g}, after {} steps\n", clock.time(), clock.steps());
     std::fflush(stdout);
   }
-  folder_.clear();
-  folder_.close_checkpoint();
+  folder_.prepare();
   resumed ? results.resume() : results.start();
 
   auto const save = [&] {
@@ -74,7 +74,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
           {"the last step looks like a blow-up, so the checkpoint stays as it was."});
     }
     results.sync();
-    write_checkpoint(folder_.path() / checkpoint_name, serialize);
+    write_checkpoint(folder_.files(), folder_.path() / checkpoint_name, serialize);
   };
   bool asked_to_stop = false;
   try {
@@ -86,8 +86,15 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
     results.write_summary("failed", stopwatch_.seconds());
     throw;
   }
-  // What a stop writes is not in its checkpoint, so a resumed run ends with the files of an
-  // unbroken one.
+  try {
+    results.require_free_final_names(Error::Kind::resources);
+  } catch (Error const&) {
+    // A file has come into the way during the run. Once it is moved, the run can be resumed.
+    save();
+    throw;
+  }
+  // A run that stops early saves before it writes its final state. Resuming then removes that
+  // state, and so ends with the same files as a run that never stopped.
   if (!clock.finished() && (case_.checkpoints || asked_to_stop)) save();
   results.write_final_state();
   if (clock.finished() && case_.checkpoints) save();
@@ -115,13 +122,14 @@ bool Run::march(Stepper& stepper, Results& results, std::function<void()> const&
     results.record(stopwatch.seconds());
     if (after_step) after_step();
     if (!options_.quiet) progress.show();
-    std::array votes{requests_.any() ? 1.0 : 0.0, results.views().is_writing() ? 1.0 : 0.0};
-    join_ranks(votes, votes.size());
-    if (votes[1] == 0) results.views().finish();
+    std::array counts{requests_.any() ? 1.0 : 0.0, results.views().is_writing() ? 1.0 : 0.0};
+    join_ranks(counts, counts.size());
+    auto const [ranks_asked_to_stop, ranks_writing] = counts;
+    if (ranks_writing == 0) results.views().finish();
     if (!has_steps_left()) break;
-    // A step that looks like a blow-up is followed by one that tells.
+    // A step that looks like a blow-up is not saved. The next step shows whether it was one.
     if (stepper.is_surging()) continue;
-    if (votes[0] > 0) return true;
+    if (ranks_asked_to_stop > 0) return true;
     if (std::exchange(saved, intervals()) < intervals()) save();
   }
   return false;

@@ -1,4 +1,4 @@
-// What the program and a user's Simulation share of a run.
+// Runs a case from its start to its end. The program and a user's Simulation both use this.
 #pragma once
 
 #include "nuphar/core/stopwatch.hpp"
@@ -10,23 +10,23 @@ namespace nuphar::detail {
 
 class Results;
 
-/// An Error from here has the line of the case that is to blame.
+/// Sets up the flow of a case. An Error that it throws names the line of the case that caused it.
 std::unique_ptr<Stepper> start_case(CaseFile const& from, FlowMaker const& make = make_plain_flow);
 
 class Run {
  public:
-  /// Checks the folder and any checkpoint, which is quick beside the start of a flow. From now on,
-  /// signals ask for a stop.
+  /// Checks the folder and any checkpoint, which takes much less time than setting up a flow. While
+  /// the Run lives, signals ask it to stop.
   Run(CaseFile const& from, RunOptions options);
 
   bool is_done() const { return folder_.is_done(); }
   bool resumes() const { return folder_.checkpoint() != nullptr; }
 
-  /// Steps to the end or to a stop, and writes the folder. Gives the exit status.
+  /// Takes steps until the end or a stop, and writes the results. Returns the exit status.
   int go(Stepper& stepper, ProgramState const& state, std::function<void()> const& after_step);
 
  private:
-  /// Tells whether it was asked to stop.
+  /// The loop over the time steps. Returns whether a signal or the walltime stopped it.
   bool march(Stepper& stepper, Results& results, std::function<void()> const& after_step,
              std::function<void()> const& save);
 

@@ -32,6 +32,13 @@ class Faults(Runs):
             echo $? > status.$n"""
         return self.start([*launcher(ranks), "sh", "-c", script])
 
+    def start_unwatched(self, ranks, arguments):
+        """Each rank notes its process id. MPI may abort the ranks, so only the launcher's exit
+        status counts."""
+        script = 'echo $$ > pid.${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}; exec "$@"'
+        command = self.command("out", *arguments)
+        return self.start([*launcher(ranks), "sh", "-c", script, "sh", *command])
+
     def finish_ranks(self, process, ranks, status):
         text = self.finish(process)
         statuses = [int((self.folder / f"status.{n}").read_text()) for n in range(ranks)]
@@ -108,11 +115,11 @@ class Faults(Runs):
         self.go("out", "--steps=20")
         good = self.files("out")["checkpoint.h5"]
         for ranks in (1, 3) if HAS_MPI else (1,):
-            process = self.start_ranks(ranks, [ENDLESS, "--resume"])
+            process = self.start_unwatched(ranks, [ENDLESS, "--resume"])
             self.wait_for_start()
             last = int((self.folder / f"pid.{ranks - 1}").read_text())
             resource.prlimit(last, resource.RLIMIT_FSIZE, (100_000, 100_000))
-            self.assertEqual(self.finish_ranks(process, ranks, 4).count("error: cannot write"), 1)
+            self.assertEqual(self.finish(process, 4).count("error: cannot write"), 1)
             self.assertEqual(self.files("out")["checkpoint.h5"], good)
             self.assertFalse([name for name in self.files("out") if name.endswith(".part")])
             self.go("out", "--steps=20", "--resume")
@@ -121,11 +128,20 @@ class Faults(Runs):
     @needs_mpi
     def test_a_full_disk_under_hdf5_itself_ends_all(self):
         self.case(CHANNEL)
-        process = self.start_ranks(2, [ENDLESS, "--set=output.history_every=1000000"])
+        process = self.start_unwatched(2, [ENDLESS, "--set=output.history_every=1000000"])
         wait_for((self.folder / "out/checkpoint.h5").exists)
         resource.prlimit(int((self.folder / "pid.0").read_text()), resource.RLIMIT_FSIZE, (99, 99))
-        self.assertIn("cannot write", self.finish_ranks(process, 2, 4))
+        self.assertIn("cannot write", self.finish(process, 4))
         self.assertIn("flow/velocity", self.state("out"))
+
+    def test_a_file_that_hdf5_cannot_finish_gives_a_clean_exit(self):
+        self.case(CHANNEL)
+        self.go("out", "--steps=1")
+        good = self.files("out")["checkpoint.h5"]
+        for limit in 1500, len(good) // 2, len(good) - 1:
+            limited = ["prlimit", f"--fsize={limit}", *self.command("out", "--steps=2", "--resume")]
+            self.assertRegex(self.finish(self.start(limited), 4), r"^error: .*checkpoint.h5.*\n$")
+            self.assertEqual(self.files("out")["checkpoint.h5"], good)
 
     def test_a_blow_up_ends_all_ranks_and_keeps_the_last_checkpoint(self):
         ranks = 3 if HAS_MPI else 1

@@ -229,7 +229,7 @@ class Resume(Runs):
         (self.folder / "foil.csv").write_bytes(outline)
         self.case(SPRING + '[[body]]\nname = "fin"\nshape = "polygon"\nfile = "foil.csv"')
         self.go(".", "--set=time.end=0.6")
-        page = (OLD.parents[2] / "docs/checkpoint.md").read_text("utf-8")
+        page = (Path(__file__).parents[2] / "docs/checkpoint.md").read_text("utf-8")
         example = {}
         with contextlib.chdir(self.folder):
             exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], example)

@@ -143,7 +143,7 @@ class Runs(unittest.TestCase):
     def assert_same_bits(self, a, b):
         first, second = self.files(a), self.files(b)
         self.assertEqual(sorted(first), sorted(second))
-        for name in first.keys() - {"summary.json", "checkpoint.h5", "case.toml"}:
+        for name in first.keys() - {"summary.json", "checkpoint.h5", "case.toml", ".nuphar-files"}:
             self.assertTrue(first[name] == second[name], name)
         self.assertEqual(self.summary(a)["bodies"], self.summary(b)["bodies"])
         np.testing.assert_equal(self.state(a), self.state(b))

@@ -1,4 +1,4 @@
-// Surfaces of one value, cut by the VTK library if that is built in.
+// Isosurfaces, which the VTK library extracts if it is built in.
 #pragma once
 
 #include "nuphar/io/vtk.hpp"
@@ -7,16 +7,17 @@ namespace nuphar::detail {
 
 bool has_vtk();
 
-/// In cells, with the centre of cell I at I.
+/// A position in units of cells, in which the centre of cell I lies at I.
 using Corner = Vec<float, 3>;
 
-/// Appends the corners of each triangle, or in 2D each line, between the centres of a box of cells.
-/// It needs VTK.
+/// Finds the isosurface between the centres of a box of cells, and appends the corners of each of
+/// its triangles, or in 2D its lines. This needs VTK.
 void cut_box(Region<3> const& box, int dimensions, std::vector<double>& values, double level,
              std::vector<Corner>& corners);
 
-/// Where the values, or the lengths of vectors, pass a level. All ranks ask together, each for its
-/// own cells and the ghosts above them, and the root gets the surface.
+/// The surface on which the array's values, or the lengths of its vectors, equal `level`. All ranks
+/// call this together. Each reads its own cells and the ghosts above them, and the root gets the
+/// whole surface.
 PolyData contour(Grid<3> const& grid, int dimensions, CellArray const& array, double level);
 
 }  // namespace nuphar::detail

@@ -5,10 +5,10 @@
 
 namespace nuphar::detail {
 
-/// A line of names, each in quotes if it needs them.
+/// Formats a line of names, and quotes those that need it.
 std::string csv_line(std::vector<std::string> const& names);
 
-/// A line of numbers, each with the digits that give it back exactly.
+/// Formats a line of numbers, each with enough digits to be read back exactly.
 std::string csv_line(std::vector<double> const& values);
 
 }  // namespace nuphar::detail

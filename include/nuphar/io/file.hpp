@@ -1,4 +1,4 @@
-// Reading and writing files, with every failure an Error.
+// Reads and writes files. Every failure throws an Error that names the file.
 #pragma once
 
 #include <cstdio>
@@ -10,7 +10,8 @@
 
 namespace nuphar::detail {
 
-/// A text file as UTF-8 with plain line ends, from UTF-8, UTF-16 or Windows-1252 with any.
+/// Reads a text file in UTF-8, UTF-16 or Windows-1252, with any kind of line end. The result is in
+/// UTF-8, with Unix line ends.
 std::string read_text(std::filesystem::path const& path);
 
 /// The bytes of a file of any size, which the system reads as they are needed.
@@ -28,28 +29,29 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
+/// The Error for a file that cannot be written.
 Error unwritable(std::filesystem::path const& path, std::string const& reason);
 
+/// Makes the folders on the way to a file.
+void make_folder_for(std::filesystem::path const& path);
+
+/// A file that is written from start to end, through a buffer. It does not ask whose file it
+/// replaces, so a run gets the path from `WrittenFiles::begin`.
 class OutputFile {
  public:
-  enum class Mode {
-    whole,      ///< It takes the place of any old file on `close`, so no reader sees a part of it.
-    growing,    ///< It can be read while it is written.
-    continued,  ///< The same, after what it holds already.
-  };
+  enum class Mode { replace, append };
 
-  /// Makes the folders on the way to it.
-  explicit OutputFile(std::filesystem::path path, Mode mode = Mode::whole);
+  explicit OutputFile(std::filesystem::path path, Mode mode = Mode::replace);
   ~OutputFile();
   OutputFile(OutputFile const&) = delete;
   OutputFile& operator=(OutputFile const&) = delete;
 
   void write(void const* bytes, std::size_t count);
   void write(std::string_view text) { write(text.data(), text.size()); }
-  /// Leaves a gap for others to fill.
-  void skip_to(std::uint64_t place);
+  /// Moves on to an offset, and leaves a gap that can be filled later.
+  void skip_to(std::uint64_t offset);
   void flush();
-  /// Waits until the disk has it all.
+  /// Waits until the disk has all that was written.
   void sync();
   void close();
 
@@ -57,10 +59,10 @@ class OutputFile {
   void require(bool succeeded) const;
 
   std::filesystem::path path_;
-  std::filesystem::path written_;
   std::FILE* file_ = nullptr;
 };
 
+/// Writes a whole OutputFile.
 void write_text(std::filesystem::path const& path, std::string_view text);
 
 }  // namespace nuphar::detail

@@ -10,7 +10,7 @@ namespace nuphar::detail {
 
 using Rgb = Vec<std::uint8_t, 3>;
 
-/// The pixels come in rows, from the top.
+/// Writes a picture whose pixels are given row by row, from the top.
 void write_png(std::filesystem::path const& path, int width, std::vector<Rgb> const& pixels);
 
 }  // namespace nuphar::detail

@@ -1,45 +1,62 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "nuphar/io/vtk.hpp"
 
 namespace nuphar::detail {
 
-/// The files NAME/000000.vti and so on, with an index that lists only whole ones. All ranks make
-/// each call together, but for those that are const.
+class SeriesIndex;
+class WrittenFiles;
+
+/// The files NAME/000000.vti, NAME/000001.vti and so on, with an index that lists only whole ones.
+/// All ranks call each function together, except those that are const.
 class Series {
  public:
   enum class Format { vti, vtkhdf, vtp };
 
-  explicit Series(std::filesystem::path name, Format format = Format::vti);
+  /// A series of .vti files that keeps its own record of what it wrote, beside its index.
+  explicit Series(std::filesystem::path const& name);
+  /// A series whose files go into the record of a run.
+  Series(std::filesystem::path const& name, Format format, WrittenFiles& files);
   ~Series();
   Series(Series&&) noexcept;
   Series& operator=(Series&&) = delete;
 
-  /// Takes the values a slab at a time, and returns while a thread of its own still writes them.
+  /// Writes an image and lists it in the index.
   void add(Image const& image);
-  /// Whether this rank's thread is still at work.
-  bool is_writing() const;
-  /// Waits for the last image, and lists it.
-  void finish();
-
   void add(PolyData const& data);
+
+  /// Takes the image's values, and returns while a thread still writes them.
+  void add_in_background(Image const& image);
+  /// Whether this rank's thread is still writing.
+  bool is_writing() const;
+  /// Waits for that thread, and lists its image in the index.
+  void finish();
 
   double last_time() const { return times_.empty() ? -infinity : times_.back(); }
   std::filesystem::path index() const;
 
-  /// Goes on from the files of an earlier run, and removes those after this time.
+  /// Throws if the index or one of the next `count` files would replace someone else's file. They
+  /// follow the files up to `resume_time`, if one is given. Only the root calls this.
+  void require_free_names(std::optional<double> resume_time, double count) const;
+
+  /// Continues the series of an earlier run, and removes its files from after this time.
   void resume(double time);
 
  private:
   struct Pending;
 
-  std::filesystem::path file(std::size_t n) const;
-  void write_index() const;
+  void load_own_record();
+  void claim_names(std::optional<double> resume_time);
+  void write(Image const& image, bool in_background);
+  std::vector<double> times_until(double time) const;
 
-  std::filesystem::path name_;
+  std::unique_ptr<WrittenFiles> own_record_;
+  WrittenFiles* files_;
   Format format_;
+  std::unique_ptr<SeriesIndex> index_;
   std::vector<double> times_;
   std::unique_ptr<Pending> pending_;
 };

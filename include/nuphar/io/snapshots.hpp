@@ -7,19 +7,20 @@
 
 namespace nuphar {
 
-/// A series of files for ParaView: NAME.pvd, which lists NAME/000000.vti and so on.
+/// A series of files for ParaView: NAME.pvd, which lists NAME/000000.vti and so on. It
+/// replaces the files of an earlier series of this name, and throws if any other file is in the
+/// way.
 template <int D>
 class Snapshots {
  public:
-  Snapshots(std::filesystem::path name, Grid<D> const& grid)
-      : series_(std::move(name)), grid_(grid) {}
+  Snapshots(std::filesystem::path const& name, Grid<D> const& grid) : series_(name), grid_(grid) {}
 
-  /// After the time come names, each with a Field or a formula of an Index.
+  /// Writes a snapshot. The time is followed by pairs of a name and a Field or a formula of an
+  /// Index.
   void write(double time, auto const&... named) {
     detail::Image image{detail::resized<3>(grid_), D, false, time};
     add(image, named...);
     series_.add(image);
-    series_.finish();
   }
 
   friend void serialize_item(detail::Archive& archive, std::string const& name,

@@ -13,18 +13,19 @@ namespace nuphar::detail {
 struct CellArray {
   std::string name;
   int components = 1;
-  /// Gives the values of some cells, with the components and then x running fastest.
+  /// Returns the values in a box of cells. The component runs fastest, and then x.
   std::function<std::vector<double>(Region<3> const&)> values;
 };
 
 struct Image {
   Grid<3> grid;
-  int dimensions = 3;  ///< A 2D image is flat.
+  int dimensions = 3;  ///< A 2D image has no thickness along z.
   bool double_precision = false;
   double time = 0;
   std::vector<CellArray> arrays;
-  int flat_axis = -1;  ///< Along which a slice has one cell, of no thickness. All ranks then ask
-                       ///< for all its values together, and otherwise each for its own.
+  /// For a slice, the axis along which it has one cell of no thickness. All ranks ask for all the
+  /// values of a slice together. For any other image, each rank asks for its own cells.
+  int flat_axis = -1;
 
   Word word() const { return double_precision ? Word::twice : Word::single; }
 };
@@ -39,26 +40,26 @@ struct PointArray {
 struct PolyData {
   double time = 0;
   std::vector<Vec3> points;
-  int sides = 3;  ///< The corners of each, 2 or 3.
-  std::vector<std::int64_t> corners;
+  int corners_each = 3;               ///< This is 2 for lines and 3 for triangles.
+  std::vector<std::int64_t> corners;  ///< These are indices into `points`.
   std::vector<PointArray> arrays;
 };
 
-/// All that comes before an image's values.
+/// Escapes a text for use in an attribute of XML.
+std::string xml_escaped(std::string const& text);
+
+/// The first two lines of one of VTK's XML files, of a type such as "ImageData".
+std::string vtk_opening(char const* type);
+
+/// The text of a .vti file up to the image's values.
 std::string vti_header(Image const& image);
 
-/// These write all but the values, and give the place of each array's in the file.
+/// Each of these writes an image's file without the values, and returns the offset at which the
+/// values of each array belong.
 std::vector<std::uint64_t> lay_out_vti(std::filesystem::path const& path, Image const& image);
 std::vector<std::uint64_t> lay_out_vtkhdf(std::filesystem::path const& path, Image const& image);
 
-void write_vtp(std::filesystem::path const& path, PolyData const& data);
-
-struct TimedFile {
-  double time;
-  std::string file;
-};
-
-/// The text of a .pvd.
-std::string pvd_index(std::vector<TimedFile> const& files);
+/// The content of a .vtp file.
+std::string vtp_bytes(PolyData const& data);
 
 }  // namespace nuphar::detail

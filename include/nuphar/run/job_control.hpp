@@ -1,8 +1,6 @@
-// What every run that can be stopped and resumed needs. This header does without Kokkos.
+// The parts that every run needs to be stopped and resumed. This header does not include Kokkos.
 #pragma once
 
-#include <array>
-#include <csignal>
 #include <filesystem>
 #include <map>
 
@@ -10,10 +8,12 @@
 
 namespace nuphar::detail {
 
-/// While it lives, SIGUSR1, SIGTERM and SIGINT only ask for a stop. A second SIGINT ends the
-/// process.
+/// While any of these lives, on any thread, SIGUSR1, SIGTERM and SIGINT only ask all of them for a
+/// stop, and a second SIGINT ends the process. The last to end puts the program's own handlers
+/// back.
 class StopRequests {
  public:
+  /// `walltime` is in seconds since the program began.
   explicit StopRequests(double walltime);
   ~StopRequests();
   StopRequests(StopRequests const&) = delete;
@@ -24,39 +24,47 @@ class StopRequests {
 
  private:
   double walltime_;
-  std::array<struct sigaction, 4> before_{};
 };
 
-/// Keeps other runs out of a folder. The system lets go of it when the process ends, however that
-/// happens.
+inline constexpr char const* lock_name = ".lock";
+
+/// Keeps other runs out of a folder, also those in the same process. The system releases the lock
+/// when the process ends, however that happens. All ranks use it together, and the root holds it.
 class FolderLock {
  public:
-  /// Takes the lock now if the folder has had one before. That writes nothing.
+  /// Takes the lock now if the folder has a lock file already. This writes nothing.
   explicit FolderLock(std::filesystem::path folder);
   ~FolderLock();
   FolderLock(FolderLock const&) = delete;
   FolderLock& operator=(FolderLock const&) = delete;
 
-  /// Makes the folder, and takes the lock unless it is held.
+  /// Makes the folder and its lock file, and takes the lock, unless it is held already. It throws
+  /// if another run has come to the folder since the constructor looked at it.
   void claim();
 
  private:
-  void take(bool create);
+  void lock();
+  Error in_use() const;
 
   std::filesystem::path folder_;
   int file_ = -1;
+  bool was_missing_ = false;  ///< Whether the constructor found no lock file.
 };
 
-/// Whether the root sees this file.
+/// Whether the root rank sees this file. All ranks ask together.
 bool root_finds(std::filesystem::path const& path);
 
-[[noreturn]] void refuse_taken(std::filesystem::path const& folder);
+/// Throws the Error for a folder with results that the user has not asked to resume or replace.
+[[noreturn]] void refuse_earlier_results(std::filesystem::path const& folder);
 
+/// Throws the Error for an entry of a checkpoint whose size differs from that of the program's
+/// item.
 [[noreturn]] void refuse_size(std::string const& name, std::size_t stored, std::size_t size);
 
+/// Writes an item to an archive, or reads it, under the name that is given.
 using NamedSerializer = std::function<void(Archive&, std::string const&)>;
 
-/// The state that a program has registered.
+/// The items that a program has added to the checkpoint with `keep`.
 class ProgramState {
  public:
   static constexpr char const* prefix = "program/";

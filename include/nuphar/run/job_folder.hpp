@@ -8,10 +8,13 @@
 
 namespace nuphar::detail {
 
-/// The part of a Job that does without Kokkos.
+/// The part of a Job that does not need Kokkos: its folder, its checkpoint and its signals.
 class JobFolder {
  public:
   explicit JobFolder(RunOptions const& options);
+  ~JobFolder();
+  JobFolder(JobFolder const&) = delete;
+  JobFolder& operator=(JobFolder const&) = delete;
 
   void add(std::string const& name, NamedSerializer const& serializer);
   void save();
@@ -24,6 +27,7 @@ class JobFolder {
   StopRequests requests_;
   std::filesystem::path folder_;
   FolderLock lock_;
+  std::unique_ptr<WrittenFiles> files_;
   ProgramState state_;
   std::optional<Checkpoint> earlier_;
 };

@@ -1,4 +1,4 @@
-// A program's own state in a checkpoint.
+// Stores the items that a program keeps in a checkpoint, each according to its type.
 #pragma once
 
 #include "nuphar/grid/array.hpp"
@@ -35,7 +35,7 @@ void serialize_item(Archive& archive, std::string const& name, T& item) {
   }
 }
 
-/// It refers to the item, and so follows a field that is swapped.
+/// The result holds the item by reference, so it still works after fields have been swapped.
 template <class T>
 NamedSerializer serializer_of(T& item) {
   return

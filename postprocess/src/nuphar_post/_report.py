@@ -129,7 +129,7 @@ def report(run: Run, choices: Choices, path: Path, warnings: list[str]) -> None:
     with tolerated():
         found = measures(run, choices.since, choices.bodies)
     _check(run, found)
-    with tolerated(), reading(case_file := run.folder / "case.toml"):
+    with tolerated(), reading(case_file := run._case_file):
         # Parsing warns of a damaged case, which would not run again.
         case = _tag("pre", case_file.read_text("utf-8-sig", "replace")) if run._case else ""
     figures = "".join(_figure(*picture) for picture in pictures([run], choices).items())

@@ -76,9 +76,15 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
 
+    @property
+    def _case_file(self) -> Path:
+        """The run's copy of its case, which has another name where case.toml is the user's own."""
+        copy = self.folder / "case-as-run.toml"
+        return copy if copy.exists() else self.folder / "case.toml"
+
     @cached_property
     def _case(self) -> dict[str, Any]:
-        return _document(self.folder / "case.toml", tomllib.loads)
+        return _document(self._case_file, tomllib.loads)
 
 
 def _document(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
