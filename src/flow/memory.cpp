@@ -23,7 +23,7 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
   LevelGeometry<D> scale(resized<D>(setup.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
   for (CarriedScalar const& scalar : setup.scalars)
-    values += span(scale) * (scalar.source.uses_place() ? 2 : 1);
+    values += span(scale) * (scalar.source.uses_place() ? 3 : 2);
   if (setup.turbulence) values += span(scale);
   if (setup.statistics_start) {
     double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());

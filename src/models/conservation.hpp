@@ -1,11 +1,12 @@
-// Keeps a scalar's total as insulated bodies move, by taking back what their cut cells made of it.
+// Conserves a scalar's total while insulated bodies move. The cells that a moving wall cuts create
+// or destroy a little of the scalar, and that error is taken back out of them after each step.
 #pragma once
 
 #include "models/transport.hpp"
 
 namespace nuphar::detail {
 
-/// The sums of the scalar, and of 1, over the solid.
+/// Gives the amount of the scalar in the insulated solid, and the volume of that solid, in cells.
 template <class T, int D>
 Vec<double, 2> covered(Insulation<T, D> const& walls, Field<T, D> const& c) {
   return reduce(
@@ -15,7 +16,8 @@ Vec<double, 2> covered(Insulation<T, D> const& walls, Field<T, D> const& c) {
       });
 }
 
-/// How far a cut cell may fall and rise and make no new extremum. Other cells may not.
+/// Gives how far the value of a cut cell may fall, and how far it may rise, without becoming a new
+/// extremum. Both are zero for a cell that no wall cuts.
 template <class T, int D>
 NUPHAR_INLINE Vec<T, 2> leeway(Insulation<T, D> const& walls, Field<T, D> const& c,
                                Index<D> const& I) {
@@ -27,7 +29,8 @@ NUPHAR_INLINE Vec<T, 2> leeway(Insulation<T, D> const& walls, Field<T, D> const&
   return range;
 }
 
-/// `uncovered` is by how much the bodies' move lessened `covered`. The gains are used up.
+/// Takes the step's error out of the cut cells, in proportion to their leeway. `uncovered` is by
+/// how much the result of `covered` fell when the bodies moved. The gains are overwritten.
 template <class T, int D>
 void balance(Insulation<T, D> const& walls, Field<T, D> const& c,
              BandCells<Gain<T>, D> const& gains, Vec<double, 2> const& uncovered) {
@@ -42,7 +45,8 @@ void balance(Insulation<T, D> const& walls, Field<T, D> const& c,
                              cut,           cut * range[0],     cut * range[1]};
           })
           .values;
-  // The bodies' volume on the grid flickers, and a uniform scalar must not feel that.
+  // A body's volume on the grid varies a little as it moves. The error that this causes in a
+  // uniform scalar is subtracted, so that such a scalar stays uniform.
   double const excess = made + uncovered[0] - (made_of_1 + uncovered[1]) * content / volume;
   int const way = excess > 0 ? 0 : 1;
   double const needed = -excess / (way == 0 ? fall : rise);

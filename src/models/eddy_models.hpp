@@ -1,5 +1,6 @@
-// Models of the eddy viscosity. Each takes the velocity's gradient g in a cell of width 1. To add
-// one, write a struct like these and append it to EddyModels; a case file can then name it.
+// The models of the eddy viscosity. Each takes the velocity's gradient g in a cell of width 1,
+// scaled to a size of about 1, so the tiny numbers that guard the divisions assume no unit. To add
+// a model, write a struct like these and append it to EddyModels. A case file can then name it.
 #pragma once
 
 #include "nuphar/core/type_list.hpp"
@@ -32,8 +33,8 @@ struct Wale {
   }
 };
 
-/// Vreman's model also vanishes in a plain shear. The second invariant of g g^T is a sum of
-/// squares.
+/// Vreman's model also vanishes in a plain shear. The second invariant of g g^T is computed as a
+/// sum of squares, so round-off cannot make it negative.
 struct Vreman {
   static constexpr char const* name = "vreman";
   static constexpr double default_constant = 0.07;

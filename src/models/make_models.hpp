@@ -17,10 +17,10 @@ ModelList<T, D> make_models(ModelInputs<T, D> const& inputs, Band<T, D> const& b
   };
   Setup const& setup = inputs.setup;
   EddyViscosity<T, D> const* eddies = nullptr;
-  std::vector<Field<T, D>> scalars;
+  std::vector<StoredScalar<T, D> const*> scalars;
   if (setup.turbulence) eddies = append(std::make_unique<EddyViscosity<T, D>>(inputs, band));
   if (!setup.scalars.empty())
-    scalars = append(std::make_unique<Scalars<T, D>>(inputs, band, eddies))->fields();
+    scalars = append(std::make_unique<Scalars<T, D>>(inputs, band, eddies))->stored();
   if (setup.statistics_start) append(std::make_unique<Statistics<T, D>>(inputs, scalars));
   return models;
 }

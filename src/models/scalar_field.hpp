@@ -3,6 +3,7 @@
 
 #include "models/conservation.hpp"
 #include "models/side_ghosts.hpp"
+#include "models/stored_scalar.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
@@ -11,25 +12,17 @@
 
 namespace nuphar::detail {
 
-/// Ghosts hold a side's own value. Its weight of 2 allows for that being only half a cell away.
+/// This rule gives the ghosts of a side with a fixed value that value itself. The side is only half
+/// a cell away, for which its faces have twice the conductance. At other sides the gradient is
+/// zero.
 template <class T>
 struct SideValues {
   Vec<FixedValue, 6> sides;
   double time;
+  double offset;
 
   NUPHAR_INLINE T operator()(int side, Vec3 const& x, T next_to_it) const {
-    return sides[side].fixed ? T(sides[side].value(x, time)) : next_to_it;
-  }
-};
-
-/// Where a stage's result goes. The last one is drawn back by a share towards the step's start.
-template <class T, int D>
-struct StageEnd {
-  Field<T, D> out;
-  T share;
-
-  NUPHAR_INLINE T operator()(Index<D> const& I, T value) const {
-    return value + share * (out(I) - value);
+    return sides[side].fixed ? T(sides[side].value(x, time) - offset) : next_to_it;
   }
 };
 
@@ -40,7 +33,7 @@ class ScalarField {
       : inputs_(inputs),
         settings_(settings),
         grid_(inputs.grid),
-        c_(settings.name, grid_),
+        stored_{Field<T, D>(settings.name, grid_), Field<T, D>("remainders", grid_)},
         source_(store_.add(settings.source)),
         time_(inputs.setup.time.start) {
     for (auto const& [side, value] : settings.on_sides) {
@@ -53,30 +46,29 @@ class ScalarField {
     if (settings.source.uses_place()) source_field_ = Field<T, D>("source", grid_);
   }
 
-  Field<T, D> const& values() const { return c_; }
+  StoredScalar<T, D> const& stored() const { return stored_; }
 
   void start(Band<T, D> const& band) {
-    auto const& earlier = inputs_.setup.earlier_state;
-    if (!earlier || !earlier(entry("values"), raw_field(c_)))
-      evaluate(store_.add(settings_.initial), c_, time_);
-    if (settings_.source.uses_place()) evaluate(source_, source_field_, time_);
+    set_initial_values();
     Grid<D> const grid = grid_;
-    auto const c = c_;
+    auto const c = stored_.values;
+    double const offset = stored_.offset;
     FixedValue const* const bodies = bodies_.data();
     double const t = time_;
     for_each(
         "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           Centre<T> const centre = band.centre(I);
           if (!bodies[centre.body].fixed || centre.open == 1) return;
-          T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t));
+          T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t) - offset);
           c(I) = centre.open > 0 ? wall + centre.open * (c(I) - wall) : wall;
         });
-    fill_side_ghosts(grid_, c_, SideValues<T>{sides_, time_});
+    fill_ghosts(c, time_);
     prepare_gains(band, true);
-    if (needs_balance()) covered_ = covered(insulation(band), c_);
+    if (needs_balance()) covered_ = covered(insulation(band), c);
   }
 
-  /// A second-order Runge-Kutta step of as many Euler stages as it takes for each to be bounded.
+  /// Takes a second-order Runge-Kutta step to the time t. It has as many Euler stages as it takes
+  /// for none of them to make a new extremum.
   void advance(double t, double dt, double speed, Band<T, D> const& band,
                Mixing<T, D> const& mixing) {
     double const h = grid_.spacing;
@@ -85,44 +77,50 @@ class ScalarField {
     if (!(carried + diffused < 1e5)) blow_up("a scalar cannot follow so long a step");
     int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
     T const steepness = T(carried > 0 ? min((parts - diffused) / carried - 1, 1.0) : 1);
+    double const tau = dt / parts;
+    review_offset(band);
     prepare_gains(band, inputs_.bodies.moves());
+    auto const& c = stored_.values;
     auto const uncovered =
-        needs_balance() ? covered_ - covered(insulation(band), c_) : Vec<double, 2>{};
-    Field<T, D> from = c_;
+        needs_balance() ? covered_ - covered(insulation(band), c) : Vec<double, 2>{};
+    Field<T, D> from = c;
     for (int k = 0; k <= parts; ++k) {
+      bool const last = k == parts;
       double const now = std::lerp(time_, t, 1.0 * k / parts);
       double const then = std::lerp(time_, t, min((k + 1.0) / parts, 1.0));
-      if (settings_.source.uses_place() && settings_.source.uses(Op::t))
-        evaluate(source_, source_field_, now);
-      StageEnd<T, D> const end{k < parts ? inputs_.scratch[k % 2] : c_,
-                               k < parts ? 0 : T(1) / T(parts + 1)};
-      Transport<T, D> const stage{from,
-                                  k < parts ? inputs_.u : inputs_.predicted,
-                                  inputs_.predicted,
-                                  T(k) / T(parts),
-                                  {grid_, fixed_},
-                                  T(1 / h),
-                                  T(settings_.diffusivity),
-                                  mixing,
-                                  steepness,
-                                  T(dt / parts),
-                                  T(settings_.source({}, now)),
-                                  settings_.source.uses_place(),
-                                  source_field_};
+      T const source_factor = prepare_source(now, tau);
+      StageResult<T, D> const end{.base = last ? c : from,
+                                  .out = last ? c : inputs_.scratch[k % 2],
+                                  .remainders = stored_.remainders,
+                                  .weight = T(parts) / T(parts + 1),
+                                  .last = T(last)};
+      Transport<T, D> const stage{.c = from,
+                                  .early = last ? inputs_.predicted : inputs_.u,
+                                  .late = inputs_.predicted,
+                                  .lateness = last ? 0 : T(k) / T(parts),
+                                  .box = {grid_, fixed_},
+                                  .per_speed = T(tau / h),
+                                  .per_diffusivity = T(tau / square(h)),
+                                  .diffusivity = T(settings_.diffusivity),
+                                  .mixing = mixing,
+                                  .steepness = steepness,
+                                  .source_varies = settings_.source.uses_place(),
+                                  .source_factor = source_factor,
+                                  .source_field = source_field_};
       if (mixing.share > 0 || stage.source_varies) {
         take<Needs::eddies_or_source_field>(stage, band, end);
       } else {
         settings_.on_sides.empty() ? take<Needs::nothing>(stage, band, end)
                                    : take<Needs::fixed_sides>(stage, band, end);
       }
-      take_in_band({stage, insulation(band), then}, end, T(parts) / T(parts + 1));
-      if (k == parts && needs_balance()) {
-        exchange_ghosts(grid_, c_, 1);
-        balance(insulation(band), c_, gains(band), uncovered);
-        covered_ = covered(insulation(band), c_);
+      take_in_band({stage, insulation(band), then, stored_.offset}, end);
+      if (last && needs_balance()) {
+        exchange_ghosts(grid_, c, 1);
+        balance(insulation(band), c, gains(band), uncovered);
+        covered_ = covered(insulation(band), c);
       }
       from = end.out;
-      fill_side_ghosts(grid_, from, SideValues<T>{sides_, then});
+      fill_ghosts(from, then);
     }
     time_ = t;
     last_step_ = dt;
@@ -131,13 +129,14 @@ class ScalarField {
   }
 
   void add_buoyancy(FaceField<T, D> const& next, T tau, Band<T, D> const& band) const {
-    auto const c = c_;
-    T const reference = T(settings_.reference);
+    auto const c = stored_.values;
+    T const reference = stored_reference();
     for (int j = 0; j < D; ++j) {
-      T const factor = -tau * T(settings_.expansion * inputs_.setup.gravity[j]);
+      // This factor is a speed over a scalar, which may lie outside the range of single precision.
+      double const factor = -tau * settings_.expansion * inputs_.setup.gravity[j];
       if (factor == 0) continue;
       auto const lift = KOKKOS_LAMBDA(Index<D> I) {
-        return factor * ((c(I) + c(I - delta(j))) / 2 - reference);
+        return T(factor * ((c(I) + c(I - delta(j))) / 2 - reference));
       };
       for_each(
           "buoyancy", Outside<D>{grid_.cells(), band.cells.tiles},
@@ -148,12 +147,12 @@ class ScalarField {
     }
   }
 
-  /// Adds its buoyancy and its fluxes.
+  /// Adds to the result the scalar's largest buoyancy, and its fluxes from fixed sides and bodies.
   void diagnose(Band<T, D> const& band, Mixing<T, D> const& mixing, Diagnostics& result) const {
     Grid<D> const grid = grid_;
-    auto const c = c_;
+    auto const c = stored_.values;
     if (double const lift = abs(settings_.expansion) * norm(inputs_.setup.gravity); lift > 0) {
-      T const reference = T(settings_.reference);
+      T const reference = stored_reference();
       result.buoyancy += lift * reduce_max(
                                     "largest buoyancy", grid.cells().grown(1),
                                     KOKKOS_LAMBDA(Index<D> I) { return abs(c(I) - reference); });
@@ -165,7 +164,7 @@ class ScalarField {
       double const total = reduce(
           "side flux", grid.cells().along(j, high * grid.size[j], high * grid.size[j] + 1),
           KOKKOS_LAMBDA(Index<D> I) {
-            return 2 * band.open(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
+            return 2.0 * band.open(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
           });
       result.fluxes.push_back((2 * high - 1) * total * pow(grid.spacing, D - 2));
     }
@@ -181,55 +180,104 @@ class ScalarField {
   }
 
   void require_finite() const {
-    auto const c = c_;
+    auto const c = stored_.values;
     auto const size = KOKKOS_LAMBDA(Index<D> I) { return abs(c(I)); };
     if (reduce_max("largest scalar", grid_.cells(), size) < infinity) return;
     blow_up(settings_.name + " is no longer finite", place_of_largest(grid_, size), D);
   }
 
   void serialize(Archive& archive) {
-    archive.field(entry("values"), raw_field(c_));
-    archive.record(entry("state"), time_, covered_);
+    stored_.serialize(archive, folder());
+    archive.record(folder() + "state", time_, covered_);
   }
 
-  // The rest would be private, but nvcc takes no kernels there.
+  // The following functions would be private, but nvcc allows no kernel in a private function.
 
-  void evaluate(Program const& program, Field<T, D> const& out, double t) const {
+  void set_initial_values() {
     Grid<D> const grid = grid_;
-    assign(
-        "scalar formula", grid.cells(), out,
-        KOKKOS_LAMBDA(Index<D> I) { return T(program(resized<3>(grid.centre(I)), t)); });
+    if (auto const& earlier = inputs_.setup.earlier_state) {
+      Field<double, D> const inherited("earlier scalar", grid);
+      if (earlier(folder() + "values", raw_field(inherited))) return stored_.set(grid, inherited);
+    }
+    Program const initial = store_.add(settings_.initial);
+    double const t = time_;
+    stored_.set(
+        grid, KOKKOS_LAMBDA(Index<D> I) { return initial(resized<3>(grid.centre(I)), t); });
   }
 
-  template <Needs N>
-  void take(Transport<T, D> const& stage, Band<T, D> const& band, StageEnd<T, D> const& end) const {
-    Outside<D> const cells{grid_.cells(), band.cells.tiles};
-    OpenTransport<T, D, N, false> const outer{stage};
-    if (stage.lateness == 0) return assign(traffic<T>("scalar", D + 2), cells, end.out, outer);
-    if (end.share == 0)
-      return assign(traffic<T>("scalar", 2 * D + 2), cells, end.out,
-                    OpenTransport<T, D, N, true>{stage});
-    assign(
-        traffic<T>("scalar", D + 3), cells, end.out,
-        KOKKOS_LAMBDA(Index<D> I) { return end(I, outer(I)); });
+  /// Every few steps, moves the offset if the scalar has drifted away from it. Cells within
+  /// insulated bodies do not count, since they may keep their initial values for ever.
+  void review_offset(Band<T, D> const& band) {
+    if (stored_.steps_until_review-- > 0) return;
+    stored_.steps_until_review = 7;
+    auto const c = stored_.values;
+    auto const walls = insulation(band);
+    auto const outside = reduce_terms<2, 0>(
+        "scalar's range", Outside<D>{grid_.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          return Vec<T, 2>{-c(I), c(I)};
+        });
+    auto const inside = reduce_terms<2, 0>(
+        "scalar's range", Inside<D>{grid_.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          return walls.volume(I) > 0 ? Vec<T, 2>{-c(I), c(I)} : filled<2>(T(-infinity));
+        });
+    double const old = stored_.offset;
+    double const offset =
+        offset_for(old - max(outside[0], inside[0]), old + max(outside[1], inside[1]), old);
+    if (offset == old) return;
+    stored_.move_offset(grid_, offset);
+    covered_[0] += (old - offset) * covered_[1];
+    fill_ghosts(c, time_);
   }
 
-  void take_in_band(WalledTransport<T, D> const& stage, StageEnd<T, D> const& end, T weight) const {
+  /// Gives the source's factor for a stage of length tau at the time t, and fills its field if it
+  /// has one. That field holds what the source adds in a time `span`, a power of two that is near
+  /// enough to tau for the field to stay within the range of single precision.
+  T prepare_source(double t, double tau) {
+    if (!settings_.source.uses_place()) return T(tau * settings_.source({}, t));
+    double const span = std::exp2(16 * std::round(std::log2(tau) / 16));
+    if (std::exchange(source_span_, span) != span || settings_.source.uses(Op::t)) {
+      Grid<D> const grid = grid_;
+      Program const source = source_;
+      assign(
+          "scalar's source", grid.cells(), source_field_,
+          KOKKOS_LAMBDA(Index<D> I) { return T(span * source(resized<3>(grid.centre(I)), t)); });
+    }
+    return T(tau / span);
+  }
+
+  template <Needs N, bool Mixes = false>
+  void take(Transport<T, D> const& stage, Band<T, D> const& band,
+            StageResult<T, D> const& end) const {
+    if (!Mixes && stage.lateness > 0) return take<N, true>(stage, band, end);
+    OpenTransport<T, D, N, Mixes> const change{stage};
+    assign(
+        traffic<T>("scalar", (Mixes ? 2 * D : D) + (end.last > 0 ? 5 : 4)),
+        Outside<D>{grid_.cells(), band.cells.tiles}, end,
+        KOKKOS_LAMBDA(Index<D> I) { return end.after(I, change(I)); });
+  }
+
+  void take_in_band(WalledTransport<T, D> const& stage, StageResult<T, D> const& end) const {
     auto const gained = gains(stage.walls.band);
     for_each(
         "scalar at bodies", Inside<D>{grid_.cells(), gained.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           Gain<T> now;
-          T const value = stage(I, now);
-          end.out(I) = end.share > 0 ? end(I, value) : value;
+          end.set(I, end.after(I, stage(I, now)));
           if (gained.values == nullptr) return;
           Gain<T>& sum = gained(I);
-          sum = {sum.given + weight * now.given, sum.made + weight * now.made,
-                 sum.made_of_1 + weight * now.made_of_1};
+          sum = {sum.given + end.weight * now.given, sum.made + end.weight * now.made,
+                 sum.made_of_1 + end.weight * now.made_of_1};
         });
   }
 
  private:
-  std::string entry(char const* name) const { return "scalars/" + settings_.name + '/' + name; }
+  std::string folder() const { return "scalars/" + settings_.name + '/'; }
+
+  /// Gives the stored value at which the fluid has no buoyancy.
+  T stored_reference() const { return T(settings_.reference - stored_.offset); }
+
+  void fill_ghosts(Field<T, D> const& values, double t) const {
+    fill_side_ghosts(grid_, values, SideValues<T>{sides_, t, stored_.offset});
+  }
 
   Insulation<T, D> insulation(Band<T, D> const& band) const {
     return {grid_, band, bodies_.data()};
@@ -255,14 +303,15 @@ class ScalarField {
   CarriedScalar const& settings_;
   Grid<D> grid_;
   ProgramStore store_;
-  Field<T, D> c_;
+  StoredScalar<T, D> stored_;
   Program source_;
   Field<T, D> source_field_;
+  double source_span_ = 0;
   Vec<FixedValue, 6> sides_{};
   FixedSides<D> fixed_{};
   Buffer<FixedValue> bodies_;
   Buffer<Gain<T>> gains_;
-  Vec<double, 2> covered_{};
+  Vec<double, 2> covered_{};  ///< The result of `covered` at the end of the last step.
   double last_step_ = infinity;
   RegionSums<Vec<double, 1>, D> sums_;
   double time_;

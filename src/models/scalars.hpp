@@ -23,9 +23,9 @@ class Scalars final : public Model<T, D> {
       scalars_.emplace_back(inputs, settings).start(band);
   }
 
-  std::vector<Field<T, D>> fields() const {
-    std::vector<Field<T, D>> all;
-    for (auto const& scalar : scalars_) all.push_back(scalar.values());
+  std::vector<StoredScalar<T, D> const*> stored() const {
+    std::vector<StoredScalar<T, D> const*> all;
+    for (auto const& scalar : scalars_) all.push_back(&scalar.stored());
     return all;
   }
 
@@ -56,10 +56,12 @@ class Scalars final : public Model<T, D> {
     for (auto& scalar : scalars_) scalar.serialize(archive);
   }
 
-  std::optional<Field<T, D>> field(Item item, int /*component*/, FlowView<T, D> const& /*flow*/,
-                                   Region<D> const& /*cells*/) const override {
+  std::optional<ModelField<T, D>> field(Item item, int /*component*/,
+                                        FlowView<T, D> const& /*flow*/,
+                                        Region<D> const& /*cells*/) const override {
     if (item.quantity != Quantity::scalar) return {};
-    return scalars_[item.scalar].values();
+    auto const& scalar = scalars_[item.scalar].stored();
+    return ModelField<T, D>{scalar.values, scalar.offset};
   }
 
  private:

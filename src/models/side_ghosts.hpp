@@ -1,3 +1,4 @@
+// Fills the ghosts of a field that is stored at the centres of cells.
 #pragma once
 
 #include "nuphar/grid/ghosts.hpp"
@@ -5,8 +6,9 @@
 
 namespace nuphar::detail {
 
-/// Sets both layers of ghosts beyond each side to rule(side, x, value), for the place on the side
-/// and the value in the cell next to it. Then fills those that are copies.
+/// Sets both layers of ghosts beyond each side to rule(side, x, value), where x is the place on the
+/// side and `value` is that of the cell next to it. The ghosts that are copies of other cells,
+/// across a periodic side or on another rank, are filled afterwards.
 template <class T, int D, class Rule>
 void fill_side_ghosts(Grid<D> const& grid, Field<T, D> const& field, Rule const& rule) {
   for (int axis = 0; axis < D; ++axis) {
@@ -24,7 +26,7 @@ void fill_side_ghosts(Grid<D> const& grid, Field<T, D> const& field, Rule const&
   exchange_ghosts(grid, field);
 }
 
-/// A rule that takes each side's own multiple of the value next to it.
+/// This rule sets a ghost to the value next to it, times a factor that each side has for itself.
 template <class T>
 struct Mirror {
   Vec<T, 6> factors{};

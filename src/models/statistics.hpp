@@ -1,12 +1,14 @@
-// Means in time, by the trapezoidal rule. The sums are doubles in any precision.
+// The model that takes means in time, by the trapezoidal rule. Its sums are doubles, whatever the
+// precision of the flow.
 #pragma once
 
+#include "models/stored_scalar.hpp"
 #include "nuphar/flow/model.hpp"
 #include "nuphar/stencil/operators.hpp"
 
 namespace nuphar::detail {
 
-/// The two axes of entry k of a stress, in the order of Item.
+/// These give the two axes of entry k of a stress, whose order is xx, yy, zz, xy, yz and xz.
 NUPHAR_INLINE constexpr int first_axis(int k) { return k % 3; }
 NUPHAR_INLINE constexpr int second_axis(int k) { return (k + k / 3) % 3; }
 
@@ -16,7 +18,7 @@ class Statistics final : public Model<T, D> {
   static constexpr int count = D + 1 + D * (D + 1) / 2;
 
  public:
-  Statistics(ModelInputs<T, D> const& inputs, std::vector<Field<T, D>> scalars)
+  Statistics(ModelInputs<T, D> const& inputs, std::vector<StoredScalar<T, D> const*> scalars)
       : grid_(inputs.grid),
         scratch_(inputs.scratch[0]),
         start_(*inputs.setup.statistics_start),
@@ -30,11 +32,12 @@ class Statistics final : public Model<T, D> {
     if (t > start_) gather(flow(), t);
   }
 
-  std::optional<Field<T, D>> field(Item item, int component, FlowView<T, D> const& flow,
-                                   Region<D> const& cells) const override {
+  std::optional<ModelField<T, D>> field(Item item, int component, FlowView<T, D> const& flow,
+                                        Region<D> const& cells) const override {
     if (item.quantity <= Quantity::eddy_viscosity || item.quantity == Quantity::scalar) return {};
     write(item, component, flow, cells, scratch_);
-    return scratch_;
+    bool const is_scalar = item.quantity == Quantity::mean_scalar;
+    return ModelField<T, D>{scratch_, is_scalar ? scalars_[item.scalar]->offset : 0};
   }
 
   /// Adds the present state, whose weight is known now that the next step ends at time t.
@@ -51,11 +54,12 @@ class Statistics final : public Model<T, D> {
           each<count>([&](auto k) { sums(I, k) = totals[k]; });
         });
     for (std::size_t n = 0; n < scalars_.size(); ++n) {
-      auto const c = scalars_[n];
+      auto const c = scalars_[n]->values;
+      double const offset = scalars_[n]->offset;
       auto const total = scalar_sums_[n];
       assign(
           "statistics", grid_.cells(), total,
-          KOKKOS_LAMBDA(Index<D> I) { return total(I) + weight * c(I); });
+          KOKKOS_LAMBDA(Index<D> I) { return total(I) + weight * (offset + c(I)); });
     }
   }
 
@@ -68,16 +72,19 @@ class Statistics final : public Model<T, D> {
   }
 
   /// Writes component k of a mean to `out`. Before the averaging starts, that is the present state.
+  /// The mean of a scalar is written less that scalar's offset.
   void write(Item item, int k, FlowView<T, D> const& flow, Region<D> const& cells,
              Field<T, D> const& out) const {
     double const pending = duration_ > 0 ? pending_ : 1;
     double const duration = duration_ > 0 ? duration_ : 1;
     if (item.quantity == Quantity::mean_scalar) {
-      auto const c = scalars_[item.scalar];
+      auto const c = scalars_[item.scalar]->values;
+      double const offset = scalars_[item.scalar]->offset;
       auto const total = scalar_sums_[item.scalar];
       return assign(
-          "means", cells, out,
-          KOKKOS_LAMBDA(Index<D> I) { return T((total(I) + pending * c(I)) / duration); });
+          "means", cells, out, KOKKOS_LAMBDA(Index<D> I) {
+            return T((total(I) + pending * (offset + c(I))) / duration - offset);
+          });
     }
     auto const sums = sums_;
     bool const stress = item.quantity == Quantity::reynolds_stress;
@@ -92,12 +99,12 @@ class Statistics final : public Model<T, D> {
         });
   }
 
-  /// The place of the product of two components among the moments.
+  /// Gives the place of the product of two components among the moments.
   NUPHAR_INLINE static constexpr int product(int i, int j) {
     return D + 1 + max(i, j) * (max(i, j) + 1) / 2 + min(i, j);
   }
 
-  /// The velocity, the pressure, and the products of the velocity's components.
+  /// Gives the velocity, the pressure, and the products of the velocity's components in cell I.
   NUPHAR_INLINE static Vec<double, count> moments(FlowView<T, D> const& flow, Index<D> const& I) {
     Vec<double, count> all;
     each<D>([&](auto i) {
@@ -118,7 +125,7 @@ class Statistics final : public Model<T, D> {
   /// The weight that the latest state has so far. That state is not yet in the sums.
   double pending_ = 0;
   Storage<double, D, count> sums_;
-  std::vector<Field<T, D>> scalars_;
+  std::vector<StoredScalar<T, D> const*> scalars_;
   std::vector<Field<double, D>> scalar_sums_;
 };
 

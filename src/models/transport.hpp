@@ -1,4 +1,6 @@
-// One Euler step of a scalar in a cell. docs/method.md derives it.
+// The change of a scalar in a cell over one Euler step, as docs/method.md describes it. Speeds and
+// diffusivities are made dimensionless before they multiply the scalar, so that no product leaves
+// the range of single precision, whatever the units are.
 #pragma once
 
 #include "nuphar/expr/program.hpp"
@@ -9,7 +11,8 @@
 
 namespace nuphar::detail {
 
-/// The diffusivity that eddies add: a share of their viscosity, or without any, nothing.
+/// The diffusivity that eddies add on a face is a share of their viscosity. That share is zero in a
+/// flow without a turbulence model.
 template <class T, int D>
 struct Mixing {
   Field<T, D> viscosity;
@@ -21,76 +24,81 @@ struct Mixing {
   }
 };
 
-/// A scalar's value on a side or a body.
+/// A scalar's value on a side or a body. If the value is not fixed, the side or body is insulated.
 struct FixedValue {
   bool fixed = false;
   Program value;
 };
 
-/// What a stage has to allow for. Each includes the one before, and costs more.
+/// A stage is compiled for each of these needs. Each includes the one before it, and costs more.
 enum class Needs { nothing, fixed_sides, eddies_or_source_field };
 
-/// A stage from the values c.
+/// The terms of one stage, which is an Euler step of length tau from the stored values c.
 template <class T, int D>
 struct Transport {
   Field<T, D> c;
-  FaceField<T, D> early;  ///< The velocity is this, and the share `lateness` of the way to `late`.
+  FaceField<T, D>
+      early;  ///< The velocity lies the share `lateness` of the way from this to `late`.
   FaceField<T, D> late;
   T lateness;
   BoxWeights<T, D> box;
-  T per_spacing;
+  T per_speed;        ///< This is tau / h, which turns a speed into a Courant number.
+  T per_diffusivity;  ///< This is tau / h^2, which turns a diffusivity into a diffusion number.
   T diffusivity;
   Mixing<T, D> mixing;
-  T steepness;  ///< How far a face's value may lead its cell's, as a share of the step behind.
-  T tau;
-  T uniform_source;
+  T steepness;  ///< The limiter lets a face differ from its upwind cell by this times the slope
+                ///< behind.
   bool source_varies;
+  /// A uniform source adds this in the stage. One that varies adds this times its field.
+  T source_factor;
   Field<T, D> source_field;
 
   NUPHAR_INLINE T velocity(Index<D> const& I, int j) const {
     return early(I, j) + lateness * (late(I, j) - early(I, j));
   }
 
-  /// What face (I, j) passes by diffusion for a unit of difference.
+  /// Gives the diffusion number of face (I, j), which is the share of the difference across the
+  /// face that passes through it in the stage.
   template <Needs N = Needs::eddies_or_source_field>
   NUPHAR_INLINE T conductance(Index<D> const& I, int j) const {
-    return (N > Needs::nothing ? box(I, j) : 1) * per_spacing *
+    return (N > Needs::nothing ? box(I, j) : 1) * per_diffusivity *
            (N > Needs::fixed_sides ? diffusivity + mixing(I, j) : diffusivity);
   }
 
-  /// The carried value is of third order where c is smooth, and makes no new extremum.
-  NUPHAR_INLINE T flux(Index<D> const& I, int j, T speed, T conduction) const {
+  /// Gives what passes through face (I, j) in the stage. The value that the fluid carries is of
+  /// third order where c is smooth, and makes no new extremum.
+  NUPHAR_INLINE T flux(Index<D> const& I, int j, T courant, T conduction) const {
     T const far_low = c(I - 2 * delta(j));
     T const low = c(I - delta(j));
     T const high = c(I);
     T const far_high = c(I + delta(j));
-    bool const rising = speed > 0;
+    bool const rising = courant > 0;
     T const lead = third_order(rising ? low - far_low : high - far_high,
                                rising ? high - low : low - high, steepness);
-    return speed * ((rising ? low : high) + lead) - conduction * (high - low);
+    return courant * ((rising ? low : high) + lead) - conduction * (high - low);
   }
 
   NUPHAR_INLINE T source(Index<D> const& I) const {
-    return source_varies ? source_field(I) : uniform_source;
+    return source_varies ? source_factor * source_field(I) : source_factor;
   }
 };
 
-/// The stage away from bodies. The first and the last of a step read only the `early` velocity.
+/// Gives the change of a cell away from bodies. The first and the last stage of a step read only
+/// the `early` velocity, and the others, for which Mixes is set, read both.
 template <class T, int D, Needs N, bool Mixes>
 struct OpenTransport {
   Transport<T, D> plain;
 
   NUPHAR_INLINE T operator()(Index<D> const& I) const {
     auto const flux = [&](Index<D> const& J, int j) {
-      return plain.flux(J, j, Mixes ? plain.velocity(J, j) : plain.early(J, j),
+      return plain.flux(J, j, plain.per_speed * (Mixes ? plain.velocity(J, j) : plain.early(J, j)),
                         plain.template conductance<N>(J, j));
     };
-    T const source = N > Needs::fixed_sides ? plain.source(I) : plain.uniform_source;
-    return plain.c(I) + plain.tau * (source - plain.per_spacing * divergence(flux, I));
+    return (N > Needs::fixed_sides ? plain.source(I) : plain.source_factor) - divergence(flux, I);
   }
 };
 
-/// The band as a scalar sees it, where only insulated bodies close faces.
+/// Gives the open shares of faces and cells for a scalar. Only insulated bodies close them.
 template <class T, int D>
 struct Insulation {
   Grid<D> grid;
@@ -106,8 +114,8 @@ struct Insulation {
     return sum<D>([&](auto j) { return share(I, j) + share(I + delta(j), j); }) / (2 * D);
   }
 
-  /// Calls visit(J) for each cell next to I that no closed face parts from it, or with `all`, for
-  /// all.
+  /// Calls visit(J) for each cell J next to I. Unless `all` is set, it skips those that lie behind
+  /// a closed face.
   NUPHAR_INLINE void each_neighbour(Index<D> const& I, bool all, auto const& visit) const {
     for (int n = 0; n < 2 * D; ++n) {
       int const j = n / 2;
@@ -121,20 +129,21 @@ struct Insulation {
 /// What a cell in the band gained in a step, other than through its faces and from the source.
 template <class T>
 struct Gain {
-  T given = 0;      ///< By a body with a fixed value.
-  T made = 0;       ///< By the errors of an insulated wall,
-  T made_of_1 = 0;  ///< and what those would be for a scalar of 1.
+  T given = 0;      ///< The amount that a body with a fixed value gave.
+  T made = 0;       ///< The amount that the errors at an insulated wall created.
+  T made_of_1 = 0;  ///< The amount that those errors would create in a uniform scalar of 1.
 };
 
-/// The same stage in the band. An insulated body closes its share of each face and cell. One with a
-/// fixed value draws the scalar to that, as a wall's friction draws the velocity.
+/// Gives the change of a cell in the band. An insulated body closes its share of each face and
+/// cell. A body with a fixed value draws the scalar to that value, as a wall's friction draws the
+/// velocity.
 template <class T, int D>
 struct WalledTransport {
   Transport<T, D> plain;
   Insulation<T, D> walls;
   double time;
+  double offset;  ///< The stored values are the scalar less this.
 
-  /// Gives the new value.
   NUPHAR_INLINE T operator()(Index<D> const& I, Gain<T>& gain) const {
     Band<T, D> const& band = walls.band;
     T const volume = walls.volume(I);
@@ -147,36 +156,35 @@ struct WalledTransport {
       T const share = walls.share(J, j);
       if (share == 0) continue;
       T const speed = plain.velocity(J, j) - (share < 1 ? (1 - share) * band.velocity(J, j)[j] : 0);
+      T const courant = plain.per_speed * speed;
       T const conduction =
           (plain.box(J, j) == 1 ? share : band.open(J, j)) * plain.conductance(J, j);
       T const outward = n % 2 == 0 ? -1 : 1;
-
-      loss += outward * plain.flux(J, j, speed, conduction);
-      spread += outward * speed;
-      exchange += (1 + plain.steepness) / 2 * abs(speed) + conduction;
+      loss += outward * plain.flux(J, j, courant, conduction);
+      spread += outward * courant;
+      exchange += (1 + plain.steepness) / 2 * abs(courant) + conduction;
     }
     Centre<T> const centre = band.centre(I);
     FixedValue const& held = walls.bodies[centre.body];
     bool const drawn = held.fixed && (centre.open < 1 || centre.friction > 0);
-    T const step = plain.tau * plain.per_spacing;
     T const c = plain.c(I);
-    // A cut cell gains and loses volume as its wall moves, and with that no value.
+    // A cut cell gains or loses volume as its wall moves, and that alone must not change its value.
     T const felt = band.open.of_cell(I) < 1 ? loss - c * spread : loss;
-    T const moved = volume == 0 ? from_fluid(I) - c
-                                : -step * felt / (volume == 1 ? 1 : max(volume, step * exchange));
-    T const free =
-        c + moved + (volume == 0 ? 0 : plain.tau * plain.source(I) * (drawn ? centre.open : 1));
-    gain = {0, volume < 1 ? volume * moved + step * loss : 0, volume < 1 ? step * spread : 0};
+    T const moved =
+        volume == 0 ? from_fluid(I) - c : -felt / (volume == 1 ? 1 : max(volume, exchange));
+    T const free = moved + (volume == 0 ? 0 : plain.source(I) * (drawn ? centre.open : 1));
+    gain = {0, volume < 1 ? volume * moved + loss : 0, volume < 1 ? spread : 0};
     if (!drawn) return free;
-    T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time));
-    T const pull = step * plain.per_spacing * plain.diffusivity * centre.friction;
-    T const change = (wall - free) * (centre.open > 0 ? pull / (1 + pull) : 1);
-    if (!centre.deep) gain.given = change;
-    return free + change;
+    T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time) - offset);
+    T const pull = plain.per_diffusivity * plain.diffusivity * centre.friction;
+    T const given = (wall - c - free) * (centre.open > 0 ? pull / (1 + pull) : 1);
+    if (!centre.deep) gain.given = given;
+    return free + given;
   }
 
  private:
-  /// A closed cell follows the fluid next to it, to be ready when its wall moves on.
+  /// Gives the mean of the fluid next to a closed cell. The cell takes that value, so that it holds
+  /// a sensible one when its wall moves on and uncovers it.
   NUPHAR_INLINE T from_fluid(Index<D> const& I) const {
     Vec<T, 2> total{};
     walls.each_neighbour(I, true, [&](Index<D> const& J) {

@@ -1,6 +1,8 @@
 // Large-eddy simulation: an eddy viscosity at the centres of cells, and the stress that it gives.
 #pragma once
 
+#include <limits>
+
 #include "models/eddy_models.hpp"
 #include "models/side_ghosts.hpp"
 #include "nuphar/flow/diagnostics.hpp"
@@ -8,8 +10,8 @@
 
 namespace nuphar::detail {
 
-/// The viscosity where the flux of component i along j lies, between faces (I - delta(j), i) and
-/// (I, i): at a centre or on an edge.
+/// Gives the viscosity at the place of the flux of component i along j, which lies between faces
+/// (I - delta(j), i) and (I, i). That is the centre of a cell if i = j, and otherwise an edge.
 template <class T, int D>
 NUPHAR_INLINE T viscosity_between(Field<T, D> const& nu, Index<D> const& I, int i, int j) {
   if (i == j) return nu(I - delta(i));
@@ -48,10 +50,11 @@ class EddyViscosity final : public Model<T, D> {
     if (archive.reads()) update(inputs_.u, band);
   }
 
-  std::optional<Field<T, D>> field(Item item, int /*component*/, FlowView<T, D> const& /*flow*/,
-                                   Region<D> const& /*cells*/) const override {
+  std::optional<ModelField<T, D>> field(Item item, int /*component*/,
+                                        FlowView<T, D> const& /*flow*/,
+                                        Region<D> const& /*cells*/) const override {
     if (item.quantity != Quantity::eddy_viscosity) return {};
-    return nu_;
+    return ModelField<T, D>{nu_};
   }
 
   /// Computes the viscosity for the velocity u. It fades to zero across the walls of bodies.
@@ -102,13 +105,15 @@ class EddyViscosity final : public Model<T, D> {
   double dissipation(FaceField<T, D> const& u) const {
     auto const nu = nu_;
     Index<D> const size = grid_.size;
+    // In small units, a viscosity times a squared speed would underflow in single precision.
+    T const per_largest = T(1 / max(largest_, std::numeric_limits<T>::min()));
     double const total = reduce(
         "eddy dissipation", grid_.corners(), KOKKOS_LAMBDA(Index<D> I) {
           return strain_squared<T>(size, u, I, [&](Index<D> const& J, int i, int j) {
-            return viscosity_between(nu, J, i, j);
+            return per_largest * viscosity_between(nu, J, i, j);
           });
         });
-    return total / square(grid_.spacing) / static_cast<double>(grid_.cells().size());
+    return total / per_largest / square(grid_.spacing) / static_cast<double>(grid_.cells().size());
   }
 
  private:

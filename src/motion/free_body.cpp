@@ -170,9 +170,12 @@ void FreeBody::plan(double t, Vec6 const& load) {
       system[k][k] += spring * dt_ / 4 + late;
       known[k] -= spring * (stretch[k] + dt_ * rates_[k] / 4) + (damper - late) * rates_[k];
       if (dynamics_.free[k]) continue;
+      // A prescribed rate has an equation of its own. It must be the pivot of its column in any
+      // units, or the rate would be found from a coupling that is mere round-off.
+      double const dominant = 0x1p300;
       system[k] = directions[k] = {};
-      system[k][k] = 1;
-      known[k] = given[k];
+      system[k][k] = dominant;
+      known[k] = dominant * given[k];
     }
     next_rates_ = solve(system, known);
     if (pass == 1) mobility_ = solve(system, directions);

@@ -25,10 +25,12 @@ class Resampler {
 
   bool operator()(std::string const& name, RawField const& field) const {
     if (!file_->takes(name)) return false;
+    double const offset = offset_of(name);
     for (int c = 0; c < min(field.components, file_->components(name)); ++c) {
       each_slab(share_of(field.cells()), [&](Region<3> const& box) {
-        auto const words =
-            as_words(values(name, c, field.components > 1 ? c : -1, box), field.word);
+        auto numbers = values(name, c, field.components > 1 ? c : -1, box);
+        for (double& number : numbers) number += offset;
+        auto const words = as_words(numbers, field.word);
         // A dual number's slopes stay zero.
         auto const size = static_cast<int>(field.word);
         std::vector<std::byte> cells(box.size() * field.stride[0]);
@@ -41,6 +43,15 @@ class Resampler {
   }
 
  private:
+  /// Gives the number that was subtracted from a field before it was stored. Only a scalar has one,
+  /// in an entry beside its values, and only from format 2 on.
+  double offset_of(std::string const& name) const {
+    std::string const entry = name.substr(0, name.rfind('/')) + "/offset";
+    double offset = 0;
+    if (file_->takes(entry)) file_->record(entry, offset);
+    return offset;
+  }
+
   /// Near a side of the domain that is not periodic, this takes the nearest value inside. The ghost
   /// cells there hold boundary conditions, and may not continue the field smoothly.
   Bracket bracket(int i, int axis, bool on_face) const {
@@ -70,11 +81,15 @@ class Resampler {
     for (std::int64_t n = 0; n < box.size(); ++n) {
       Index<3> const I = box.cell(n) - box.lower;
       auto const b = vec<3>([&](auto j) { return axes[j][I[j]]; });
-      result[n] = sum<8>([&](auto corner) {
-        auto const K = vec<3>([&](auto j) { return corner >> j & 1; });
-        return product<3>([&](auto j) { return K[j] == 0 ? 1 - b[j].weight : b[j].weight; }) *
-               old[source.rank(vec<3>([&](auto j) { return b[j].low + K[j] * b[j].step; }))];
-      });
+      // Interpolating the differences from one corner keeps a uniform field exactly uniform.
+      double const first = old[source.rank(vec<3>([&](auto j) { return b[j].low; }))];
+      result[n] =
+          first + sum<8>([&](auto corner) {
+            auto const K = vec<3>([&](auto j) { return corner >> j & 1; });
+            return product<3>([&](auto j) { return K[j] == 0 ? 1 - b[j].weight : b[j].weight; }) *
+                   (old[source.rank(vec<3>([&](auto j) { return b[j].low + K[j] * b[j].step; }))] -
+                    first);
+          });
     }
     return result;
   }

@@ -50,7 +50,7 @@ double error_of_wave(int n, FixedSides<D> const& fixed, Vec<bool, D> const& peri
   solver.set_weights(medium);
   Field<double, D> const p("p", grid);
   double const factor = dot(wave.k, wave.k) * square(grid.spacing);
-  auto const b = KOKKOS_LAMBDA(Index<D> I) { return Source<double>{factor * wave(I), 0}; };
+  auto const b = KOKKOS_LAMBDA(Index<D> I) { return Source<double>{factor * wave(I), {}}; };
   EXPECT_TRUE(solver.solve(p, medium, b, {0, 1e-11}, is_singular(fixed)).converged);
   return reduce_max(
       "error", grid.cells(), KOKKOS_LAMBDA(Index<D> I) { return std::abs(p(I) - wave(I)); });
@@ -86,7 +86,7 @@ int cycles_with(Grid<D> const& grid, FixedSides<D> const& fixed, Weights const& 
   solver.set_weights(medium);
   Wave<D> const wave(grid, fixed);
   Field<double, D> const p("p", grid);
-  auto const b = KOKKOS_LAMBDA(Index<D> I) { return Source<double>{wave(I) + noise(I), 0}; };
+  auto const b = KOKKOS_LAMBDA(Index<D> I) { return Source<double>{wave(I) + noise(I), {}}; };
   SolveReport const report = solver.solve(p, medium, b, {0, 1e-6}, is_singular(fixed));
   auto const cells = static_cast<double>(grid.cells().size());
   EXPECT_LT(rms_residual(grid, w, p, b, report.imbalance / cells), 1.01e-6);
@@ -129,7 +129,7 @@ void expect_polish_to_hold(Grid<D> const& grid, double rough) {
   Medium<BoxWeights<double, D>> const medium{{grid, {}}};
   Wave<D> const wave(grid, {});
   auto const b = KOKKOS_LAMBDA(Index<D> I) {
-    return Source<double>{wave(I) + rough * (I[0] % 2 == 0 ? 1 : -1) * noise(I / 2), 0};
+    return Source<double>{wave(I) + rough * (I[0] % 2 == 0 ? 1 : -1) * noise(I / 2), {}};
   };
   PoissonSolver<double, D> solver(grid);
   solver.set_weights(medium);

@@ -167,7 +167,7 @@ class Resume(Runs):
                 lambda _, item: places.append(item.id) if hasattr(item, "size") else None
             )
             places = [p.get_offset() + p.get_storage_size() // 2 for p in places if p.get_offset()]
-            file.attrs["format_version"] = 2
+            file.attrs["format_version"] += 1
         cases = [(path.read_bytes(), "newer"), (good[:-1], "cut short"), (b"", "cut short")]
         cases += [(good[:n] + bytes([good[n] ^ 1]) + good[n + 1 :], "checksum") for n in places]
         self.assertGreater(len(cases), 20)

@@ -63,6 +63,10 @@ class AnyFlow {
   virtual std::vector<double> interpolate(Item item, int component,
                                           std::vector<Vec3> const& points) = 0;
 
+  /// Gives the number that is subtracted from a scalar before it is stored. It is zero unless the
+  /// scalar lies far from zero. All ranks must ask together.
+  virtual double scalar_offset(int scalar) = 0;
+
   virtual BodySystem const& bodies() const = 0;
 
   /// Gives the place at which the last step left the fluid fastest, or not finite.

@@ -8,8 +8,8 @@
 
 namespace nuphar::detail {
 
-/// The weight, by the trapezoidal rule, of a value of cell I that lies on its lower borders along
-/// axes i and j. An axis of -1 stands for no axis.
+/// Gives the weight, by the trapezoidal rule, of a value of cell I that lies on the cell's lower
+/// borders along the axes i and j. An axis of -1 stands for no axis.
 template <class T, int D>
 NUPHAR_INLINE T share_of_cell(Index<D> const& size, Index<D> const& I, int i = -1, int j = -1) {
   return product<D>([&](auto k) {
@@ -18,8 +18,8 @@ NUPHAR_INLINE T share_of_cell(Index<D> const& size, Index<D> const& I, int i = -
   });
 }
 
-/// Cell I's share of 2 S:S for a spacing of 1, each term times weight(J, i, j), which lies between
-/// faces (J - delta(j), i) and (J, i).
+/// Gives cell I's share of 2 S:S for a spacing of 1. Each term is multiplied by weight(J, i, j),
+/// which is a value at the place between faces (J - delta(j), i) and (J, i).
 template <class T, int D>
 NUPHAR_INLINE T strain_squared(Index<D> const& size, auto const& u, Index<D> const& I,
                                auto const& weight) {
@@ -33,7 +33,7 @@ NUPHAR_INLINE T strain_squared(Index<D> const& size, auto const& u, Index<D> con
   });
 }
 
-/// The sum of the speeds at which fluid leaves cell I.
+/// Gives the sum of the speeds at which fluid leaves cell I.
 template <int D>
 NUPHAR_INLINE auto outgoing_speed(auto const& u, Index<D> const& I) {
   return sum<D>([&](auto j) { return max(0, u(I + delta(j), j)) + max(0, -u(I, j)); });

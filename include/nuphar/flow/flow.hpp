@@ -50,6 +50,10 @@ class Flow final : public FlowOf<T, D> {
     return interpolate_quantity(state_, item, component, points);
   }
 
+  double scalar_offset(int scalar) override {
+    return model_field(state_, {Quantity::scalar, scalar}, 0, Region<D>{}).value().offset;
+  }
+
  private:
   FlowState<T, D, H> state_;
 };

@@ -22,6 +22,13 @@ struct ModelInputs {
   Vec<Field<T, D>, 2> scratch;
 };
 
+/// One component of a model's quantity. Its value in cell I is offset + values(I).
+template <class T, int D>
+struct ModelField {
+  Field<T, D> values;
+  double offset = 0;
+};
+
 /// The functions are listed in the order in which a step calls them. By default each does nothing.
 template <class T, int D>
 class Model {
@@ -50,9 +57,9 @@ class Model {
 
   /// Gives one component of a quantity for output, if the quantity is this model's. The field holds
   /// in the given cells, until the next call.
-  virtual std::optional<Field<T, D>> field(Item /*item*/, int /*component*/,
-                                           FlowView<T, D> const& /*flow*/,
-                                           Region<D> const& /*cells*/) const {
+  virtual std::optional<ModelField<T, D>> field(Item /*item*/, int /*component*/,
+                                                FlowView<T, D> const& /*flow*/,
+                                                Region<D> const& /*cells*/) const {
     return {};
   }
 };

@@ -32,9 +32,8 @@ struct FluidMedium {
 /// Gives the right-hand side -div u / tau. Its scale is the largest speed around the cell.
 template <class T, int D>
 NUPHAR_INLINE Source<T> divergence_source(auto const& u, Index<D> const& I, T per_tau) {
-  T const speed_squared =
-      sum<D>([&](auto j) { return max(square(u(I, j)), square(u(I + delta(j), j))); });
-  return {-divergence(u, I) * per_tau, speed_squared * square(per_tau)};
+  auto const speeds = vec<D>([&](auto j) { return max(abs(u(I, j)), abs(u(I + delta(j), j))); });
+  return {-divergence(u, I) * per_tau, resized<3>(per_tau * speeds)};
 }
 
 template <class T, int D, bool Dilates = true>

@@ -6,17 +6,18 @@
 
 namespace nuphar::detail {
 
-/// One component of a quantity that belongs to a model, or nothing if the flow has no such model.
+/// Gives one component of a quantity that belongs to a model, or nothing if the flow has no such
+/// model.
 template <class T, int D, class H>
-std::optional<Field<T, D>> model_field(FlowState<T, D, H>& flow, Item item, int component,
-                                       Region<D> const& cells) {
+std::optional<ModelField<T, D>> model_field(FlowState<T, D, H>& flow, Item item, int component,
+                                            Region<D> const& cells) {
   for (auto const& model : flow.block.models) {
     if (auto field = model->field(item, component, view_of(flow), cells)) return field;
   }
   return {};
 }
 
-/// A quantity at the centres of some cells, with its components and then x running fastest.
+/// Gives a quantity at the centres of some cells, with its components and then x running fastest.
 template <class T, int D, class H>
 std::vector<double> sample_quantity(FlowState<T, D, H>& flow, Item item, Region<3> const& cells) {
   if (item.quantity == Quantity::distance) return sample_distance(scene_of(flow), cells);
@@ -27,23 +28,26 @@ std::vector<double> sample_quantity(FlowState<T, D, H>& flow, Item item, Region<
   for (int k = 0; k < count; ++k) {
     auto const field = model_field(flow, item, k, resized<D>(cells));
     if (!field) break;
-    auto const values = to_vector(resized<D>(cells), *field);
-    for (std::size_t n = 0; n < values.size(); ++n) numbers[n * count + k] = value_of(values[n]);
+    auto const values = to_vector(resized<D>(cells), field->values);
+    for (std::size_t n = 0; n < values.size(); ++n)
+      numbers[n * count + k] = field->offset + value_of(values[n]);
   }
   return numbers;
 }
 
-/// One component of a scalar or a mean, interpolated to some points.
+/// Interpolates one component of a scalar or a mean to some points.
 template <class T, int D, class H>
 std::vector<double> interpolate_quantity(FlowState<T, D, H>& flow, Item item, int component,
                                          std::vector<Vec3> const& points) {
   Grid<D> const& grid = flow.block.grid;
-  auto const field = model_field(flow, item, component, grid.cells()).value();
+  auto const [field, offset] = model_field(flow, item, component, grid.cells()).value();
   if (item.quantity != Quantity::scalar) exchange_ghosts(grid, field, 1);
-  return sample_points(view_of(flow), field, points);
+  auto values = sample_points(view_of(flow), field, points);
+  for (double& value : values) value += offset;
+  return values;
 }
 
-/// The velocity and the pressure, interpolated to some points.
+/// Interpolates the velocity and the pressure to some points.
 template <class T, int D, class H>
 std::vector<Reading> sample_state(FlowState<T, D, H>& flow, std::vector<Vec3> const& points) {
   auto const& block = flow.block;

@@ -14,7 +14,7 @@ class Hdf5File;
 class WrittenFiles;
 
 inline constexpr char const* checkpoint_name = "checkpoint.h5";
-inline constexpr int checkpoint_format = 1;
+inline constexpr int checkpoint_format = 2;
 
 bool has_parallel_hdf5();
 

@@ -75,7 +75,7 @@ class Poisson {
                    given(detail::on_side(grid, grid.centre(I), j, side), j, side);
         }
       }
-      return detail::Source<T>{T(total), T(total * total)};
+      return detail::Source<T>{T(total), {T(total)}};
     };
     auto const report =
         solver_.solve(p, medium_, source, {tolerance, 0}, fixed() == detail::FixedSides<D>{});

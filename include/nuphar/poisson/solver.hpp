@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <optional>
 
@@ -14,12 +15,21 @@
 
 namespace nuphar::detail {
 
-/// The right-hand side in one cell, and the squared size of the terms that it is made of.
+/// The right-hand side in one cell. Its scale is the length of the vector `terms`, which holds the
+/// sizes of the terms that it is made of.
 template <class T>
 struct Source {
   T value;
-  T scale_squared;
+  Vec<T, 3> terms;
 };
+
+/// Gives the factor that numbers of this size need before they are squared in single precision, so
+/// that their squares, and those of numbers 1e9 times smaller, neither underflow nor overflow. The
+/// factor is a power of two, and so changes no digit.
+inline double boost_for_squares(double size) {
+  if (size < 0x1p-30) return 0x1p80;
+  return size > 0x1p50 ? 0x1p-80 : 1;
+}
 
 /// A right-hand side may overload this, with a cheaper form of itself for some cells.
 template <class Cells, class Rhs>
@@ -28,21 +38,22 @@ Rhs const& source_in(Cells const& /*cells*/, Rhs const& b) {
 }
 
 /// Sets r = b - A p. Gives the count of open cells, the sums of r, r^2 and p over them, and the
-/// square of the largest scale of b.
+/// square of the largest scale of b. In this file, numbers are multiplied by `boost` before they
+/// are squared.
 template <class T, int D, class Cells, class Weights, class Rhs>
 Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
-                             Rhs const& b, Field<T, D> const& r) {
+                             Rhs const& b, Field<T, D> const& r, T boost) {
   return reduce_terms<5, 4>(
       traffic<T>("residual", D + 2), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         Source<T> const source = b(I);
         T const open = diagonal(w, I) > 0 ? 1 : 0;
         return Vec<T, 4>{open, open * (source.value - poisson(w, p, I)), open * p(I),
-                         source.scale_squared};
+                         sum<D>([&](auto j) { return square(boost * source.terms[j]); })};
       },
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 4> const& v) {
         r(I) = v[1];
-        return Vec<T, 5>{v[0], v[1], square(v[1]), v[2], v[3]};
+        return Vec<T, 5>{v[0], v[1], square(boost * v[1]), v[2], v[3]};
       });
 }
 
@@ -58,7 +69,7 @@ struct Update {
 /// Applies the update to p and r. Gives the sums of the new r, r^2 and p.
 template <class T, int D, class Cells, class Weights>
 Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> const& update,
-                            Field<T, D> const& p, Field<T, D> const& r) {
+                            Field<T, D> const& p, Field<T, D> const& r, T boost) {
   return reduce_terms<3, 3>(
       traffic<T>("correct", 5), cells,
       KOKKOS_LAMBDA(Index<D> I) {
@@ -70,7 +81,7 @@ Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> c
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 3> const& v) {
         p(I) = v[0];
         r(I) = v[1];
-        return Vec<T, 3>{v[1], square(v[1]), v[2] * v[0]};
+        return Vec<T, 3>{v[1], square(boost * v[1]), v[2] * v[0]};
       });
 }
 
@@ -78,7 +89,7 @@ Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> c
 /// residual before that sweep, which only lowers it.
 template <class T, int D, class Cells, class Weights>
 Vec<double, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
-                           Field<T, D> const& p, Field<T, D> const& r) {
+                           Field<T, D> const& p, Field<T, D> const& r, T boost) {
   return reduce_terms<1, 1>(
       traffic<T>("final sweep", 4), cells,
       KOKKOS_LAMBDA(Index<D> I) {
@@ -88,7 +99,7 @@ Vec<double, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> con
       },
       KOKKOS_LAMBDA(Index<D> I, Vec<T, 2> const& v) {
         p(I) = v[0];
-        return Vec<T, 1>{square(v[1])};
+        return Vec<T, 1>{square(boost * v[1])};
       });
 }
 
@@ -171,6 +182,22 @@ class PoissonSolver {
             {band, 0.1}};
   }
 
+  /// Forms the first residual and chooses the boost, which takes a second pass only in extreme
+  /// units. Gives the count of open cells, the sums of r and p, the rms of r, and the scale of b.
+  std::array<double, 5> start(Field<T, D> const& p, auto const& medium, auto const& b) {
+    for (boost_ = 1;;) {
+      auto const [count, r_sum, r_squares, p_sum, scale_squared] =
+          over<Reduction<5, 4>>(medium, [&](auto const& cells, auto const& w) {
+            return form_residual(cells, w, p, source_in(cells, b), multigrid_.finest().r, boost_);
+          }).values;
+      double const residual = std::sqrt(r_squares / max(count, 1.0)) / boost_;
+      double const scale = std::sqrt(scale_squared) / boost_;
+      T const needed = T(boost_for_squares(max(residual, scale)));
+      if (boost_ != 1 || needed == 1) return {count, r_sum, p_sum, residual, scale};
+      boost_ = needed;
+    }
+  }
+
   /// Runs the cycles. If p meets the tolerance already and `may_take_light_cycle` is set, it takes
   /// only one cycle with a single sweep on the finest level. That may leave the residual above the
   /// target.
@@ -178,31 +205,27 @@ class PoissonSolver {
                       bool singular, bool may_take_light_cycle) {
     auto const& r = multigrid_.finest().r;
     auto const& z = multigrid_.finest().z;
-    auto const [count, first_sum, first_squares, p_sum, scale_squared] =
-        over<Reduction<5, 4>>(medium, [&](auto const& cells, auto const& w) {
-          return form_residual(cells, w, p, source_in(cells, b), r);
-        }).values;
+    auto const [count, first_sum, p_sum, first, scale] = start(p, medium, b);
     double const cells = max(count, 1.0);
-    SolveReport report{.residual = std::sqrt(first_squares / cells),
-                       .scale = std::sqrt(scale_squared)};
-    // The target cannot be below the round-off of the first residual, nor so low that squares
-    // underflow.
-    double const target = std::max({tolerance.absolute, tolerance.relative * report.scale,
-                                    std::numeric_limits<T>::epsilon() * report.residual,
-                                    std::sqrt(double{std::numeric_limits<T>::min()})});
+    SolveReport report{.residual = first, .scale = scale};
+    // The target cannot be below the round-off of the first residual, nor so low that it or its
+    // square underflows.
+    double const tiny = std::numeric_limits<T>::min();
+    double const target =
+        std::max({tolerance.absolute, tolerance.relative * scale,
+                  std::numeric_limits<T>::epsilon() * first, std::sqrt(tiny) / boost_, tiny});
     double mean = first_sum / cells;
     double level = singular ? p_sum / cells : 0;
     auto const apply = [&](Update<T, D> const& update) {
       auto const [r_sum, r_squares, new_p_sum] =
           over<Reduction<3, 3>>(medium, [&](auto const& part, auto const& w) {
-            return apply_update(part, w, update, p, r);
+            return apply_update(part, w, update, p, r, boost_);
           }).values;
       mean = r_sum / cells;
       if (singular) level = new_p_sum / cells;
-      report.residual = std::sqrt(r_squares / cells);
+      report.residual = std::sqrt(r_squares / cells) / boost_;
     };
 
-    double const first = report.residual;
     double energy = 0;
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
       if (singular && std::abs(mean) > 0.01 * target) {
@@ -214,9 +237,9 @@ class PoissonSolver {
       if (++report.cycles == 1 && may_take_light_cycle && before <= target) {
         multigrid_.cycle(medium, schedule(0));
         auto const squares = over<Reduction<1, 1>>(medium, [&](auto const& part, auto const& w) {
-          return final_sweep(part, w, z, T(level), p, r);
+          return final_sweep(part, w, z, T(level), p, r, boost_);
         });
-        report.residual = std::sqrt(squares[0] / cells);
+        report.residual = std::sqrt(squares[0] / cells) / boost_;
         break;
       }
       int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity,
@@ -270,6 +293,7 @@ class PoissonSolver {
   Multigrid<T, D> multigrid_;
   bool conjugate_ = false;  ///< Once cycles have stalled, all later solves use the wrapper.
   Field<T, D> direction_;
+  T boost_ = 1;  ///< The factor on all that is squared in the present solve.
 };
 
 }  // namespace nuphar::detail
