@@ -16,6 +16,7 @@ struct OutputField {
   std::string name;
   int components;
   std::function<std::vector<double>(AnyFlow&, Region<3> const&)> sample;
+  std::optional<int> scalar;  ///< The carried scalar that this field shows, or shows the mean of.
 };
 
 struct Probe {

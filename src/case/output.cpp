@@ -11,8 +11,11 @@ namespace nuphar::detail {
 namespace {
 
 OutputField field(std::string const& name, Item item) {
+  bool const is_scalar =
+      item.quantity == Quantity::scalar || item.quantity == Quantity::mean_scalar;
   return {name, item.components(),
-          [item](AnyFlow& flow, Region<3> const& cells) { return flow.sample(item, cells); }};
+          [item](AnyFlow& flow, Region<3> const& cells) { return flow.sample(item, cells); },
+          is_scalar ? std::optional(item.scalar) : std::nullopt};
 }
 
 OutputField field(Quantity quantity) {

@@ -6,6 +6,10 @@ namespace nuphar::detail {
 
 namespace {
 
+constexpr char const* gap_remedy =
+    "Check that bodies do not squeeze fluid that has almost no way out. Close the gaps between "
+    "them or widen those to three cells, or set numerics.precision = \"double\".";
+
 std::string blown_up(std::string const& sign) {
   return fmt::format(
       "the solution blew up: {}. Lower time.cfl or time.step, and check that all formulas stay "
@@ -29,10 +33,24 @@ void require_convergence(SolveReport const& report) {
   if (report.converged) return;
   if (!std::isfinite(report.residual)) blow_up("it is no longer finite");
   throw Unplaced(
-      fmt::format("the pressure solve failed: after {} cycles the divergence is still "
-                  "{:.2g} of the largest speed. Check that bodies do not squeeze fluid "
-                  "that has no way out, or raise numerics.tolerance.",
-                  report.cycles, report.residual / report.scale));
+      fmt::format("the pressure solve failed: after {} cycles the divergence is still {:.2g} times "
+                  "its tolerance. {}",
+                  report.cycles, report.residual / report.target, gap_remedy));
+}
+
+void refuse_squeeze(Vec3 const& place, int dimensions) {
+  throw Error(Error::Kind::diverged,
+              near(place, dimensions) +
+                  ", a sealed pocket of fluid is made to change its volume, but the fluid cannot "
+                  "be compressed. Give it a way out that is three cells wide, fill it with solid, "
+                  "or change the motion of the bodies around it.");
+}
+
+void refuse_divergence(double excess, Vec3 const& place, int dimensions) {
+  throw Error(Error::Kind::diverged,
+              fmt::format("{}, the pressure has run away, and leaves a divergence of {:.2g} times "
+                          "its tolerance. {}",
+                          near(place, dimensions), excess, gap_remedy));
 }
 
 void require_balance(Vec<double, 2> const& inflow) {

@@ -4,7 +4,8 @@ namespace nuphar::detail {
 namespace {
 
 /// The step must stay under h^2 / (factor * viscosity). Heun's method needs a factor of 2 D. The
-/// ghosts of no-slip sides raise that by 0.31 for each of up to D - 1 axes. 2D has a margin on top.
+/// ghosts of no-slip sides raise that by 0.31 for each of up to D - 1 axes. The factor in 2D
+/// includes a margin of safety.
 double viscous_factor(Setup const& setup) {
   int walls = 0;
   for (int j = 0; j < setup.dimensions; ++j) {

@@ -80,7 +80,7 @@ void Series::write(Image const& image, bool in_background) {
   Region<3> const whole = image.grid.cells();
   for (std::size_t n = 0; n < image.arrays.size(); ++n) {
     auto const read = [&](Region<3> const& box) {
-      return as_words(image.arrays[n].values(box), image.word());
+      return as_words(image.arrays[n].values(box), image.word(image.arrays[n]));
     };
     auto const put = [&](Region<3> const& box, std::vector<std::byte> values) {
       std::size_t const bytes = values.size();

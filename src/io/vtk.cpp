@@ -20,7 +20,7 @@ std::string array_tag(char const* type, std::string const& name, int components,
 constexpr char const* closing = "\n</AppendedData>\n</VTKFile>\n";
 
 std::uint64_t bytes_of(Image const& image, CellArray const& array) {
-  return image.grid.cells().size() * array.components * static_cast<int>(image.word());
+  return image.grid.cells().size() * array.components * static_cast<int>(image.word(array));
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ std::string vti_header(Image const& image) {
   std::string arrays;
   std::uint64_t offset = 0;
   for (CellArray const& array : image.arrays) {
-    arrays += array_tag(image.double_precision ? "Float64" : "Float32", array.name,
+    arrays += array_tag(image.word(array) == Word::twice ? "Float64" : "Float32", array.name,
                         array.components, offset);
     offset += sizeof offset + bytes_of(image, array);
   }

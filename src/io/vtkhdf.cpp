@@ -18,7 +18,7 @@ std::vector<std::uint64_t> lay_out_vtkhdf(std::filesystem::path const& path, Ima
   for (CellArray const& array : image.arrays) {
     Hdf5File::Shape shape{grid.size[2], grid.size[1], grid.size[0]};
     if (array.components > 1) shape.push_back(array.components);
-    offsets.push_back(file.reserve("VTKHDF/CellData/" + array.name, image.word(), shape));
+    offsets.push_back(file.reserve("VTKHDF/CellData/" + array.name, image.word(array), shape));
   }
   file.close();
   return offsets;

@@ -1,6 +1,7 @@
 // A scalar that the flow carries, with its walls, its source and its buoyancy.
 #pragma once
 
+#include "models/ambient_scalar.hpp"
 #include "models/conservation.hpp"
 #include "models/side_ghosts.hpp"
 #include "models/stored_scalar.hpp"
@@ -14,15 +15,17 @@ namespace nuphar::detail {
 
 /// This rule gives the ghosts of a side with a fixed value that value itself. The side is only half
 /// a cell away, for which its faces have twice the conductance. At other sides the gradient is
-/// zero.
-template <class T>
+/// zero, except where fluid enters through an open one.
+template <class T, int D>
 struct SideValues {
   Vec<FixedValue, 6> sides;
+  EnteringValues<T, D> entering;
   double time;
   double offset;
 
   NUPHAR_INLINE T operator()(int side, Vec3 const& x, T next_to_it) const {
-    return sides[side].fixed ? T(sides[side].value(x, time) - offset) : next_to_it;
+    return sides[side].fixed ? T(sides[side].value(x, time) - offset)
+                             : entering(side, x, next_to_it, time, offset);
   }
 };
 
@@ -35,6 +38,7 @@ class ScalarField {
         grid_(inputs.grid),
         stored_{Field<T, D>(settings.name, grid_), Field<T, D>("remainders", grid_)},
         source_(store_.add(settings.source)),
+        ambient_(inputs.setup, settings, grid_, inputs.predicted),
         time_(inputs.setup.time.start) {
     for (auto const& [side, value] : settings.on_sides) {
       sides_[side] = {true, store_.add(value)};
@@ -110,8 +114,9 @@ class ScalarField {
       if (mixing.share > 0 || stage.source_varies) {
         take<Needs::eddies_or_source_field>(stage, band, end);
       } else {
-        settings_.on_sides.empty() ? take<Needs::nothing>(stage, band, end)
-                                   : take<Needs::fixed_sides>(stage, band, end);
+        settings_.on_sides.empty() && !inputs_.setup.has_open_side()
+            ? take<Needs::nothing>(stage, band, end)
+            : take<Needs::fixed_sides>(stage, band, end);
       }
       take_in_band({stage, insulation(band), then, stored_.offset}, end);
       if (last && needs_balance()) {
@@ -126,6 +131,10 @@ class ScalarField {
     last_step_ = dt;
     if (!inputs_.setup.has_open_side()) return;
     for (auto const& field : inputs_.scratch.values) fill_side_ghosts(grid_, field, Mirror<T>{});
+  }
+
+  void add_side_pressure(Field<T, D> const& p, Band<T, D> const& band) {
+    ambient_.add_pressure(p, stored_.values, stored_.offset, band);
   }
 
   void add_buoyancy(FaceField<T, D> const& next, T tau, Band<T, D> const& band) const {
@@ -189,6 +198,7 @@ class ScalarField {
   void serialize(Archive& archive) {
     stored_.serialize(archive, folder());
     archive.record(folder() + "state", time_, covered_);
+    ambient_.serialize(archive, folder() + "inherited");
   }
 
   // The following functions would be private, but nvcc allows no kernel in a private function.
@@ -276,7 +286,8 @@ class ScalarField {
   T stored_reference() const { return T(settings_.reference - stored_.offset); }
 
   void fill_ghosts(Field<T, D> const& values, double t) const {
-    fill_side_ghosts(grid_, values, SideValues<T>{sides_, t, stored_.offset});
+    fill_side_ghosts(grid_, values,
+                     SideValues<T, D>{sides_, ambient_.entering(), t, stored_.offset});
   }
 
   Insulation<T, D> insulation(Band<T, D> const& band) const {
@@ -314,6 +325,7 @@ class ScalarField {
   Vec<double, 2> covered_{};  ///< The result of `covered` at the end of the last step.
   double last_step_ = infinity;
   RegionSums<Vec<double, 1>, D> sums_;
+  AmbientScalar<T, D> ambient_;
   double time_;
 };
 

@@ -34,6 +34,10 @@ class Scalars final : public Model<T, D> {
     for (auto const& scalar : scalars_) scalar.add_buoyancy(next, tau, band);
   }
 
+  void add_side_pressure(Field<T, D> const& p, Band<T, D> const& band) override {
+    for (auto& scalar : scalars_) scalar.add_side_pressure(p, band);
+  }
+
   void between_stages(double t, double dt, double speed, Band<T, D> const& band) override {
     // The scalars need the largest speed of the whole step. If nothing drives the flow in time and
     // its speed has settled, a margin of 5% takes the place of a pass over the predicted velocity.

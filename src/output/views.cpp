@@ -105,7 +105,8 @@ void Views::write_failed_state() {
 CellArray Views::array_of(OutputField const& field) const {
   stepper_.flow().prepare_samples();
   return {field.name, field.components,
-          [&](Region<3> const& cells) { return field.sample(stepper_.flow(), cells); }};
+          [&](Region<3> const& cells) { return field.sample(stepper_.flow(), cells); },
+          field.scalar && stepper_.flow().scalar_offset(*field.scalar) != 0};
 }
 
 void Views::write_snapshot(Series& series, std::vector<OutputField> const& fields) const {
@@ -125,19 +126,19 @@ Image Views::image_of(Slice const& slice) const {
   double const at = clamp((slice.place - setup.grid.origin[axis]) / setup.grid.spacing - 0.5, 0,
                           setup.grid.size[axis] - 1);
   for (OutputField const& field : slice.fields) {
-    image.arrays.push_back(
-        {field.name, field.components, [&, axis, at](Region<3> const& cells) {
-           auto const layer = [&](double n) {
-             Region<3> const of_grid{cells.lower, cells.upper, case_.setup.grid.size};
-             return field.sample(stepper_.flow(),
-                                 of_grid.along(axis, static_cast<int>(n), static_cast<int>(n) + 1));
-           };
-           auto values = layer(floor(at));
-           auto const above = layer(std::ceil(at));
-           for (std::size_t n = 0; n < values.size(); ++n)
-             values[n] = std::lerp(values[n], above[n], at - floor(at));
-           return values;
-         }});
+    CellArray array = array_of(field);
+    array.values = [&setup, axis, at, in_grid = array.values](Region<3> const& cells) {
+      auto const layer = [&](double n) {
+        Region<3> const of_grid{cells.lower, cells.upper, setup.grid.size};
+        return in_grid(of_grid.along(axis, static_cast<int>(n), static_cast<int>(n) + 1));
+      };
+      auto values = layer(floor(at));
+      auto const above = layer(std::ceil(at));
+      for (std::size_t n = 0; n < values.size(); ++n)
+        values[n] = std::lerp(values[n], above[n], at - floor(at));
+      return values;
+    };
+    image.arrays.push_back(array);
   }
   return image;
 }

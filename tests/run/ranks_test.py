@@ -4,9 +4,8 @@ import unittest
 
 import h5py
 import numpy as np
-from runs import PROGRAM, TIGHT, Runs, launcher, needs_mpi
+from runs import PROGRAM, TIGHT, Runs, launcher, needs_mpi, read_vti
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXML import vtkXMLImageDataReader
 
 SPHERE = """
 domain = { min = [0, 0, 0], max = [90, 50, 34], spacing = 1 }
@@ -39,15 +38,6 @@ time.end = 0.01
 probe = [{ name = "on", at = [0, 2.3, 1] }, { name = "by", at = [-0.01, 2.01, 0.5] }]
 output.every = 1
 """.replace("FIELD", '["1 + x + 2*y", "4*z - 3*y", "2*z + 8*x"]')
-
-
-def read_vti(path):
-    reader = vtkXMLImageDataReader()
-    reader.SetFileName(str(path))
-    reader.Update()
-    data = reader.GetOutput().GetCellData()
-    arrays = map(data.GetArray, range(data.GetNumberOfArrays()))
-    return {array.GetName(): vtk_to_numpy(array) for array in arrays}
 
 
 @needs_mpi

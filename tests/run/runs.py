@@ -11,6 +11,8 @@ from xml.etree import ElementTree
 
 import h5py
 import numpy as np
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader
 
 PROGRAM = Path(os.environ["NUPHAR"])
 VERSION = subprocess.check_output([PROGRAM, "--version"], text=True)
@@ -76,6 +78,15 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+def read_vti(path):
+    reader = vtkXMLImageDataReader()
+    reader.SetFileName(str(path))
+    reader.Update()
+    data = reader.GetOutput().GetCellData()
+    arrays = map(data.GetArray, range(data.GetNumberOfArrays()))
+    return {array.GetName(): vtk_to_numpy(array) for array in arrays}
 
 
 class Runs(unittest.TestCase):

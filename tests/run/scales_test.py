@@ -6,7 +6,7 @@ import unittest
 
 import h5py
 import numpy as np
-from runs import Runs
+from runs import Runs, read_vti
 
 # The scales are a length L, a speed U, a density R, and a scalar's zero Z and its range S.
 UNIT = {"L": 1, "U": 1, "R": 1, "Z": 0, "S": 1}
@@ -203,6 +203,15 @@ class Scales(Runs):
         for zero in 0, 293.15, -1e9:
             self.go("out", "--overwrite", *settings({"Z": zero}))
             self.assertAlmostEqual(self.columns("out/history.csv")["p.c"][-1] - zero, exact, 3)
+
+    def test_snapshots_and_slices_keep_the_digits_of_a_distant_scalar(self):
+        shown = "output.fields=['c', 'pressure']", "slice=[{ name = 's', normal = 'y', at = 0.05 }]"
+        self.case(SLAB)
+        self.go("out", *settings({"Z": 1e9}), *(f"--set={pair}" for pair in shown))
+        expected = self.scalar("out").ravel()
+        for path, count in ("fields/000000.vti", 128), ("slices/s/000000.vti", 32):
+            values = read_vti(self.folder / "out" / path)["c"]
+            np.testing.assert_allclose(values, expected[:count], 0, 1e-6)
 
     def test_a_zero_that_only_the_sides_know_is_found(self):
         # The insulated body keeps the initial value of 0 within it.

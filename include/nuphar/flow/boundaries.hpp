@@ -3,7 +3,7 @@
 
 #include "nuphar/exec/fused.hpp"
 #include "nuphar/expr/program_store.hpp"
-#include "nuphar/flow/setup.hpp"
+#include "nuphar/flow/ambient.hpp"
 #include "nuphar/immersed/band.hpp"
 #include "nuphar/poisson/weights.hpp"
 #include "nuphar/stencil/conditions.hpp"
@@ -43,8 +43,8 @@ struct SidePair {
             .in = (1 - 2 * high) * delta(axis)};
   }
 
-  /// Component i of the side's given velocity, at the point of the side next to face (I, i). A
-  /// program's `custom` closure for a side replaces the case's formulas.
+  /// Gives component i of the side's given velocity, at the point of the side next to face (I, i).
+  /// A program's `custom` closure for a side replaces the case's formulas.
   NUPHAR_INLINE G velocity(Index<D> const& I, int i, double t, auto const& custom) const {
     int const high = index_along(I, axis);
     Program const& program = velocities[high][i];
@@ -65,6 +65,46 @@ struct SidePair {
   }
 };
 
+/// The rules of the open sides for one stage of a step. They set the pressure on those sides, which
+/// is stored in the ghosts of p, and correct the momentum that entering fluid brings.
+template <class T, int D>
+struct OpenSideRules {
+  Real<T> tau = 0;    ///< The time over which the stage acts. With zero, the rules do nothing.
+  FaceField<T, D> u;  ///< The velocity that the stage starts from, with its ghosts filled.
+  Field<T, D> p;
+  Ranges ambient;            ///< The velocities that the ambient fluid may have.
+  Vec<double, D> slope{};    ///< The gradient of the ambient pressure, in the units of p.
+  Vec<double, D> zero_at{};  ///< A point at which the ambient pressure is zero.
+
+  /// Applies the rules at one place. `next` is the stage's result.
+  template <class Rules>
+  NUPHAR_INLINE void apply(Rules const& rules, Grid<D> const& grid, SidePlace<D> const& at,
+                           int axis, FaceField<T, D> const& next) const {
+    if constexpr (Rules::traits.open) {
+      if (tau == 0) return;
+      auto const inward = Real<T>(at.in.cells);
+      auto const h = Real<T>(grid.spacing);
+      T pressure =
+          T(dot(slope, on_side(grid, grid.centre(at.cell), axis, int{inward < 0}) - zero_at));
+      if (T const speed = inward * u(at.face, axis); speed > 0) {
+        T const excess = inward * ambient.excess(u(at.face, axis), axis);
+        T const opposing = max(inward * ambient.excess(T(0), axis), T(0));
+        pressure += rules.entering_pressure(speed / h, excess, opposing);
+      }
+      p(at.cell - at.in) = pressure;
+      for (int i = 0; i < D; ++i) {
+        // The sides of axis i set the faces on them, and read those one cell inside.
+        int const k = index_along(at.cell, i);
+        if (i == axis || (!grid.periodic[i] && (k < 2 || k > grid.size[i] - 2))) continue;
+        T const speed = inward * (u(at.face, axis) + u(at.face - delta(i), axis)) / 2;
+        if (speed > 0)
+          next(at.cell, i) +=
+              rules.entering_flux(speed * (tau / h), ambient.excess(u(at.cell, i), i));
+      }
+    }
+  }
+};
+
 /// How ghosts are extrapolated through a wall's value. A parabola makes the wall's shear second
 /// order, and a line lets linear interpolation return the wall's value.
 enum class Extrapolation { line, parabola };
@@ -81,7 +121,7 @@ class Boundaries {
   using Pair = SidePair<Wide<T>, D>;
 
   Boundaries(Grid<D> const& grid, Setup const& setup, Custom const& custom)
-      : grid_(grid), custom_(custom) {
+      : grid_(grid), custom_(custom), ambient_(setup) {
     for (int axis = 0; axis < D; ++axis) {
       Pair& pair = pairs_[axis];
       pair.grid = grid;
@@ -97,9 +137,22 @@ class Boundaries {
   /// The sides on which the pressure is given.
   FixedSides<D> const& open_sides() const { return open_; }
 
-  /// Sets the velocity through the sides for the time t. With a `span`, u is a rate of change, and
-  /// takes the mean rate from t to t + span.
-  void set_normal_velocity(FaceField<T, D> const& u, double t, double span = 0) const {
+  /// Gives the rules of the open sides for a stage that starts from u at the time t, acts for the
+  /// time tau, and solves for the pressure p.
+  OpenSideRules<T, D> open_rules(FaceField<T, D> const& u, double t, Real<T> tau,
+                                 Field<T, D> const& p) const {
+    return {.tau = tau,
+            .u = u,
+            .p = p,
+            .ambient = ambient_.velocities(t),
+            .slope = resized<D>(ambient_.pressure_gradient(t) / grid_.spacing),
+            .zero_at = resized<D>(ambient_.centre())};
+  }
+
+  /// Sets the velocity u through the sides for the time t, and applies the rules of the open sides.
+  /// With a `span`, u is a rate of change, and takes the mean rate from t to t + span.
+  void impose(FaceField<T, D> const& u, double t, OpenSideRules<T, D> const& open = {},
+              double span = 0) const {
     auto const pairs = pairs_;
     auto const custom = custom_;
     for_each_layer(
@@ -110,6 +163,7 @@ class Boundaries {
           if (span > 0) given = (pair.velocity(I, axis, t + span, custom) - given) / span;
           SideConditions::with(at.condition, [&](auto condition) {
             u(at.face, axis) = condition.normal_velocity(T(given), u(at.face + at.in, axis));
+            open.apply(condition, pair.grid, at, axis, u);
           });
         });
   }
@@ -159,25 +213,6 @@ class Boundaries {
     exchange_ghosts(grid_, u);
   }
 
-  /// Sets the pressure on the open sides, which is stored in the ghosts of p. It is the pressure of
-  /// fluid at rest under those components of g that push against two impermeable sides, and is zero
-  /// at the middle of the domain.
-  void set_pressure(Field<T, D> const& p, Vec3 const& g) const {
-    Vec<double, D> slope{};
-    for (Pair const& pair : pairs_.values) {
-      if (pair.kinds[0].impermeable && pair.kinds[1].impermeable)
-        slope[pair.axis] = g[pair.axis] / grid_.spacing;
-    }
-    for (Pair const& pair : pairs_.values) {
-      if (!open_[pair.axis][0] && !open_[pair.axis][1]) continue;
-      for_each(
-          "outflow pressure", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
-            SidePlace<D> const at = pair.place(I);
-            p(at.cell - at.in) = T(dot(slope, pair.grid.centre(I) - pair.grid.middle()));
-          });
-    }
-  }
-
   SideFlow flow_through_sides(FaceField<T, D> const& u) const {
     Vec<double, 2> total{};
     for (Pair const& pair : pairs_.values) {
@@ -201,6 +236,7 @@ class Boundaries {
   ProgramStore store_;
   Vec<Pair, D> pairs_;
   Custom custom_;
+  Ambient ambient_;
   FixedSides<D> open_{};
 };
 

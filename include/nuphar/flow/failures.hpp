@@ -28,6 +28,13 @@ std::string near(Vec3 const& place, int dimensions);
 /// Throws if the pressure solve did not converge.
 void require_convergence(SolveReport const& report);
 
+/// Throws an Error which says that the pocket of fluid around a place is made to change its volume.
+[[noreturn]] void refuse_squeeze(Vec3 const& place, int dimensions);
+
+/// Throws an Error which says that the divergence is `excess` times its tolerance, and is largest
+/// at the given place.
+[[noreturn]] void refuse_divergence(double excess, Vec3 const& place, int dimensions);
+
 /// Throws if the flows into and out of a domain that has no outflow differ by more than 1%.
 /// inflow[0] is the net flow through the sides, and inflow[1] is the sum of the flows' magnitudes.
 void require_balance(Vec<double, 2> const& inflow);

@@ -42,6 +42,10 @@ class Model {
   virtual void add_forces(FaceField<T, D> const& /*u*/, FaceField<T, D> const& /*next*/,
                           Real<T> /*tau*/, Band<T, D> const& /*band*/) const {}
 
+  /// Adds to the pressure on the open sides, which is stored in the ghosts of p, the part that
+  /// balances the model's forces in the ambient fluid. Each stage calls it.
+  virtual void add_side_pressure(Field<T, D> const& /*p*/, Band<T, D> const& /*band*/) {}
+
   /// Is called after the predictor of a step of length dt that ends at the time t. `speed` is the
   /// largest outgoing speed of a cell at the start of the step.
   virtual void between_stages(double /*t*/, double /*dt*/, double /*speed*/,

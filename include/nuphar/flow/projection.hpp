@@ -12,10 +12,12 @@ namespace nuphar::detail {
 /// The weights of the domain with the bodies in it. Only loops in the band read them from memory.
 template <class T, int D, class Factor>
 struct FluidMedium {
+  static constexpr bool closes_faces = true;
+
   ScaledWeights<T, D, Factor> weights;
   Tiles<D> tiles;
-  FaceField<T, D> const* everywhere =
-      nullptr;  ///< All weights, if the band fills much of the grid.
+  /// If the band fills much of the grid, this points to the stored weights of all faces.
+  FaceField<T, D> const* everywhere = nullptr;
   bool smooths_band = false;
 
   void each_part(Region<D> const& region, auto const& visit) const {
@@ -71,7 +73,7 @@ NUPHAR_INLINE Real<T>& part(T& x, int k) {
   return k == 0 ? x.value : x.slope[k - 1];
 }
 
-/// Part k of the residual of a problem in dual numbers.
+/// Gives part k of the residual of a problem in dual numbers.
 template <class T, int D, class Weights>
 struct PartSource {
   FaceField<T, D> u;
@@ -127,9 +129,9 @@ class Projection {
                         stores_weights_);
   }
 
-  /// Improves p until u - tau w grad p has no divergence but the dilatation, and makes u that. The
-  /// tolerance is a share of `speed`, or without one, of the largest in u. The report is in units
-  /// of velocity.
+  /// Improves p until the divergence of u - tau w grad p is just the dilatation, and then sets u to
+  /// that velocity. The tolerance is a share of `speed`, or if that is not given, of the largest
+  /// speed in u. The report is in units of velocity.
   SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, R tau, double tolerance,
                       std::optional<double> speed, Dilatation<T, D> const& dilatation = {}) {
     exchange(grid_, u, {0, 1, false});
@@ -159,7 +161,9 @@ class Projection {
     whole.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
       subtract_gradient(cells, w, u, p, tau);
     });
-    for (double* value : {&report.residual, &report.scale, &report.imbalance}) *value *= tau;
+    for (double* value : {&report.residual, &report.first_residual, &report.target, &report.scale,
+                          &report.imbalance, &report.left_out})
+      *value *= tau;
     return report;
   }
 

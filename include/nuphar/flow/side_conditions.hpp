@@ -34,20 +34,20 @@ struct Slip {
   static constexpr char const* name = "slip";
   static constexpr SideTraits traits{.impermeable = true};
 
-  /// The velocity through the side, before the projection. `given` is the case's value, or zero
-  /// without one, and `inner` is the value one cell inside.
+  /// Gives the velocity through the side, before the projection. `given` is the case's value, or
+  /// zero without one, and `inner` is the value one cell inside.
   template <class T>
   NUPHAR_INLINE static T normal_velocity(T const& given, T const& /*inner*/) {
     return given;
   }
 
-  /// The same component one cell outside, after the projection.
+  /// Gives the velocity through the side one cell outside it, after the projection.
   template <class T>
   NUPHAR_INLINE static T normal_ghost(T const& on_side, T const& inner) {
     return 2 * on_side - inner;
   }
 
-  /// A component along the side, in the first and the second layer of ghosts.
+  /// Gives a component along the side, in the first and the second layer of ghosts.
   template <class T>
   NUPHAR_INLINE static Vec<T, 2> tangential_ghosts(TangentialProfile<T> const& u) {
     return {u.first, u.second};
@@ -78,7 +78,8 @@ struct Inflow : NoSlip {
   static constexpr SideTraits traits{.has_velocity = true};
 };
 
-/// The pressure is given, and the velocity has no gradient across the side.
+/// The pressure is given, and the velocity has no gradient across the side. An open condition also
+/// needs the last two rules, which keep entering fluid from bringing in energy of its own making.
 struct Outflow {
   static constexpr char const* name = "outflow";
   static constexpr SideTraits traits{.open = true};
@@ -97,6 +98,22 @@ struct Outflow {
   NUPHAR_INLINE static Vec<T, 2> tangential_ghosts(TangentialProfile<T> const& u) {
     return {u.first, u.first};
   }
+
+  /// Gives the pressure over the density on the side, less the ambient pressure. Fluid enters there
+  /// at `speed`, which is `excess` more than the ambient stream accounts for. For ambient fluid at
+  /// rest, this is Bernoulli's law. A stream that leaves there at the speed `opposing` holds the
+  /// fluid back further, since backflow would otherwise feed a growing wedge of dead water.
+  template <class T>
+  NUPHAR_INLINE static T entering_pressure(T const& speed, T const& excess, T const& opposing) {
+    return -speed * (excess / 2 + opposing);
+  }
+
+  /// Gives what to add to the inward flux of one component of momentum along the side. Next to the
+  /// side, that component is `excess` beyond the ambient stream's, which entering fluid lacks.
+  template <class T>
+  NUPHAR_INLINE static T entering_flux(T const& speed, T const& excess) {
+    return -speed * excess;
+  }
 };
 
 /// The first condition is the default.
@@ -104,7 +121,7 @@ using SideConditions = TypeList<Slip, Periodic, NoSlip, Inflow, Outflow>;
 
 /// The condition of one side, as plain data.
 struct SideKind : SideTraits {
-  int condition;  ///< Its place in SideConditions.
+  int condition;  ///< The place of the condition in SideConditions.
 
   SideKind() : SideKind(0) {}
 

@@ -45,7 +45,7 @@ void measure_added_mass(FlowState<T, D, H>& flow, double dt) {
 template <class T, int D, class H>
 void start_velocity(Block<T, D, H>& block, double time) {
   set_initial_velocity(block.problem.setup, block.grid, block.u);
-  block.boundaries.set_normal_velocity(block.u, time);
+  block.boundaries.impose(block.u, time);
   block.walls.blend(block.u, false);
   // The first potential may be large, and the second pass takes out its round-off.
   for (int pass = 0; pass < 2; ++pass) {
@@ -82,9 +82,16 @@ void start_pressure(Block<T, D, H>& block, double time, double dt) {
     auto const g = block.forcing.at(time).uniform;
     accelerate(block, {.base = block.u, .u = block.u, .next = rate, .mix = 0, .tau = 1, .g = g},
                source_term(block, block.u, time, p));
-    block.boundaries.set_normal_velocity(rate, time, dt);
+    apply_sides(block,
+                Stage<T, D>{.first = true,
+                            .dt = 1,
+                            .u = block.u,
+                            .time = time,
+                            .next = rate,
+                            .end = time,
+                            .pressure = p},
+                dt);
     block.walls.blend(rate, true);
-    set_side_pressure(block, p, time);
     require_convergence(
         block.projection.project(rate, p, 1, block.problem.setup.pressure_tolerance(), {}));
   }

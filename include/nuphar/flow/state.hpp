@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nuphar/flow/boundaries.hpp"
+#include "nuphar/flow/energy_watch.hpp"
 #include "nuphar/flow/forcing.hpp"
 #include "nuphar/flow/hooks.hpp"
 #include "nuphar/flow/model.hpp"
@@ -27,7 +28,7 @@ template <class T, int D, class H>
 struct Block {
   Problem<T, H> const& problem;
   Grid<D> grid;
-  std::int64_t moving_tiles;  ///< The tiles in the band of moving bodies at the start.
+  std::int64_t moving_tiles;  ///< How many tiles the band of moving bodies has at the start.
 
   FaceField<T, D> u{"velocity", grid};
   FaceField<T, D> predicted{"predicted velocity", grid};  ///< The result of the predictor.
@@ -47,10 +48,11 @@ struct FlowState {
   double time;
   BodySystem bodies;
   double accelerations_since = 0;  ///< The bodies' accelerations are means since this time.
-  SceneStore scene;                ///< The bodies' shapes, where kernels can read them.
-  PoseStore<Wide<T>> poses;        ///< The bodies' motions, likewise.
+  SceneStore scene;                ///< Holds the bodies' shapes where kernels can read them.
+  PoseStore<Wide<T>> poses;        ///< Holds the bodies' motions in the same way.
   Block<T, D, H> block;
 
+  EnergyWatch energy;
   Diagnostics diagnostics;
   std::vector<LoadOf<Wide<T>>> loads;
   /// What output subtracts from the pressure. It is computed when output first asks for it.
@@ -65,12 +67,13 @@ struct FlowState {
         scene(bodies.arrangement()),
         poses(hooks.motions),
         block{problem, partitioned(resized<D>(start.setup.grid)),
-              bodies.moves() ? start.survey.band_tiles : 0} {}
+              bodies.moves() ? start.survey.band_tiles : 0},
+        energy(start.setup, start.survey, !std::is_same_v<decltype(H::sources), End>) {}
   FlowState(FlowState const&) = delete;
   FlowState& operator=(FlowState const&) = delete;
 };
 
-/// A velocity and a pressure of the block, in the form that programs and models read.
+/// Gives a velocity and a pressure of the block, in the form that programs and models read.
 template <class T, int D, class H>
 FlowView<T, D> view_of(Block<T, D, H> const& block, FaceField<T, D> const& u, double time,
                        Field<T, D> const& p, Wide<T> const& level = 0) {
@@ -78,7 +81,7 @@ FlowView<T, D> view_of(Block<T, D, H> const& block, FaceField<T, D> const& u, do
   return {block.grid, u, time, p, level, unit, block.walls.band().open};
 }
 
-/// The flow at its present time.
+/// Gives the flow at its present time.
 template <class T, int D, class H>
 FlowView<T, D> view_of(FlowState<T, D, H>& flow) {
   auto const& block = flow.block;
@@ -87,7 +90,7 @@ FlowView<T, D> view_of(FlowState<T, D, H>& flow) {
   return view_of(block, block.u, flow.time, block.pressure, *flow.pressure_level);
 }
 
-/// The bodies as kernels see them, with a program's own shapes in place.
+/// Gives the bodies as kernels see them, with a program's own shapes in place.
 template <class T, int D, class H>
 auto scene_of(FlowState<T, D, H> const& flow) {
   return flow.scene.scene(CustomShapes<Wide<T>, D, decltype(H::shapes)>{flow.problem.hooks.shapes});

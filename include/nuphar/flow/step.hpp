@@ -9,6 +9,7 @@
 #pragma once
 
 #include "nuphar/flow/diagnostics.hpp"
+#include "nuphar/flow/divergence_check.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/momentum.hpp"
 #include "nuphar/flow/state.hpp"
@@ -55,7 +56,7 @@ void place_bodies(FlowState<T, D, H>& flow, double since) {
                 .centres = !flow.problem.setup.scalars.empty()});
 }
 
-/// The sum of a program's source terms, for the flow with this velocity and pressure.
+/// Gives the sum of a program's source terms, for the flow with this velocity and pressure.
 template <class T, int D, class H>
 SourceTerm<T, D, decltype(H::sources)> source_term(Block<T, D, H> const& block,
                                                    FaceField<T, D> const& u, double time,
@@ -80,6 +81,16 @@ void accelerate(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
     model->add_forces(update.u, update.next, update.tau, block.walls.band());
 }
 
+/// Sets a stage's velocity through the sides of the domain, and its pressure on the open ones. With
+/// a `span`, the stage's result is a rate of change, and the sides give their mean over that time.
+template <class T, int D, class H>
+void apply_sides(Block<T, D, H> const& block, Stage<T, D> const& stage, double span = 0) {
+  auto const open = block.boundaries.open_rules(stage.u, stage.time, stage.tau(), stage.pressure);
+  block.boundaries.impose(stage.next, stage.end, open, span);
+  for (auto const& model : block.models)
+    model->add_side_pressure(stage.pressure, block.walls.band());
+}
+
 /// Computes a stage's velocity before the projection. The fluid first moves as if there were no
 /// bodies. Then the sides of the domain and the bodies' walls impose their velocities.
 template <class T, int D, class H>
@@ -95,43 +106,35 @@ void advance_momentum(Block<T, D, H>& block, Stage<T, D> const& stage) {
               .tau = stage.tau(),
               .g = g.uniform},
              source);
-  block.boundaries.set_normal_velocity(stage.next, stage.end);
+  apply_sides(block, stage);
   block.walls.apply(stage, g, source);
 }
 
-/// Sets the pressure on the open sides of the domain for the given time.
-template <class T, int D, class H>
-void set_side_pressure(Block<T, D, H> const& block, Field<T, D> const& p, double time) {
-  Setup const& setup = block.problem.setup;
-  block.boundaries.set_pressure(p, setup.acceleration(setup.grid.middle(), time));
-}
-
 /// Solves for the pressure p that takes the divergence out of u in the time tau, and subtracts its
-/// gradient from u. Gives the number of multigrid cycles, and throws if there is no such pressure.
+/// gradient from u. Throws if there is no such pressure.
 template <class T, int D, class H>
-int remove_divergence(Block<T, D, H>& block, FaceField<T, D> const& u, Field<T, D> const& p,
-                      Real<T> tau) {
+SolveReport remove_divergence(Block<T, D, H>& block, FaceField<T, D> const& u, Field<T, D> const& p,
+                              Real<T> tau) {
   Setup const& setup = block.problem.setup;
   SolveReport const report =
       block.projection.project(u, p, tau, setup.pressure_tolerance(), setup.reference_velocity,
                                block.walls.band().dilatation);
+  if (report.squeezed) refuse_squeeze(*report.squeezed, D);
   require_convergence(report);
   // In a closed domain, the solve leaves out any net inflow, which may be more than round-off.
   if (abs(report.imbalance) > report.scale / 2) {
     SideFlow const sides = block.boundaries.flow_through_sides(u);
     require_balance({sides.net_inflow, sides.gross});
   }
-  return report.cycles;
+  return report;
 }
 
-/// Applies P to a stage's result, and fills its ghosts. Gives the number of multigrid cycles.
+/// Applies P to a stage's result, and fills its ghosts.
 template <class T, int D, class H>
-int project(Block<T, D, H>& block, Stage<T, D> const& stage) {
-  if (block.problem.setup.acceleration.uses(Op::t))
-    set_side_pressure(block, stage.pressure, stage.time);
-  int const cycles = remove_divergence(block, stage.next, stage.pressure, stage.tau());
+SolveReport project(Block<T, D, H>& block, Stage<T, D> const& stage) {
+  SolveReport const report = remove_divergence(block, stage.next, stage.pressure, stage.tau());
   block.boundaries.fill_ghosts(stage.next, block.walls.band(), stage.end);
-  return cycles;
+  return report;
 }
 
 /// Computes what the history and the choice of the next time step need: the means and maxima over
@@ -184,7 +187,7 @@ void step(FlowState<T, D, H>& flow, double end) {
                               .known_pressure = block.pressure,
                               .pressure = block.predictor_pressure};
   advance_momentum(block, predictor);
-  int cycles = project(block, predictor);
+  SolveReport const first_solve = project(block, predictor);
 
   // The eddy viscosity follows the predicted velocity here, and scalars take their whole step.
   for (auto const& model : block.models)
@@ -199,9 +202,11 @@ void step(FlowState<T, D, H>& flow, double end) {
                               .known_pressure = block.predictor_pressure,
                               .pressure = block.pressure};
   advance_momentum(block, corrector);
-  cycles += project(block, corrector);
+  SolveReport const second_solve = project(block, corrector);
 
-  measure(flow, cycles);
+  measure(flow, first_solve.cycles + second_solve.cycles);
+  require_solved(block, flow.diagnostics, second_solve);
+  flow.energy.check(flow.diagnostics, end - begin);
 }
 
 }  // namespace nuphar::detail

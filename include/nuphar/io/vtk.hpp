@@ -15,6 +15,7 @@ struct CellArray {
   int components = 1;
   /// Returns the values in a box of cells. The component runs fastest, and then x.
   std::function<std::vector<double>(Region<3> const&)> values;
+  bool needs_double = false;  ///< Whether single precision would lose the values' variation.
 };
 
 struct Image {
@@ -27,7 +28,9 @@ struct Image {
   /// values of a slice together. For any other image, each rank asks for its own cells.
   int flat_axis = -1;
 
-  Word word() const { return double_precision ? Word::twice : Word::single; }
+  Word word(CellArray const& array) const {
+    return double_precision || array.needs_double ? Word::twice : Word::single;
+  }
 };
 
 struct PointArray {

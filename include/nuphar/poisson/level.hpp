@@ -21,7 +21,8 @@ struct MultigridLevel {
   Field<T, D> spare;  ///< A sweep writes the next z here.
   FaceField<T, D> w;  ///< The weights. The finest level may compute them instead of storing them.
 
-  /// If the level before has the same cells on other ranks, these move r and w from it, and z back.
+  /// If the level before has the same cells on other ranks, these transfers bring r and w from it,
+  /// and take z back to it.
   struct Redistribution {
     Transfer r;
     Transfer w;
@@ -46,7 +47,7 @@ struct MultigridLevel {
     return partition().parts() == 1 && geometry.grid.cells().size() <= FusedLoops::most_cells;
   }
 
-  /// The region that holds the faces of this rank's cells.
+  /// Gives the region that holds the faces of this rank's cells.
   Region<D> corners() const {
     return cells.size() == 0 ? cells : Region<D>{cells.lower, cells.upper + filled<D>(1)};
   }

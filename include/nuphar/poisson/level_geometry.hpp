@@ -23,12 +23,13 @@ struct LevelGeometry {
     return next;
   }
 
-  /// The width of cell i along axis j, which is zero past the last cell.
+  /// Gives the width of cell i along axis j, which is zero past the last cell.
   NUPHAR_INLINE int cell_width(int i, int j) const {
     return clamp(finest[j] - i * width, 0, width);
   }
 
-  /// Twice the distance across face i of axis j: between two centres, or from one to a side.
+  /// Gives twice the distance across face i of axis j. That distance lies between the centres of
+  /// two cells, or between a centre and a side.
   NUPHAR_INLINE int gap(int i, int j) const {
     // Selections here would keep g++ from vectorising.
     int const n = grid.size[j];

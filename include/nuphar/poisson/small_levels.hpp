@@ -9,8 +9,8 @@
 
 namespace nuphar::detail {
 
-/// Finds z on the first of the levels from its r. It fills no ghosts, but looks across periodic
-/// sides.
+/// Finds z on the finest of the small levels, from that level's r. It fills no ghosts, and instead
+/// reads the cells across a periodic side directly.
 template <class T, int D>
 class SmallLevels {
  public:
@@ -108,7 +108,8 @@ class SmallLevels {
         [&](Row const& row, auto const& z, int k) { return row.swept(z, sweeps.omega[k]); });
   }
 
-  /// Does the same without tiles. In 3D, margins would make up most of a tile.
+  /// Interpolates to level l and sweeps it without tiles, since in 3D the margins would make up
+  /// most of a tile.
   NUPHAR_IN_KERNEL void smooth_cells(auto& loops, int l) const {
     View const& level = levels_[l];
     Grid<D> const& grid = level.geometry.grid;

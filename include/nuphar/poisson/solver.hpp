@@ -1,4 +1,5 @@
-// Solves -div(w grad p) = b by multigrid cycles, wrapped in conjugate gradients once they stall.
+// Solves -div(w grad p) = b by multigrid cycles. If those stall, it goes on by conjugate gradients,
+// with the cycle as their preconditioner.
 //
 // The residual is formed once and then updated, so the iteration does not meet the round-off of p,
 // and b is never stored.
@@ -11,7 +12,7 @@
 
 #include "nuphar/grid/archive.hpp"
 #include "nuphar/poisson/multigrid.hpp"
-#include "nuphar/poisson/report.hpp"
+#include "nuphar/poisson/pocket_balance.hpp"
 
 namespace nuphar::detail {
 
@@ -123,15 +124,16 @@ void add_scaled(Grid<D> const& grid, Field<T, D> const& x, T factor, Field<T, D>
 template <class T, int D>
 class PoissonSolver {
  public:
-  explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid) {}
+  explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid), pockets_(grid) {}
 
   /// Gives two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
   Vec<Field<T, D>, 2> scratch() { return {multigrid_.finest().z, multigrid_.finest().spare}; }
 
-  /// Call it before the first solve, and whenever the weights change, with the region of the
+  /// Must be called before the first solve, and whenever the weights change, with the region of the
   /// faces that changed. With `store`, stored_weights then gives the weights of all faces.
   void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false) {
     multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store);
+    knows_pockets_ = false;
   }
 
   FaceField<T, D> const& stored_weights() const { return multigrid_.finest().w; }
@@ -152,8 +154,10 @@ class PoissonSolver {
   void serialize(Archive& archive) {
     bool conjugate = conjugate_;
     archive.record("flow/solver", conjugate);
-    if (conjugate && !conjugate_) start_conjugate();
+    if (conjugate) start_conjugate();
     conjugate_ = conjugate;
+    has_pockets_ = archive.takes("flow/pockets", has_pockets_);
+    if (has_pockets_) archive.record("flow/pockets", has_pockets_);
   }
 
  private:
@@ -207,13 +211,14 @@ class PoissonSolver {
     auto const& z = multigrid_.finest().z;
     auto const [count, first_sum, p_sum, first, scale] = start(p, medium, b);
     double const cells = max(count, 1.0);
-    SolveReport report{.residual = first, .scale = scale};
     // The target cannot be below the round-off of the first residual, nor so low that it or its
     // square underflows.
     double const tiny = std::numeric_limits<T>::min();
     double const target =
         std::max({tolerance.absolute, tolerance.relative * scale,
                   std::numeric_limits<T>::epsilon() * first, std::sqrt(tiny) / boost_, tiny});
+    SolveReport report{
+        .residual = first, .first_residual = first, .target = target, .scale = scale};
     double mean = first_sum / cells;
     double level = singular ? p_sum / cells : 0;
     auto const apply = [&](Update<T, D> const& update) {
@@ -227,7 +232,14 @@ class PoissonSolver {
     };
 
     double energy = 0;
+    bool suspects_pockets = has_pockets_;
+    bool balanced = false;
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
+      if (suspects_pockets && !std::exchange(balanced, true) &&
+          balance(p, medium, b, singular, report.imbalance / cells, report)) {
+        apply({z, 0, 0, 0});
+        energy = 0;
+      }
       if (singular && std::abs(mean) > 0.01 * target) {
         report.imbalance += mean * cells;
         apply({z, 0, 0, T(mean)});
@@ -251,16 +263,33 @@ class PoissonSolver {
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
-      if (!conjugate_ && telling && report.residual > stall * before) start_conjugate();
+      if (!telling || report.residual <= stall * before) continue;
+      suspects_pockets = true;
+      start_conjugate();
     }
     exchange_ghosts(grid_, p);
+    report.left_out = max(report.left_out, abs(report.imbalance) / cells);
     report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;
   }
 
+  /// Looks for pockets, unless they are known for the present weights. If there are any, it takes
+  /// their means out of p and the residual, and returns true.
+  template <class Medium>
+  bool balance(Field<T, D> const& p, Medium const& medium, auto const& b, bool singular,
+               double removed, SolveReport& report) {
+    if constexpr (Medium::closes_faces) {
+      if (!std::exchange(knows_pockets_, true)) pockets_.find(medium.weights);
+      // A singular problem is a pocket as a whole, which needs no special care.
+      has_pockets_ = pockets_.count() > (singular ? 1 : 0);
+      if (has_pockets_)
+        balance_pockets(grid_, pockets_, p, multigrid_.finest().r, b, singular, removed, report);
+    }
+    return has_pockets_;
+  }
+
   void start_conjugate() {
-    conjugate_ = true;
-    direction_ = Field<T, D>("search direction", grid_);
+    if (!std::exchange(conjugate_, true)) direction_ = Field<T, D>("search direction", grid_);
   }
 
   template <class Rule>
@@ -291,9 +320,13 @@ class PoissonSolver {
 
   Grid<D> grid_;
   Multigrid<T, D> multigrid_;
-  bool conjugate_ = false;  ///< Once cycles have stalled, all later solves use the wrapper.
+  bool conjugate_ = false;  ///< After one stall, all solves use conjugate gradients.
   Field<T, D> direction_;
   T boost_ = 1;  ///< The factor on all that is squared in the present solve.
+  Pockets<D> pockets_;
+  bool knows_pockets_ = false;  ///< Whether they have been looked for with the present weights.
+  /// Pockets are first looked for when a cycle stalls, and then in each solve while there are any.
+  bool has_pockets_ = false;
 };
 
 }  // namespace nuphar::detail

@@ -15,7 +15,8 @@ NUPHAR_INLINE void each_corner(auto const& visit) {
   each<(1 << D)>([&](auto bits) { visit(vec<D>([&](auto j) { return (bits >> j) & 1; })); });
 }
 
-/// A coarse face conducts as the fine faces in it do together, over its longer gap.
+/// Gives the weight of the coarse face (I, j). It conducts as much as the fine faces in it do
+/// together, but over the longer distance between the coarse cells.
 template <class T, int D>
 NUPHAR_INLINE T coarsened(LevelGeometry<D> const& fine, LevelGeometry<D> const& coarse,
                           auto const& w, Index<D> const& I, int j) {
@@ -31,7 +32,7 @@ NUPHAR_INLINE T coarsened(LevelGeometry<D> const& fine, LevelGeometry<D> const& 
   return meets_itself ? T(0) : total * T(fine.gap(face, j)) / T(coarse.gap(I[j], j));
 }
 
-/// The sum of r over the children of coarse cell I.
+/// Gives the sum of r over the children of coarse cell I.
 template <class T, int D>
 NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
   T total = 0;
@@ -40,7 +41,7 @@ NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
 }
 
 /// Interpolates z linearly to the children of coarse cell I, which are the fine cells in it. The
-/// slope towards a side shrinks as that side closes, so nothing is taken from behind a wall.
+/// slope towards a face shrinks as that face closes, so nothing is taken from behind a wall.
 template <class T, int D>
 class Children {
  public:
@@ -111,8 +112,8 @@ struct Schedule {
   Sweeps<T> finest;
   Sweeps<T> second;
   Sweeps<T> others;
-  Sweeps<T>
-      band;  ///< These sweep only the band of moving bodies, before those of the finest level.
+  /// These sweeps cover only the band of moving bodies, and come before those of the finest level.
+  Sweeps<T> band;
 
   template <int D>
   NUPHAR_INLINE Sweeps<T> const& operator()(LevelGeometry<D> const& geometry) const {

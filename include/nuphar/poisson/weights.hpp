@@ -6,13 +6,14 @@
 
 namespace nuphar::detail {
 
-/// -div(w grad p) in cell I.
+/// Gives -div(w grad p) in cell I.
 template <int D>
 NUPHAR_INLINE auto poisson(auto const& w, auto const& p, Index<D> const& I) {
   return -divergence([&](Index<D> const& J, int j) { return w(J, j) * gradient(p, J, j); }, I);
 }
 
-/// The operator's diagonal. It is zero in a cell with no open face, and such a cell is skipped.
+/// Gives the operator's diagonal. It is zero in a cell with no open face, and such a cell is
+/// skipped.
 template <int D>
 NUPHAR_INLINE auto diagonal(auto const& w, Index<D> const& I) {
   return sum<D>([&](auto j) { return w(I, j) + w(I + delta(j), j); });
@@ -57,9 +58,12 @@ struct ScaledWeights {
 
 /// A medium gives the solver its weights. `weights` holds everywhere. `each_part` calls
 /// visit(cells, w) for parts that make up a region, each with the cheapest w that holds there.
-/// This one has a single part.
+/// This plain medium has a single part.
 template <class Weights>
 struct Medium {
+  /// If a medium closes faces, the solver has to look out for pockets.
+  static constexpr bool closes_faces = false;
+
   Weights weights;
 
   void each_part(auto const& region, auto const& visit) const { visit(region, weights); }

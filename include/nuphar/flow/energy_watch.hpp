@@ -1,0 +1,27 @@
+// Stops a run whose kinetic energy grows far beyond what its case can supply. An adaptive time step
+// follows such a run for a long time before any number overflows.
+#pragma once
+
+#include "nuphar/flow/any_flow.hpp"
+
+namespace nuphar::detail {
+
+/// Keeps a generous estimate of the rms speed that the case's sides, bodies and forces can have
+/// given the fluid so far. It has no effect on the flow, so checkpoints do not store it.
+class EnergyWatch {
+ public:
+  /// `has_sources` tells whether a program adds source terms, whose work is not known.
+  EnergyWatch(Setup const& setup, Survey const& survey, bool has_sources);
+
+  /// Takes the diagnostics after a step of length dt, and throws if the energy has run away.
+  void check(Diagnostics const& now, double dt);
+
+ private:
+  bool knows_forces_;
+  double driven_ = 0;        ///< The speed that moving sides and bodies can give the fluid.
+  double acceleration_ = 0;  ///< The rate at which forces other than buoyancy can add to it.
+  double gained_ = 0;        ///< The speed from the start, and from forces since then.
+  double last_speed_ = 0;
+};
+
+}  // namespace nuphar::detail

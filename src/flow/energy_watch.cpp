@@ -1,0 +1,43 @@
+#include "nuphar/flow/energy_watch.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "nuphar/flow/failures.hpp"
+
+namespace nuphar::detail {
+namespace {
+
+/// Gives the factor by which a stream through the largest side speeds up in the narrowest passage.
+/// That is the smallest side, or between bodies a gap of four cells.
+double narrowing(Setup const& setup) {
+  Index<3> const size = setup.grid.size;
+  auto const [fewest, most] = std::minmax_element(size.values, size.values + setup.dimensions);
+  double const largest_side = static_cast<double>(setup.grid.cells().size()) / *fewest;
+  return max(1.0 * *most / *fewest, setup.bodies.empty() ? 1 : largest_side / 4);
+}
+
+}  // namespace
+
+EnergyWatch::EnergyWatch(Setup const& setup, Survey const& survey, bool has_sources)
+    // The survey may have missed an acceleration that acts on only a few cells.
+    : knows_forces_(!has_sources && !setup.acceleration.uses_place()),
+      driven_(narrowing(setup) * (survey.side_speed + survey.body_speed)),
+      acceleration_(survey.acceleration + narrowing(setup) * survey.fall) {}
+
+void EnergyWatch::check(Diagnostics const& now, double dt) {
+  double const speed = std::sqrt(2 * max(now.kinetic_energy, 0.0));
+  gained_ += dt * (acceleration_ + now.buoyancy);
+  // A jump is the start of a run, or a change that a program made between two steps.
+  if (speed > 2 * std::exchange(last_speed_, speed)) gained_ = max(gained_, speed);
+  double const ratio = speed / (driven_ + gained_);
+  if (!knows_forces_ || !(ratio > 4)) return;
+  throw Unplaced(fmt::format(
+      "the solution blew up: its kinetic energy is {:.3g} times what the sides, the bodies and the "
+      "forces can have supplied. Lower time.cfl or time.step, and use numerics.convection = "
+      "\"quick\" unless the grid resolves the flow.",
+      square(ratio)));
+}
+
+}  // namespace nuphar::detail
