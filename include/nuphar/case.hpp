@@ -1,4 +1,4 @@
-// A case, and how to run it. This header does without Kokkos.
+// A case, and how to run it. This header does not include Kokkos.
 #pragma once
 
 #include <cstdint>

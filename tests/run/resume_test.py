@@ -15,6 +15,7 @@ import numpy as np
 from runs import HAS_MPI, PROGRAM, SPRING, TIGHT, Runs, launcher, needs_mpi, wait_for
 
 OLD = Path(__file__).parents[1] / "released/1/folders/every-entry"
+SAMPLES = Path(__file__).parent / "samples"
 
 SWIMMER = """
 domain = { min = [0, 0], max = [4, 3], cells = [40, 30] }
@@ -243,16 +244,26 @@ class Resume(Runs):
         total = int(checksum(np.frombuffer(outline, "u1"))) % 2**64
         self.assertEqual(stored["case/files"].tobytes().decode(), f"body.1.file {total}\n")
 
-    def test_format_1_opens_whole(self):
-        """The stored run is from the first version of the format. Never write it again."""
-        shutil.copytree(OLD, self.folder / "old")
-        shutil.copy(OLD / "case.toml", self.folder / "in.toml")
-        self.go("old", "--resume", "--steps=20")
+    def assert_opens_whole(self, stored, steps):
+        """Resumes a stored run, which must never be written again, and takes it to its end."""
+        shutil.copytree(stored, self.folder / "old")
+        shutil.copy(stored / "case.toml", self.folder / "in.toml")
+        self.go("old", "--resume", f"--steps={steps}")
         again = entries(self.folder / "old")
-        for name, values in entries(OLD).items():
-            if name != "output/current_series":  # Its snapshots are not stored.
+        for name, values in entries(stored).items():
+            # The snapshots are not stored, and the case's text holds the paths of its own machine.
+            if name not in ("output/current_series", "case/text"):
                 np.testing.assert_allclose(again[name], values, 0, 1e-14, err_msg=name)
         self.go("old", "--resume")
+
+    def test_format_2_opens_whole(self):
+        self.assert_opens_whole(SAMPLES / "checkpoint-2", steps=12)
+        then = np.genfromtxt(SAMPLES / "checkpoint-2-finished.csv", delimiter=",", names=True)
+        for name in "ringfx", "wakeu", "wakeT":
+            np.testing.assert_allclose(self.history("old")[name], then[name], 0, 1e-3, err_msg=name)
+
+    def test_format_1_opens_whole(self):
+        self.assert_opens_whole(OLD, steps=20)
         self.go("new")
         # Added masses come from a loose solve, and so move with any change to multigrid.
         self.assert_close("new", "old", 1e-3)

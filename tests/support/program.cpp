@@ -33,6 +33,7 @@ Outcome Cli::launch(std::string const& name, std::string const& arguments,
 }
 
 void Cli::write(std::string const& name, std::string const& text) const {
+  make_folder_for(folder_ / name);
   write_text(folder_ / name, text);
 }
 

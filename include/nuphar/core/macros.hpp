@@ -1,4 +1,4 @@
-// Macros for what compilers spell differently. The core layer does without Kokkos, so that code
+// Macros for what compilers spell differently. The core layer does not include Kokkos, so that code
 // which only runs on the host compiles quickly.
 #pragma once
 

@@ -1,5 +1,5 @@
 // The processor and memory that kernels use, as host code sees them. The functions act on the
-// current Context. This header does without Kokkos.
+// current Context. This header does not include Kokkos.
 #pragma once
 
 #include <cstdint>

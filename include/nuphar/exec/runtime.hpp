@@ -1,4 +1,4 @@
-// Starting the back end. This header does without Kokkos and MPI.
+// Starting the back end. This header does not include Kokkos and MPI.
 #pragma once
 
 #include <type_traits>

@@ -1,4 +1,4 @@
-// What a case says about the fluid beyond its open sides. This header does without Kokkos.
+// What a case says about the fluid beyond its open sides. This header does not include Kokkos.
 #pragma once
 
 #include "nuphar/flow/setup.hpp"

@@ -1,4 +1,4 @@
-// What the host sees of a flow, whatever its dimension and precision. It does without Kokkos.
+// What the host sees of a flow, whatever its dimension and precision. It does not include Kokkos.
 #pragma once
 
 #include <memory>

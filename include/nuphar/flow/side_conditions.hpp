@@ -1,6 +1,7 @@
 // The boundary conditions that a side of the domain can have. To add one, write a struct like those
 // below and append it to SideConditions; a case file can then choose it by its name. The rules are
-// formulas on one place of a side, and boundaries.hpp runs them. This header does without Kokkos.
+// formulas on one place of a side. boundaries.hpp runs them and supplies their arguments, so a rule
+// that needs more, such as a slip length, gets it there. This header does not include Kokkos.
 #pragma once
 
 #include "nuphar/core/type_list.hpp"
@@ -26,7 +27,7 @@ struct TangentialProfile {
   T first;        ///< The value half a cell from the side.
   T second;       ///< The value one and a half cells from the side.
   T given;        ///< The value on the side, if the condition has a velocity.
-  bool parabola;  ///< Whether to extrapolate through all three values, or only through two.
+  bool parabola;  ///< A step extrapolates through all three values, and output through two.
 };
 
 /// A symmetry plane: no fluid passes, and there is no shear.
@@ -79,7 +80,8 @@ struct Inflow : NoSlip {
 };
 
 /// The pressure is given, and the velocity has no gradient across the side. An open condition also
-/// needs the last two rules, which keep entering fluid from bringing in energy of its own making.
+/// needs the last two rules, which keep entering fluid from carrying in more energy than the fluid
+/// outside has. That fluid is called ambient, and ambient.hpp works out its velocity.
 struct Outflow {
   static constexpr char const* name = "outflow";
   static constexpr SideTraits traits{.open = true};
@@ -102,7 +104,7 @@ struct Outflow {
   /// Gives the pressure over the density on the side, less the ambient pressure. Fluid enters there
   /// at `speed`, which is `excess` more than the ambient stream accounts for. For ambient fluid at
   /// rest, this is Bernoulli's law. A stream that leaves there at the speed `opposing` holds the
-  /// fluid back further, since backflow would otherwise feed a growing wedge of dead water.
+  /// fluid back further, since backflow would otherwise feed an ever growing region of slow fluid.
   template <class T>
   NUPHAR_INLINE static T entering_pressure(T const& speed, T const& excess, T const& opposing) {
     return -speed * (excess / 2 + opposing);

@@ -4,6 +4,10 @@
 //   predictor:  predicted = P(u + dt f(u))
 //   corrector:  u         = P((u + predicted) / 2 + dt / 2 f(predicted))
 //
+// The grid is staggered: each component of the velocity lies on the faces across its own axis, and
+// the pressure lies at the centres of the cells. T is the type of number, D the dimension, and H
+// holds a user's extensions, in which the type `End` marks a kind that the user has not supplied.
+//
 // `step`, at the end of this file, is the whole of it. The functions before it are its phases.
 // The boundary conditions are in side_conditions.hpp, and the models' interface is in model.hpp.
 #pragma once
@@ -25,7 +29,7 @@ struct Stage {
   double time;                 ///< The time at which that velocity holds.
   FaceField<T, D> next;        ///< The result.
   double end;                  ///< The time at which the result holds, which is the step's end.
-  Field<T, D> known_pressure;  ///< The pressure of the stage before.
+  Field<T, D> known_pressure;  ///< The previous stage's pressure, for the walls and source terms.
   /// This stage's pressure. Its value from the last step is the first guess of the solve.
   Field<T, D> pressure;
 
@@ -33,8 +37,9 @@ struct Stage {
   NUPHAR_INLINE Real<T> tau() const { return first ? dt : dt / 2; }
 };
 
-/// Finds the faces that the bodies cover at the flow's time, and gives the projection their open
-/// shares. The bodies' accelerations are means since the time `since`.
+/// Finds the faces that the bodies cover at the flow's time, and tells the projection what fraction
+/// of each is left to the fluid. A body's acceleration is taken as the change of its velocity since
+/// the time `since`, over that interval.
 template <class T, int D, class H>
 void place_bodies(FlowState<T, D, H>& flow, double since, BandNeeds const& needs) {
   auto& block = flow.block;
@@ -81,8 +86,9 @@ void accelerate(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
     model->add_forces(update.u, update.next, update.tau, block.walls.band());
 }
 
-/// Sets a stage's velocity through the sides of the domain, and its pressure on the open ones. With
-/// a `span`, the stage's result is a rate of change, and the sides give their mean over that time.
+/// Sets a stage's velocity through the sides of the domain, and its pressure on the open ones. Only
+/// start.hpp passes a `span`: it solves for the first pressure from the fluid's acceleration, and
+/// so needs the mean acceleration of the sides over that time in place of their velocity.
 template <class T, int D, class H>
 void apply_sides(Block<T, D, H> const& block, Stage<T, D> const& stage, double span = 0) {
   auto const open = block.boundaries.open_rules(stage.u, stage.time, stage.tau(), stage.pressure);
@@ -97,7 +103,7 @@ template <class T, int D, class H>
 void advance_momentum(Block<T, D, H>& block, Stage<T, D> const& stage) {
   auto const& g = block.forcing.at(stage.time);
   auto const source = source_term(block, stage.u, stage.time, stage.known_pressure);
-  // Both stages start from the mean of u and their own input. For the predictor, that is just u.
+  // The result is (1 - mix) base + mix u + tau f(u). In the predictor, base and u are the same.
   accelerate(block,
              {.base = block.u,
               .u = stage.u,
@@ -121,7 +127,8 @@ SolveReport remove_divergence(Block<T, D, H>& block, FaceField<T, D> const& u, F
                                block.walls.band().dilatation);
   if (report.squeezed) refuse_squeeze(*report.squeezed, D);
   require_convergence(report);
-  // In a closed domain, the solve leaves out any net inflow, which may be more than round-off.
+  // In a closed domain, the solve leaves out any net inflow. Once that nears the flow through a
+  // single face at the largest speed, it is more than round-off, and the sides are checked.
   if (abs(report.imbalance) > report.scale / 2) {
     SideFlow const sides = block.boundaries.flow_through_sides(u);
     require_balance({sides.net_inflow, sides.gross});
@@ -150,8 +157,10 @@ void measure(FlowState<T, D, H>& flow, int pressure_cycles) {
   for (auto const& model : block.models) model->after_step(band, result);
   if (flow.problem.setup.bodies.empty()) return;
 
+  // The motion of solids, and their change of volume, must not count as the fluid's.
   if (flow.bodies.moves()) discount_solid(block.grid, block.u, band, result);
   if (flow.bodies.dilates()) discount_dilatation(block.grid, block.u, band.dilatation, result);
+  // Loads are taken relative to this constant in the pressure, which a closed domain leaves free.
   auto const level = block.projection.level(block.predictor_pressure, block.pressure);
   flow.loads = block.walls.loads(block.predictor_pressure, block.pressure, level,
                                  flow.problem.setup.density);
@@ -205,6 +214,7 @@ void step(FlowState<T, D, H>& flow, double end) {
   SolveReport const second_solve = project(block, corrector);
 
   measure(flow, first_solve.cycles + second_solve.cycles);
+  // A flow whose divergence or energy has run away must not pass for a solution.
   require_solved(block, flow.diagnostics, second_solve);
   flow.energy.check(flow.diagnostics, end - begin);
 }

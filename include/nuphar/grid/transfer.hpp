@@ -1,5 +1,5 @@
 // Copies of cells from where they are owned to where they are needed: across periodic sides, into a
-// neighbour's ghosts, or to another partition. This header does without Kokkos.
+// neighbour's ghosts, or to another partition. This header does not include Kokkos.
 #pragma once
 
 #include <memory>

@@ -163,6 +163,7 @@ class PoissonSolver {
  private:
   static constexpr int most_cycles = 500;
   static constexpr double stall = 0.5;
+  static constexpr int most_idle_cycles = 3;
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
   /// This size is the same on every back end, so that all take the same cycles.
@@ -232,9 +233,11 @@ class PoissonSolver {
     };
 
     double energy = 0;
-    bool suspects_pockets = has_pockets_;
+    double last_halved = first;
+    int idle_cycles = 0;
     bool balanced = false;
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
+      bool const suspects_pockets = has_pockets_ || idle_cycles >= most_idle_cycles;
       if (suspects_pockets && !std::exchange(balanced, true) &&
           balance(p, medium, b, singular, report.imbalance / cells, report)) {
         apply({z, 0, 0, 0});
@@ -263,9 +266,10 @@ class PoissonSolver {
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
-      if (!telling || report.residual <= stall * before) continue;
-      suspects_pockets = true;
-      start_conjugate();
+      if (telling && report.residual > stall * before) start_conjugate();
+      // Thin walls only slow the solve down, whereas an unbalanced pocket brings it to a halt.
+      idle_cycles = telling && report.residual > stall * last_halved ? idle_cycles + 1 : 0;
+      if (idle_cycles == 0) last_halved = report.residual;
     }
     exchange_ghosts(grid_, p);
     report.left_out = max(report.left_out, abs(report.imbalance) / cells);
@@ -325,7 +329,7 @@ class PoissonSolver {
   T boost_ = 1;  ///< The factor on all that is squared in the present solve.
   Pockets<D> pockets_;
   bool knows_pockets_ = false;  ///< Whether they have been looked for with the present weights.
-  /// Pockets are first looked for when a cycle stalls, and then in each solve while there are any.
+  /// Pockets are first looked for when a solve halts, and then in each solve while there are any.
   bool has_pockets_ = false;
 };
 
