@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/core/stopwatch.hpp"
 #include "nuphar/exec/loops.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA

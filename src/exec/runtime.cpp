@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "nuphar/core/stopwatch.hpp"
 #include "nuphar/exec/buffer.hpp"
 #include "nuphar/exec/profile.hpp"
 
@@ -248,12 +249,19 @@ void record_kernels(Profile* profile) {
   device().profile = profile;
 }
 
+KernelTimer::KernelTimer(Label label, std::int64_t cells) {
+  Device const& current = device();
+  if (current.profile == nullptr) return;
+  Cost& cost = (*current.profile)[label.name];
+  cost.bytes += label.bytes * static_cast<double>(cells);
+  stop_ = [&cost, &current, stopwatch = Stopwatch()] {
+    current.space.fence();
+    cost.seconds += stopwatch.seconds();
+  };
+}
+
 KernelTimer::~KernelTimer() {
-  if (std::uncaught_exceptions() > 0 || device().profile == nullptr) return;
-  space().fence();
-  Cost& cost = (*device().profile)[label_];
-  cost.seconds += stopwatch_.seconds();
-  cost.bytes += bytes_;
+  if (stop_ && std::uncaught_exceptions() == 0) stop_();
 }
 
 }  // namespace detail

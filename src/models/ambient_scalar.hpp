@@ -55,7 +55,7 @@ class Hydrostatics {
       : setup_(setup), scalar_(scalar), grid_(grid), axis_(axis), levels_(grid.size[axis]) {
     for (int k = 0; k < levels_; ++k)
       initial_.push_back(initial(setup.grid.centre(with(Index<3>{}, axis, k)), setup.time.start));
-    reserve(sums_, "hydrostatics", 2 * D * levels_);
+    reserve(sums_, "hydrostatics", sum_count());
   }
 
   /// Adds that pressure to the ghosts of p. The scalar is offset + c.
@@ -90,7 +90,7 @@ class Hydrostatics {
     Openness<T, D> const openness = band.open;
     Vec<double, 2>* const sums = sums_.data();
     for_each(
-        "ambient scalar", 2 * D * levels_, KOKKOS_LAMBDA(int n) {
+        "ambient scalar", sum_count(), KOKKOS_LAMBDA(int n) {
           int const side = n / grid.size[up];
           int const level = n % grid.size[up];
           int const j = side / 2;
@@ -106,7 +106,7 @@ class Hydrostatics {
           }
           sums[n] = total;
         });
-    auto result = download(sums_, 2 * D * levels_);
+    auto result = download(sums_, sum_count());
     join_ranks({result[0].values, 2 * result.size()}, 2 * result.size());
     return result;
   }
@@ -160,7 +160,8 @@ class Hydrostatics {
     Vec<double, 2> ends{};
     int count = 0;
     for (int side = 0; side < 2 * D; ++side) {
-      columns.push_back(column(std::span(sums).subspan(side * levels_, levels_), offset));
+      columns.push_back(
+          column(std::span(sums).subspan(std::int64_t{side} * levels_, levels_), offset));
       if (!columns.back().has_fluid) continue;
       ends += columns.back().ends;
       ++count;
@@ -180,6 +181,9 @@ class Hydrostatics {
   }
 
   bool is_open(int axis, int high) const { return setup_.side(axis, high).kind.open; }
+
+  /// There is one sum for each level of each side.
+  int sum_count() const { return 2 * D * levels_; }
 
   Setup const& setup_;
   CarriedScalar const& scalar_;

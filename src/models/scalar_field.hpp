@@ -3,6 +3,7 @@
 
 #include "models/ambient_scalar.hpp"
 #include "models/conservation.hpp"
+#include "models/scalar_source.hpp"
 #include "models/side_ghosts.hpp"
 #include "models/stored_scalar.hpp"
 #include "nuphar/expr/program_store.hpp"
@@ -37,7 +38,7 @@ class ScalarField {
         settings_(settings),
         grid_(inputs.grid),
         stored_{Field<T, D>(settings.name, grid_), Field<T, D>("remainders", grid_)},
-        source_(store_.add(settings.source)),
+        source_(settings.source, grid_),
         ambient_(inputs.setup, settings, grid_, inputs.predicted),
         time_(inputs.setup.time.start) {
     for (auto const& [side, value] : settings.on_sides) {
@@ -47,7 +48,6 @@ class ScalarField {
     std::vector<FixedValue> bodies(inputs.setup.bodies.size());
     for (auto const& [body, value] : settings.on_bodies) bodies[body] = {true, store_.add(value)};
     upload(bodies_, "scalar", bodies);
-    if (settings.source.uses_place()) source_field_ = Field<T, D>("source", grid_);
   }
 
   StoredScalar<T, D> const& stored() const { return stored_; }
@@ -92,7 +92,7 @@ class ScalarField {
       bool const last = k == parts;
       double const now = std::lerp(time_, t, 1.0 * k / parts);
       double const then = std::lerp(time_, t, min((k + 1.0) / parts, 1.0));
-      T const source_factor = prepare_source(now, tau);
+      T const source_factor = source_.prepare(now, tau);
       StageResult<T, D> const end{.base = last ? c : from,
                                   .out = last ? c : inputs_.scratch[k % 2],
                                   .remainders = stored_.remainders,
@@ -110,7 +110,7 @@ class ScalarField {
                                   .steepness = steepness,
                                   .source_varies = settings_.source.uses_place(),
                                   .source_factor = source_factor,
-                                  .source_field = source_field_};
+                                  .source_field = source_.field()};
       if (mixing.share > 0 || stage.source_varies) {
         take<Needs::eddies_or_source_field>(stage, band, end);
       } else {
@@ -239,22 +239,6 @@ class ScalarField {
     fill_ghosts(c, time_);
   }
 
-  /// Gives the source's factor for a stage of length tau at the time t, and fills its field if it
-  /// has one. That field holds what the source adds in a time `span`, a power of two that is near
-  /// enough to tau for the field to stay within the range of single precision.
-  T prepare_source(double t, double tau) {
-    if (!settings_.source.uses_place()) return T(tau * settings_.source({}, t));
-    double const span = std::exp2(16 * std::round(std::log2(tau) / 16));
-    if (std::exchange(source_span_, span) != span || settings_.source.uses(Op::t)) {
-      Grid<D> const grid = grid_;
-      Program const source = source_;
-      assign(
-          "scalar's source", grid.cells(), source_field_,
-          KOKKOS_LAMBDA(Index<D> I) { return T(span * source(resized<3>(grid.centre(I)), t)); });
-    }
-    return T(tau / span);
-  }
-
   template <Needs N, bool Mixes = false>
   void take(Transport<T, D> const& stage, Band<T, D> const& band,
             StageResult<T, D> const& end) const {
@@ -315,9 +299,7 @@ class ScalarField {
   Grid<D> grid_;
   ProgramStore store_;
   StoredScalar<T, D> stored_;
-  Program source_;
-  Field<T, D> source_field_;
-  double source_span_ = 0;
+  ScalarSource<T, D> source_;
   Vec<FixedValue, 6> sides_{};
   FixedSides<D> fixed_{};
   Buffer<FixedValue> bodies_;

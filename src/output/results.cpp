@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/core/stopwatch.hpp"
 #include "nuphar/exec/device.hpp"
 #include "nuphar/parallel/communicator.hpp"
 #include "nuphar/version.hpp"

@@ -54,9 +54,10 @@ Context* Context::find() {
   std::lock_guard const lock(registry().mutex);
   auto const& runtimes = registry().runtimes;
   if (runtimes.empty()) return nullptr;
-  for (auto runtime = runtimes.rbegin(); runtime != runtimes.rend(); ++runtime) {
-    if (runtime->second == std::this_thread::get_id()) return runtime->first;
-  }
+  auto const newest_here = std::find_if(runtimes.rbegin(), runtimes.rend(), [](auto const& entry) {
+    return entry.second == std::this_thread::get_id();
+  });
+  if (newest_here != runtimes.rend()) return newest_here->first;
   return &thread_context(runtimes.back().first->communicator(), Stream::own);
 }
 

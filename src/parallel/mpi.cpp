@@ -1,6 +1,7 @@
 // The communicator of several ranks. No call here blocks inside MPI once the ranks have joined, so
 // a rank that is waiting can still see another rank's notice of a failure.
 #include "nuphar/core/error.hpp"
+#include "nuphar/core/stopwatch.hpp"
 #include "parallel/launcher.hpp"
 #include "parallel/operations.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "nuphar/core/stopwatch.hpp"
 #include "output/overview.hpp"
 #include "output/progress.hpp"
 #include "output/results.hpp"

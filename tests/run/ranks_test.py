@@ -5,7 +5,6 @@ import unittest
 import h5py
 import numpy as np
 from runs import PROGRAM, TIGHT, Runs, launcher, needs_mpi, read_vti
-from vtkmodules.util.numpy_support import vtk_to_numpy
 
 SPHERE = """
 domain = { min = [0, 0, 0], max = [90, 50, 34], spacing = 1 }

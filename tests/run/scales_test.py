@@ -90,7 +90,7 @@ boundary = { xmin = { type = "inflow", velocity = ["U*(1 + 0.4*y/L)", 0, 0] }, x
 turbulence.model = "wale"
 time.end = "0.5*L/U"
 output.fields = []
-line = [{ name = "l", from = ["0.7*L", "-0.8*L", "0.1*L"], to = ["0.7*L", "L", "0.3*L"], points = 7 }]
+line = [{ name = "l", from = ["0.7*L", "-L", "0.1*L"], to = ["0.7*L", "L", "0.3*L"], points = 7 }]
 [[body]]
 name = "ball"
 shape = "sphere"

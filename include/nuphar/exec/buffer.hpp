@@ -59,9 +59,10 @@ Buffer<T> allocate(std::string const& label, std::int64_t count) {
 template <class T>
 struct Scratch {
   Buffer<T> buffer;
+  std::int64_t& tally = allocated_bytes();
 
   explicit Scratch(std::int64_t count) : buffer(allocate<T>("scratch", count)) {}
-  ~Scratch() { allocated_bytes() -= static_cast<std::int64_t>(buffer.size() * sizeof(T)); }
+  ~Scratch() { tally -= static_cast<std::int64_t>(buffer.size() * sizeof(T)); }
   Scratch(Scratch const&) = delete;
   Scratch& operator=(Scratch const&) = delete;
 };

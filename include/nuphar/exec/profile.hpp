@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
-
-#include "nuphar/core/stopwatch.hpp"
 
 namespace nuphar::detail {
 
@@ -37,16 +36,13 @@ void record_kernels(Profile* profile);
 /// Adds the kernels that are launched during its life to the profile, if one is being recorded.
 class KernelTimer {
  public:
-  explicit KernelTimer(Label label, std::int64_t cells = 0)
-      : label_(label.name), bytes_(label.bytes * static_cast<double>(cells)) {}
+  explicit KernelTimer(Label label, std::int64_t cells = 0);
   ~KernelTimer();
   KernelTimer(KernelTimer const&) = delete;
   KernelTimer& operator=(KernelTimer const&) = delete;
 
  private:
-  char const* label_;
-  double bytes_;
-  Stopwatch stopwatch_;
+  std::function<void()> stop_;
 };
 
 }  // namespace nuphar::detail

@@ -75,7 +75,8 @@ class Pockets {
     auto const cells = static_cast<double>(grid_.cells().size());
     auto const unit =
         vec<N>([&](auto k) { return largest[k] > 0 ? 0x1p-62 * cells * largest[k] : 1; });
-    reserve(totals_, "pockets", N * count_);
+    int const sums = N * count_;
+    reserve(totals_, "pockets", sums);
     fill(totals_, 0);
     std::uint64_t* const totals = totals_.data();
     int const end = own_.upper[D - 1];
@@ -92,10 +93,10 @@ class Pockets {
             run = {};
           }
         });
-    auto whole = download(totals_, N * count_);
+    auto whole = download(totals_, sums);
     add_over_ranks(whole);
     std::vector<Vec<double, N>> result(count_);
-    for (int n = 0; n < N * count_; ++n)
+    for (int n = 0; n < sums; ++n)
       result[n / N][n % N] = unit[n % N] * double(static_cast<std::int64_t>(whole[n]));
     return result;
   }

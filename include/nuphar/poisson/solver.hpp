@@ -13,113 +13,28 @@
 #include "nuphar/grid/archive.hpp"
 #include "nuphar/poisson/multigrid.hpp"
 #include "nuphar/poisson/pocket_balance.hpp"
+#include "nuphar/poisson/residual.hpp"
 
 namespace nuphar::detail {
 
-/// The right-hand side in one cell. Its scale is the length of the vector `terms`, which holds the
-/// sizes of the terms that it is made of.
-template <class T>
-struct Source {
-  T value;
-  Vec<T, 3> terms;
+/// Tells when a solve has come to a halt. Thin walls only slow a solve down, whereas an unbalanced
+/// pocket keeps its residual from falling at all.
+class HaltWatch {
+ public:
+  explicit HaltWatch(double first_residual) : last_halved_(first_residual) {}
+
+  /// Takes the residual after a cycle. Only a `telling` cycle can be expected to lower it.
+  void note(double residual, bool telling) {
+    idle_cycles_ = telling && residual > last_halved_ / 2 ? idle_cycles_ + 1 : 0;
+    if (idle_cycles_ == 0) last_halved_ = residual;
+  }
+
+  bool has_halted() const { return idle_cycles_ >= 3; }
+
+ private:
+  double last_halved_;
+  int idle_cycles_ = 0;
 };
-
-/// Gives the factor that numbers of this size need before they are squared in single precision, so
-/// that their squares, and those of numbers 1e9 times smaller, neither underflow nor overflow. The
-/// factor is a power of two, and so changes no digit.
-inline double boost_for_squares(double size) {
-  if (size < 0x1p-30) return 0x1p80;
-  return size > 0x1p50 ? 0x1p-80 : 1;
-}
-
-/// A right-hand side may overload this, with a cheaper form of itself for some cells.
-template <class Cells, class Rhs>
-Rhs const& source_in(Cells const& /*cells*/, Rhs const& b) {
-  return b;
-}
-
-/// Sets r = b - A p. Gives the count of open cells, the sums of r, r^2 and p over them, and the
-/// square of the largest scale of b. In this file, numbers are multiplied by `boost` before they
-/// are squared.
-template <class T, int D, class Cells, class Weights, class Rhs>
-Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
-                             Rhs const& b, Field<T, D> const& r, T boost) {
-  return reduce_terms<5, 4>(
-      traffic<T>("residual", D + 2), cells,
-      KOKKOS_LAMBDA(Index<D> I) {
-        Source<T> const source = b(I);
-        T const open = diagonal(w, I) > 0 ? 1 : 0;
-        return Vec<T, 4>{open, open * (source.value - poisson(w, p, I)), open * p(I),
-                         sum<D>([&](auto j) { return square(boost * source.terms[j]); })};
-      },
-      KOKKOS_LAMBDA(Index<D> I, Vec<T, 4> const& v) {
-        r(I) = v[1];
-        return Vec<T, 5>{v[0], v[1], square(boost * v[1]), v[2], v[3]};
-      });
-}
-
-/// An update that adds step * direction - level to p, and also takes `mean` out of r.
-template <class T, int D>
-struct Update {
-  Field<T, D> direction;
-  T step;
-  T level;
-  T mean;
-};
-
-/// Applies the update to p and r. Gives the sums of the new r, r^2 and p.
-template <class T, int D, class Cells, class Weights>
-Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> const& update,
-                            Field<T, D> const& p, Field<T, D> const& r, T boost) {
-  return reduce_terms<3, 3>(
-      traffic<T>("correct", 5), cells,
-      KOKKOS_LAMBDA(Index<D> I) {
-        T const open = diagonal(w, I) > 0 ? 1 : 0;
-        return Vec<T, 3>{
-            p(I) + open * (update.step * update.direction(I) - update.level),
-            r(I) - open * (update.step * poisson(w, update.direction, I) + update.mean), open};
-      },
-      KOKKOS_LAMBDA(Index<D> I, Vec<T, 3> const& v) {
-        p(I) = v[0];
-        r(I) = v[1];
-        return Vec<T, 3>{v[1], square(boost * v[1]), v[2] * v[0]};
-      });
-}
-
-/// Adds z to p after one more Jacobi sweep, less `level`. Gives the sum of the squares of the
-/// residual before that sweep, which only lowers it.
-template <class T, int D, class Cells, class Weights>
-Vec<double, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
-                           Field<T, D> const& p, Field<T, D> const& r, T boost) {
-  return reduce_terms<1, 1>(
-      traffic<T>("final sweep", 4), cells,
-      KOKKOS_LAMBDA(Index<D> I) {
-        T const open = diagonal(w, I) > 0 ? 1 : 0;
-        return Vec<T, 2>{p(I) + open * (relaxed(w, r, z, I, T(2) / 3) - level),
-                         open * (r(I) - poisson(w, z, I))};
-      },
-      KOKKOS_LAMBDA(Index<D> I, Vec<T, 2> const& v) {
-        p(I) = v[0];
-        return Vec<T, 1>{square(boost * v[1])};
-      });
-}
-
-/// Gives the inner products x . A y and x . r.
-template <class T, int D, class Cells, class Weights>
-Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
-                              Field<T, D> const& y, Field<T, D> const& r) {
-  return reduce_terms<2, 2>(
-      traffic<T>("inner products", 3), cells, KOKKOS_LAMBDA(Index<D> I) {
-        return double{x(I)} * Vec<double, 2>{poisson(w, y, I), r(I)};
-      });
-}
-
-template <class T, int D>
-void add_scaled(Grid<D> const& grid, Field<T, D> const& x, T factor, Field<T, D> const& y) {
-  assign(
-      traffic<T>("new direction", 3), grid.cells().grown(1), y,
-      KOKKOS_LAMBDA(Index<D> I) { return x(I) + factor * y(I); });
-}
 
 template <class T, int D>
 class PoissonSolver {
@@ -163,7 +78,6 @@ class PoissonSolver {
  private:
   static constexpr int most_cycles = 500;
   static constexpr double stall = 0.5;
-  static constexpr int most_idle_cycles = 3;
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
   /// This size is the same on every back end, so that all take the same cycles.
@@ -233,12 +147,10 @@ class PoissonSolver {
     };
 
     double energy = 0;
-    double last_halved = first;
-    int idle_cycles = 0;
+    HaltWatch progress(first);
     bool balanced = false;
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
-      bool const suspects_pockets = has_pockets_ || idle_cycles >= most_idle_cycles;
-      if (suspects_pockets && !std::exchange(balanced, true) &&
+      if ((has_pockets_ || progress.has_halted()) && !std::exchange(balanced, true) &&
           balance(p, medium, b, singular, report.imbalance / cells, report)) {
         apply({z, 0, 0, 0});
         energy = 0;
@@ -250,11 +162,7 @@ class PoissonSolver {
       if (report.residual == 0) break;
       double const before = report.residual;
       if (++report.cycles == 1 && may_take_light_cycle && before <= target) {
-        multigrid_.cycle(medium, schedule(0));
-        auto const squares = over<Reduction<1, 1>>(medium, [&](auto const& part, auto const& w) {
-          return final_sweep(part, w, z, T(level), p, r, boost_);
-        });
-        report.residual = std::sqrt(squares[0] / cells) / boost_;
+        report.residual = light_cycle(p, medium, T(level), cells);
         break;
       }
       int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity,
@@ -267,14 +175,23 @@ class PoissonSolver {
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
       if (telling && report.residual > stall * before) start_conjugate();
-      // Thin walls only slow the solve down, whereas an unbalanced pocket brings it to a halt.
-      idle_cycles = telling && report.residual > stall * last_halved ? idle_cycles + 1 : 0;
-      if (idle_cycles == 0) last_halved = report.residual;
+      progress.note(report.residual, telling);
     }
     exchange_ghosts(grid_, p);
     report.left_out = max(report.left_out, abs(report.imbalance) / cells);
     report.converged = report.residual <= target && std::isfinite(report.residual);
     return report;
+  }
+
+  /// Improves p by the lightest kind of cycle, and subtracts `level` from it. Gives the rms of the
+  /// residual over the open cells, of which there are `cells`.
+  double light_cycle(Field<T, D> const& p, auto const& medium, T level, double cells) {
+    auto const& finest = multigrid_.finest();
+    multigrid_.cycle(medium, schedule(0));
+    auto const squares = over<Reduction<1, 1>>(medium, [&](auto const& part, auto const& w) {
+      return final_sweep(part, w, finest.z, level, p, finest.r, boost_);
+    });
+    return std::sqrt(squares[0] / cells) / boost_;
   }
 
   /// Looks for pockets, unless they are known for the present weights. If there are any, it takes
