@@ -124,5 +124,10 @@ def test_what_is_lacking_is_named_with_its_remedy(ball, copy):
 
 def test_the_manual_lists_the_whole_api():
     manual = (Path(__file__).parents[2] / "docs" / "postprocessing.md").read_text()
-    names = [*nuphar_post.__all__, *vars(Run), *vars(nuphar_post.Snapshot)]
+    names = [
+        *nuphar_post.__all__,
+        *vars(Run),
+        *vars(nuphar_post.Snapshot),
+        *vars(nuphar_post.Tracers),
+    ]
     assert [n for n in names if n[0] != "_" and not re.search(rf"[`.]{n}\b", manual)] == []

@@ -3,5 +3,6 @@
 from ._problems import OutputError
 from ._run import Run
 from ._snapshot import Snapshot
+from ._tracers import Tracers
 
-__all__ = ["OutputError", "Run", "Snapshot"]
+__all__ = ["OutputError", "Run", "Snapshot", "Tracers"]

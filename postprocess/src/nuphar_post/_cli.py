@@ -61,6 +61,7 @@ def _execute(options: Namespace, notes: list[str]) -> None:
         plane=options.plane,
         limits=options.range and tuple(options.range),
         level=options.level,
+        tracers=not options.no_tracers,
     )
     if options.command == "plot":
         plot(runs, choices, options.out or folder / "plots")

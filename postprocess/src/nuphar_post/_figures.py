@@ -31,6 +31,7 @@ class Choices:
     plane: tuple[str, float] | None = None
     limits: tuple[float, float] | None = None
     level: float | None = None
+    tracers: bool = True
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
+from xml.etree import ElementTree
 
 import h5py  # type: ignore[import-untyped]
 import numpy as np
@@ -113,3 +114,28 @@ def read_surface(path: Path) -> vtkPolyData:
         _require(reader.Update() is not False and not reader.GetErrorCode())
         surface: vtkPolyData = reader.GetOutput()
         return surface
+
+
+def map_points(path: Path) -> dict[str, Array]:
+    """Maps the arrays of a .vtp file's points into memory, with the points as "position".
+
+    VTK's reader would load all the points and their vertices, of which a picture needs few.
+    """
+    with reading(path):
+        content = np.asarray(np.memmap(path, np.uint8, "r"))
+        head, mark, _ = content[:16384].tobytes().partition(b'<AppendedData encoding="raw">\n_')
+        _require(mark and b"</VTKFile>" in content[-32:].tobytes())
+        root = ElementTree.fromstring(head + b"</VTKFile>")
+        order = "<" if root.get("byte_order") == "LittleEndian" else ">"
+        (piece,) = root.iter("Piece")
+        (points,) = piece.findall("Points/DataArray")
+        tags = {tag.attrib["Name"]: tag for tag in piece.findall("PointData/DataArray")}
+        count, arrays = int(piece.attrib["NumberOfPoints"]), {}
+        for name, tag in ({"position": points} | tags).items():
+            start = len(head + mark) + int(tag.attrib["offset"])
+            width = int(tag.attrib["NumberOfComponents"])
+            (size,) = np.frombuffer(content, f"{order}u8", 1, start)
+            _require(tag.get("type") == "Float64" and size == 8 * count * width)
+            values = np.frombuffer(content, f"{order}f8", count * width, start + 8)
+            arrays[name] = values.reshape(count, width) if width > 1 else values
+        return arrays

@@ -47,7 +47,7 @@ def movie_frames(run: Run, choices: Choices, plane: str | None, surface: str | N
         plane = next(iter(run.slices), None)
     if surface:
         files = _series(run, "isosurface", surface, isosurfaces(run))
-        return isosurface_frames(run, surface, files)
+        return isosurface_frames(run, surface, files, choices)
     snapshots = _series(run, "slice", plane, run.slices) if plane else run.snapshots
     if not snapshots:
         raise no_snapshots(run)

@@ -43,6 +43,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "column": dict(action="append", metavar="NAME", help="a column of history.csv to study"),
     "slice": dict(metavar="NAME", help="film this [[slice]]"),
     "isosurface": dict(metavar="NAME", help="film this [[isosurface]]"),
+    "no-tracers": dict(action="store_true", help="leave the tracers out"),
     "fps": dict(type=_positive, default=15, help="frames a second [15]"),
     "gif": dict(action="store_true", help="write a GIF in place of an MP4"),
     "json": dict(action="store_true", help="print JSON"),
@@ -53,10 +54,18 @@ COMMANDS: dict[str, tuple[int | str, str, str]] = {
     "plot": (
         "+",
         "write DIR/plots/*.png; the curves of several folders are overlaid",
-        "field plane range level time since body out",
+        "field plane range level no-tracers time since body out",
     ),
-    "movie": (1, "write DIR/movie.mp4", "field plane range level slice isosurface fps gif out"),
-    "report": (1, "write DIR/report.html", "field plane range level time since body out"),
+    "movie": (
+        1,
+        "write DIR/movie.mp4",
+        "field plane range level no-tracers slice isosurface fps gif out",
+    ),
+    "report": (
+        1,
+        "write DIR/report.html",
+        "field plane range level no-tracers time since body out",
+    ),
     "converge": (3, "print the order and the limit from three grids", "column since body json"),
 }
 
@@ -64,7 +73,7 @@ COMMANDS: dict[str, tuple[int | str, str, str]] = {
 def parse(arguments: Sequence[str] | None) -> Namespace:
     parser = ArgumentParser("nuphar-post", description="Shows the results of `nuphar run`.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('nuphar-post')}")
-    parser.set_defaults(**dict.fromkeys(FLAGS))
+    parser.set_defaults(**{flag.replace("-", "_"): None for flag in FLAGS})
     commands = parser.add_subparsers(dest="command", required=True)
     for name, (count, about, flags) in COMMANDS.items():
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)

@@ -1,4 +1,4 @@
-"""Pictures of a field on a plane, with the bodies."""
+"""Pictures of a field on a plane, with the bodies and the tracers."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,12 +7,14 @@ from itertools import product
 import numpy as np
 from matplotlib.figure import Figure
 
+from ._dots import draw_tracers, time_remark
 from ._fields import PRESSURES, scalar, wall_distance
 from ._figures import SOLID, Choices, Frame, add_colour_bar, colour_scale, figure_for, spread
+from ._pathlines import Slab, swarms
 from ._problems import OutputError
 from ._run import Run
 from ._snapshot import Snapshot
-from ._types import Array
+from ._types import AXES, Array
 from ._view import stated_up, usual_plane
 
 MOST_CELLS = 1 << 22
@@ -46,6 +48,14 @@ def _solid_cells(field: str, values: Array, distance: Array | None) -> Array:
     return np.asarray((distance <= 0) | closed)
 
 
+def _near(plane: Snapshot) -> Slab:
+    """Returns the space whose tracers are shown on a plane. In 2D it holds all of them."""
+    (normal,) = set(AXES) - set(plane.coordinates)
+    shorter = min(np.ptp(plane._bounds(axis)) for axis in plane.coordinates)
+    reach = max(plane._file.spacing, 0.02 * shorter)
+    return Slab(AXES.index(normal), plane._centres(normal)[0], reach)
+
+
 def plane_frames(
     run: Run, snapshots: Sequence[Snapshot], field: str, choices: Choices
 ) -> list[Frame]:
@@ -63,6 +73,7 @@ def plane_frames(
         return np.random.default_rng(0).choice(fluid, 50_000) if fluid.size > 50_000 else fluid
 
     scale = colour_scale([sample(snapshots[n]) for n in spread(len(snapshots), 12)], choices.limits)
+    swarms_at = swarms(run, [s.time for s in snapshots], choices, _near(snapshots[-1]))
 
     def draw(snapshot: Snapshot) -> Figure:
         label, values = scalar(snapshot, field)
@@ -96,12 +107,14 @@ def plane_frames(
             axes.contourf(*walls, [-np.inf, 0], colors=[SOLID])
             if distance.max() > 0:
                 axes.contour(*walls, [0], colors="black", linewidths=0.6)
+        tracers = swarms_at(snapshot.time)
+        draw_tracers(axes, tracers, lambda at: at[..., [AXES.index(across), AXES.index(up)]])
         title = f"t = {snapshot.time:.5g}"
         (normal,) = {"x", "y", "z"} - {across, up}
         if place := snapshot._centres(normal)[0]:
             title += f", on {normal} = {place:.4g}"
         axes.set(xlabel=across, ylabel=up, xlim=extent[:2], ylim=extent[2:])
-        axes.set_title(title, loc="left")
+        axes.set_title(title + time_remark(tracers, snapshot.time), loc="left")
         add_colour_bar(axes, scale, label)
         return figure
 

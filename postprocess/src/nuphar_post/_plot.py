@@ -49,7 +49,7 @@ def _flow_pictures(run: Run, choices: Choices) -> Iterator[tuple[str, Frame]]:
     for name, files in isosurfaces(run).items():
         with tolerated():
             file = files[nearest([time for _, time in files])]
-            yield f"isosurface-{name}", isosurface_frames(run, name, [file])[0]
+            yield f"isosurface-{name}", isosurface_frames(run, name, [file], choices)[0]
 
 
 def _all_pictures(runs: Sequence[Run], choices: Choices) -> Iterator[tuple[str, Frame]]:

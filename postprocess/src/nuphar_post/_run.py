@@ -10,9 +10,10 @@ from typing import Any
 
 from ._formats import open_grid
 from ._problems import OutputError, reading, tolerated, warn
-from ._series import listed, series_in
+from ._series import listed, series_in, timed_series_in
 from ._snapshot import Snapshot
 from ._table import read_table
+from ._tracers import Tracers
 from ._types import Table
 
 
@@ -24,7 +25,15 @@ class Run:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        parts = ("history.csv", "summary.json", "fields", "lines", "slices", "isosurfaces")
+        parts = (
+            "history.csv",
+            "summary.json",
+            "fields",
+            "lines",
+            "slices",
+            "isosurfaces",
+            "tracers",
+        )
         if not any(os.path.exists(self.folder / part) for part in parts):
             fault = "holds no results" if os.path.isdir(self.folder) else "is not a folder"
             raise OutputError(
@@ -52,6 +61,12 @@ class Run:
     def slices(self) -> dict[str, list[Snapshot]]:
         """The series of each [[slice]], by its name."""
         return {name: _snapshots(path) for name, path in series_in(self.folder / "slices").items()}
+
+    @cached_property
+    def tracers(self) -> dict[str, list[Tracers]]:
+        """The series of each [[tracer]], by its name."""
+        series = timed_series_in(self.folder / "tracers")
+        return {name: _tracers(files) for name, files in series.items()}
 
     @cached_property
     def lines(self) -> dict[str, Table]:
@@ -103,3 +118,15 @@ def _snapshots(folder: Path) -> list[Snapshot]:
     if faults:
         warn(f"{faults[0]} Snapshots left out: {len(faults)}.")
     return sorted(snapshots, key=lambda snapshot: snapshot.time)
+
+
+def _tracers(files: list[tuple[Path, float]]) -> list[Tracers]:
+    series, faults = [], []
+    for path, time in files:
+        try:
+            series.append(Tracers(path, time))
+        except OutputError as error:
+            faults.append(error)
+    if faults:
+        warn(f"{faults[0]} Files of tracers left out: {len(faults)}.")
+    return sorted(series, key=lambda tracers: tracers.time)

@@ -1,4 +1,4 @@
-"""Pictures of surfaces in space."""
+"""Pictures of surfaces and tracers in space."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
+from ._dots import draw_tracers, time_remark
 from ._figures import SOLID, Frame, add_colour_bar, colour_scale, figure_for, plain, spread
 from ._mesh import Mesh
+from ._pathlines import Swarm
 from ._problems import OutputError
 from ._raster import rasterize, shade
 from ._types import AXES, Array
@@ -40,16 +42,18 @@ class Camera:
         return np.asarray((points @ self.axes - self.corner) * self.scale)
 
 
-def _render(mesh: Mesh, camera: Camera, scale: ScalarMappable) -> Array:
+def _render(mesh: Mesh, camera: Camera, scale: ScalarMappable) -> tuple[Array, Array]:
+    """Returns an image, and the depth of the nearest surface at each of its pixels."""
     points = camera.project(mesh.points)
+    nearest = np.full((camera.height, camera.width), np.inf)
 
     def image_of(triangles: Array) -> Array:
         seen = rasterize(points, triangles, camera.width, camera.height)
         values = seen.blend(mesh.values)
         colours = np.where(np.isnan(values)[:, None], SOLID, scale.to_rgba(values)[:, :3])
-        return shade(
-            seen, seen.blend(mesh.normals) @ camera.axes, seen.blend(points[:, 2]), colours
-        )
+        depths = seen.blend(points[:, 2])
+        nearest[seen.covered] = np.minimum(nearest[seen.covered], depths)
+        return shade(seen, seen.blend(mesh.normals) @ camera.axes, depths, colours)
 
     image = image_of(mesh.triangles)
     bodies = image_of(mesh.triangles[np.isnan(mesh.values)[mesh.triangles[:, 0]]])
@@ -57,7 +61,15 @@ def _render(mesh: Mesh, camera: Camera, scale: ScalarMappable) -> Array:
     covered = bodies[..., 3] > 0
     if np.count_nonzero(covered) < 0.4 * np.count_nonzero(image[..., 3]):
         image[covered] = 0.4 * image[covered] + 0.6 * bodies[covered]
-    return image
+    return image, nearest
+
+
+def _in_sight(camera: Camera, nearest: Array, points: Array) -> Array:
+    """Returns the column and the row of each point, or NaN if a surface hides it."""
+    at = camera.project(points)
+    pixels = np.nan_to_num(at[..., :2]).round().clip(0, (camera.width - 1, camera.height - 1))
+    column, row = np.moveaxis(pixels.astype(int), -1, 0)
+    return np.where((at[..., 2] <= nearest[row, column])[..., None], at[..., :2], np.nan)
 
 
 def _draw_box(axes: Axes, camera: Camera) -> None:
@@ -83,7 +95,9 @@ def _draw_box(axes: Axes, camera: Camera) -> None:
 
 def scene_frames(
     titles: Sequence[str],
+    times: Sequence[float],
     mesh_of: Callable[[int], Mesh],
+    swarms_at: Callable[[float], list[Swarm]],
     label: str = "",
     limits: tuple[float, float] | None = None,
     up: str = "y",
@@ -95,7 +109,10 @@ def scene_frames(
         if len((mesh := mesh_of(n)).points):
             extremes += [mesh.points.min(0), mesh.points.max(0)]
             samples.append(mesh.values[:: len(mesh.values) // 50_000 + 1].copy())
-    if not extremes:
+        for swarm in swarms_at(times[n]):
+            if len(dots := swarm.paths[np.isfinite(swarm.paths[:, 0]).all(1), 0]):
+                extremes += [dots.min(0), dots.max(0)]
+    if not extremes or not np.ptp(extremes, axis=0).any():
         raise OutputError(f"there is no surface to draw for {titles[-1]}.")
     # The frames between the sampled ones may reach a little farther.
     margin = (0.03 if len(titles) > 1 else 1e-6) * np.ptp(extremes, axis=0).max()
@@ -104,11 +121,14 @@ def scene_frames(
 
     def draw(n: int) -> Figure:
         figure, axes = figure_for(camera.height / camera.width)
-        axes.imshow(_render(mesh_of(n), camera, scale), origin="lower")
+        image, nearest = _render(mesh_of(n), camera, scale)
+        axes.imshow(image, origin="lower")
+        tracers = swarms_at(times[n])
+        draw_tracers(axes, tracers, partial(_in_sight, camera, nearest), on_white=True)
         _draw_box(axes, camera)
         axes.set(xlim=(-50, camera.width + 50), ylim=(-50, camera.height + 10))
         axes.set_axis_off()
-        axes.set_title(plain(titles[n]), loc="left")
+        axes.set_title(plain(titles[n]) + time_remark(tracers, times[n]), loc="left")
         if label:
             add_colour_bar(axes, scale, label)
         return figure

@@ -28,3 +28,12 @@ def listed(folder: Path) -> list[tuple[Path, float | None]]:
 def series_in(folder: Path) -> dict[str, Path]:
     """Returns the series in a folder that holds several, such as slices/, by their names."""
     return {path.name: path for path in sorted(folder.glob("*")) if path.is_dir()}
+
+
+def timed_series_in(folder: Path) -> dict[str, list[tuple[Path, float]]]:
+    """Returns the files and the times of each series in a folder that has a sound index."""
+    return {
+        name: files
+        for name, series in series_in(folder).items()
+        if (files := [(path, time) for path, time in listed(series) if time is not None])
+    }

@@ -14,10 +14,11 @@ from ._fields import magnitude, vortex_strength, wall_distance
 from ._figures import Choices, Frame, spread
 from ._mesh import NOTHING, Mesh, contour, joined, read_lines, read_mesh
 from ._outlines import outline_frames
+from ._pathlines import swarms
 from ._problems import OutputError, tolerated, warn
 from ._run import Run
 from ._scene import line_of_sight, scene_frames
-from ._series import listed, series_in
+from ._series import timed_series_in
 from ._snapshot import Snapshot
 from ._types import Array
 from ._view import stated_up, upward_axis
@@ -64,24 +65,21 @@ def vortex_frames(run: Run, snapshots: Sequence[Snapshot], choices: Choices) -> 
 
     titles = [f"vortices at {name} = {level:g}, t = {s.time:.5g}" for s in snapshots]
     label = "|velocity|" if "velocity" in last else ""
-    return scene_frames(titles, mesh_of, label, choices.limits, up)
+    times = [snapshot.time for snapshot in snapshots]
+    return scene_frames(
+        titles, times, mesh_of, swarms(run, times, choices), label, choices.limits, up
+    )
 
 
 def isosurfaces(run: Run) -> dict[str, list[tuple[Path, float]]]:
-    return _timed(run.folder / "isosurfaces")
+    return timed_series_in(run.folder / "isosurfaces")
 
 
-def _timed(folder: Path) -> dict[str, list[tuple[Path, float]]]:
-    return {
-        name: files
-        for name, series in series_in(folder).items()
-        if (files := [(path, time) for path, time in listed(series) if time is not None])
-    }
-
-
-def isosurface_frames(run: Run, name: str, files: Sequence[tuple[Path, float]]) -> list[Frame]:
+def isosurface_frames(
+    run: Run, name: str, files: Sequence[tuple[Path, float]], choices: Choices
+) -> list[Frame]:
     """Returns a frame for each file, with the bodies from output.surfaces at the nearest time."""
-    bodies = _timed(run.folder / "surfaces")
+    bodies = timed_series_in(run.folder / "surfaces")
 
     def walls(n: int) -> list[Path]:
         return [min(own, key=lambda f: abs(f[1] - files[n][1]))[0] for own in bodies.values()]
@@ -105,4 +103,7 @@ def isosurface_frames(run: Run, name: str, files: Sequence[tuple[Path, float]]) 
         flat = dimensions(run) == 2
     if flat:
         return outline_frames(titles, lines_of)
-    return scene_frames(titles, mesh_of, up=stated_up(run) or "y")
+    times = [time for _, time in files]
+    return scene_frames(
+        titles, times, mesh_of, swarms(run, times, choices), up=stated_up(run) or "y"
+    )
