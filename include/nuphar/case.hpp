@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "nuphar/grid/grid.hpp"
+
 namespace nuphar {
 namespace detail {
 struct CaseFile;
@@ -22,7 +24,18 @@ class Case {
   /// Reads TOML from a text.
   static Case parse(std::string const& text, std::vector<std::string> const& overrides = {});
 
+  /// The case's grid, from which fields can be made before the Simulation.
+  template <int D>
+  Grid<D> grid() const {
+    return detail::resized<D>(grid_in(D));
+  }
+
+  /// The number by which FlowView::scalar knows the scalar of this name.
+  int scalar(std::string const& name) const;
+
  private:
+  Grid<3> grid_in(int dimensions) const;
+
   friend class detail::Driver;
   explicit Case(detail::CaseFile file);
 

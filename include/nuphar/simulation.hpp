@@ -18,14 +18,15 @@ class Simulation {
   explicit Simulation(Case const& from, Extensions const&... extensions)
       : driver_(
             std::make_unique<detail::Driver>(from, D, std::is_same_v<detail::Real<T>, double>)) {
-    if constexpr (sizeof...(extensions) == 0 && !detail::is_dual<T>) {
-      driver_->start(detail::make_plain_flow);
-    } else {
-      auto hooks = detail::hooks_of<T, D>(*driver_, extensions...);
-      driver_->start([&](detail::Start const& start) {
-        return std::make_unique<detail::Flow<T, D, decltype(hooks)>>(start, hooks);
-      });
-    }
+    auto hooks = detail::hooks_of<T, D>(*driver_, extensions...);
+    using Hooks = decltype(hooks);
+    driver_->start([&](detail::Start const& start) -> std::unique_ptr<detail::AnyFlow> {
+      if constexpr (std::is_same_v<Hooks, detail::Hooks<T, D>> && !detail::is_dual<T>) {
+        return detail::make_flow_with(start, hooks);
+      } else {
+        return std::make_unique<detail::Flow<T, D, Hooks>>(start, hooks);
+      }
+    });
   }
 
   /// Steps to the end and writes an output folder, as `nuphar run` does. Gives the exit status: 0,
@@ -64,11 +65,24 @@ class Simulation {
     return flow().load(driver_->body(body)).moment;
   }
 
-  /// The flow's fields, for the program's own loops to read until the next step.
+  /// The flow's fields, for the program's own loops to read until the next step. To change the
+  /// velocity, use set_velocity.
   FlowView<T, D> view() const {
     std::optional<FlowView<T, D>> result;
     driver_->enter([&] { result.emplace(flow().view()); });
     return *result;
+  }
+
+  /// Replaces the velocity by velocity(I, j), which is a FaceField or a formula that may read
+  /// view(). The result is made to fit the sides and the bodies and to have no divergence, and the
+  /// next step's length allows for it.
+  template <class Formula>
+  void set_velocity(Formula const& velocity) {
+    Grid<D> const grid = detail::resized<D>(driver_->setup().grid);
+    driver_->enter([&] {
+      flow().set_velocity(
+          [&](FaceField<T, D> const& out) { detail::store_velocity(grid, velocity, out); });
+    });
   }
 
  private:

@@ -97,7 +97,7 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   Entry const root(result.document.root, parameters);
   root.allow({"title", "parameters", "domain", "fluid", "boundary", "initial", "body", "time",
               "numerics", "reference", "output", "line", "scalar", "turbulence", "statistics",
-              "probe", "slice", "isosurface"});
+              "probe", "slice", "isosurface", "tracer"});
   require_limits(root);
   auto const title = root.find("title");
   result.title = title ? title->text() : result.name;

@@ -32,9 +32,7 @@ OutputField read_field(Entry const& entry, Setup const& setup) {
     items.insert(items.end(), {{Quantity::scalar, n}, {Quantity::mean_scalar, n}});
   }
   int const n = entry.choice(names);
-  bool const is_mean =
-      items[n].quantity >= Quantity::mean_velocity && items[n].quantity != Quantity::scalar;
-  if (is_mean && !setup.statistics_start)
+  if (items[n].is_statistic() && !setup.statistics_start)
     entry.fail("this needs statistics. Add [statistics] with a start.");
   return field(names[n], items[n]);
 }
@@ -138,6 +136,39 @@ Isosurface read_isosurface(Entry const& table, Setup const& setup, Names& names)
   return {name, field, value, interval};
 }
 
+Seeding read_seeding(Entry const& table, Setup const& setup, Names& names) {
+  constexpr int most = 1'000'000'000;
+  table.allow({"name", "from", "to", "points", "min", "max", "count", "every"});
+  Seeding seeding{table.at("name", "name = \"smoke\"").name(names),
+                  table.find("min") || table.find("max") || table.find("count")};
+  if (seeding.random) {
+    for (char const* key : {"from", "to", "points"}) {
+      if (auto const entry = table.find(key))
+        entry->fail(
+            "tracers start either on a line, with from, to and points, or in a box, with min, max "
+            "and count. Keep one set.");
+    }
+    seeding.from = read_point(table.at("min", "min = [0, 0]"), setup);
+    Entry const high = table.at("max", "max = [1, 1]");
+    seeding.to = read_point(high, setup);
+    if (min<3>([&](auto j) { return seeding.to[j] - seeding.from[j]; }) < 0)
+      high.fail("this lies below min along some axis. Give the box's highest corner.");
+    seeding.count = table.at("count", "count = 1000").count(1, most);
+  } else {
+    seeding.from = read_point(table.at("from", "from = [0, 0]"), setup);
+    seeding.to = read_point(table.at("to", "to = [0, 1]"), setup);
+    seeding.count = table.at("points", "points = 21").count(1, most);
+  }
+  if (auto const every = table.find("every")) {
+    seeding.every = every->positive();
+    if (seeding.total(setup.time) > most)
+      every->fail(
+          "the run would release over a billion tracers. Make this longer, or release fewer at a "
+          "time.");
+  }
+  return seeding;
+}
+
 }  // namespace
 
 std::vector<OutputField> usual_fields() {
@@ -147,13 +178,15 @@ std::vector<OutputField> usual_fields() {
 void read_outputs(Entry const& root, CaseFile& result) {
   result.fields = usual_fields();
   if (auto const table = root.find("output")) read_output(*table, result);
-  std::array<Names, 4> names;
+  std::array<Names, 5> names;
   for (Entry const& table : root.tables("line"))
     result.lines.push_back(read_line(table, result.setup, names[0]));
   for (Entry const& table : root.tables("slice"))
     result.slices.push_back(read_slice(table, result, names[1]));
   for (Entry const& table : root.tables("isosurface"))
     result.isosurfaces.push_back(read_isosurface(table, result.setup, names[3]));
+  for (Entry const& table : root.tables("tracer"))
+    result.setup.tracers.push_back(read_seeding(table, result.setup, names[4]));
   for (Entry const& table : root.tables("probe")) {
     Vec3 const place =
         read_point(table.allow({"name", "at"}).at("at", "at = [1, 0]"), result.setup);

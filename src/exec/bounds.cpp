@@ -38,7 +38,7 @@ void refuse_cells(char const* label) {
   throw Error(Error::Kind::bad_input,
               std::string("the loop '") + label +
                   "' runs over cells that its field does not have. Make the field from the loop's "
-                  "grid, and stay within its two layers of ghosts.");
+                  "grid, and stay within its ghosts.");
 }
 
 }  // namespace nuphar::detail

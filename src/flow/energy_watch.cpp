@@ -26,6 +26,10 @@ EnergyWatch::EnergyWatch(Setup const& setup, Survey const& survey, bool has_sour
       driven_(narrowing(setup) * (survey.side_speed + survey.body_speed)),
       acceleration_(survey.acceleration + narrowing(setup) * survey.fall) {}
 
+void EnergyWatch::allow(Diagnostics const& now) {
+  gained_ = max(gained_, std::sqrt(2 * max(now.kinetic_energy, 0.0)));
+}
+
 void EnergyWatch::check(Diagnostics const& now, double dt) {
   double const speed = std::sqrt(2 * max(now.kinetic_energy, 0.0));
   gained_ += dt * (acceleration_ + now.buoyancy);

@@ -23,8 +23,9 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
   LevelGeometry<D> scale(resized<D>(setup.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
   for (CarriedScalar const& scalar : setup.scalars)
-    values += span(scale) * (scalar.source.uses_place() ? 3 : 2);
+    values += span(scale) * (scalar.has_own_source ? 4 : (scalar.source.uses_place() ? 3 : 2));
   if (setup.turbulence) values += span(scale);
+  if (setup.has_own_viscosity) values += span(scale);
   if (setup.statistics_start) {
     double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());
     values += span(scale) * sums * (setup.double_precision ? 1 : 2);
@@ -57,8 +58,14 @@ double memory_needed(Setup const& setup, std::int64_t band_tiles) {
   });
   double const band_faces = wrapped * static_cast<double>(band_tiles) * setup.dimensions *
                             (flat ? tile_cells<2> : tile_cells<3>);
-  return bytes *
-         ((flat ? field_values<2> : field_values<3>)(setup, band_tiles) + band_values * band_faces);
+  // Tracers that may leave the domain do not pile up, so only one release of those is counted. Each
+  // has a place, a velocity and an id, in two lists that sorting alternates between.
+  double tracers = 0;
+  for (Seeding const& seeding : setup.tracers)
+    tracers += setup.has_open_side() ? seeding.count : seeding.total(setup.time);
+  return 2.25 * tracers * (8 + (8 + bytes) * setup.dimensions) +
+         bytes * ((flat ? field_values<2> : field_values<3>)(setup, band_tiles) +
+                  band_values * band_faces);
 }
 
 std::string memory_shortage(Setup const& setup, double needed, double available) {

@@ -53,6 +53,9 @@ void Probing::add_site(Vec3 const& x) {
 
 std::vector<WallReading> Probing::readings() const {
   auto const read = flow_.sample(places_);
+  auto const added = setup_.has_own_viscosity
+                         ? flow_.interpolate(Quantity::own_viscosity, 0, places_)
+                         : std::vector<double>(places_.size());
   std::vector<WallReading> result;
   for (Site const& site : sites_) {
     WallReading& reading = result.emplace_back(WallReading{read[site.first]});
@@ -60,7 +63,8 @@ std::vector<WallReading> Probing::readings() const {
     Reading const* const own = &read[site.first];
     Vec3 const weights = parabola(depths, site.distance);
     reading.pressure = sum<3>([&](auto k) { return weights[k] * own[k].pressure; });
-    if (setup_.viscosity == 0) {
+    double const viscosity = setup_.viscosity + added[site.first];
+    if (viscosity == 0) {
       reading.velocity = sum<3>([&](auto k) { return weights[k] * own[k].velocity; });
       continue;
     }
@@ -72,8 +76,7 @@ std::vector<WallReading> Probing::readings() const {
     Vec3 const slope =
         sum<3>([&](auto k) { return at_wall[k].slope[0] * profile[k]; }) / setup_.grid.spacing -
         cross(site.spin, site.normal);
-    reading.shear =
-        setup_.density * setup_.viscosity * (slope - dot(slope, site.normal) * site.normal);
+    reading.shear = setup_.density * viscosity * (slope - dot(slope, site.normal) * site.normal);
   }
   return result;
 }

@@ -1,5 +1,7 @@
 #include "nuphar/flow/setup.hpp"
 
+#include "nuphar/core/error.hpp"
+
 namespace nuphar::detail {
 namespace {
 
@@ -25,6 +27,13 @@ std::vector<double> Timing::samples(int count) const {
   }
   times.push_back(end);
   return times;
+}
+
+int Setup::scalar_number(std::string const& name) const {
+  auto const found = std::ranges::find(scalars, name, &CarriedScalar::name);
+  if (found != scalars.end()) return static_cast<int>(found - scalars.begin());
+  throw Error(Error::Kind::bad_input,
+              "there is no scalar '" + name + "'. Add a [[scalar]] with that name to the case.");
 }
 
 Surroundings Setup::surroundings() const {

@@ -28,11 +28,11 @@ struct Series::Pending {
   }
 };
 
-Series::Series(std::filesystem::path const& name)
+Series::Series(std::filesystem::path const& name, Format format)
     : own_record_(std::make_unique<WrittenFiles>(name.parent_path() /
                                                  ('.' + name.filename().string() + record_name))),
       files_(own_record_.get()),
-      format_(Format::vti),
+      format_(format),
       index_(std::make_unique<SeriesIndex>(name, format_, *files_)) {
   as_root([&] {
     load_own_record();
@@ -48,7 +48,8 @@ Series::~Series() = default;
 Series::Series(Series&&) noexcept = default;
 
 void Series::load_own_record() {
-  if (!own_record_->load()) index_->adopt_unrecorded(true);
+  // Only series of .vti files were ever written without a record.
+  if (!own_record_->load() && format_ == Format::vti) index_->adopt_unrecorded(true);
 }
 
 /// A series with its own record checks its names itself, once it knows where it starts.
@@ -114,6 +115,7 @@ void Series::finish() {
 }
 
 void Series::add(PolyData const& data) {
+  if (times_.empty()) claim_names({});
   as_root([&] {
     files_->write(index_->file(times_.size()), vtp_bytes(data));
     index_->append(times_.size(), data.time);
@@ -169,6 +171,12 @@ void Series::resume(double time) {
     }
   });
   times_ = from_root(times_);
+}
+
+void Series::serialize(Archive& archive, std::string const& name) {
+  double last = last_time();
+  archive.record(name, last);
+  if (archive.reads()) resume(last);
 }
 
 }  // namespace nuphar::detail

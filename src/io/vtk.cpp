@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <bit>
+#include <numeric>
 
 #include "nuphar/io/file.hpp"
 
@@ -99,11 +101,16 @@ std::string vtp_bytes(PolyData const& data) {
     bytes.append(reinterpret_cast<char const*>(values.data()), size);
     return tag;
   };
-  std::vector<std::int64_t> ends(data.corners.size() / data.corners_each);
+  std::vector<std::int64_t> corners = data.corners;
+  if (data.corners_each == 1) {
+    corners.resize(data.points.size());
+    std::iota(corners.begin(), corners.end(), 0);
+  }
+  std::vector<std::int64_t> ends(corners.size() / data.corners_each);
   for (std::size_t n = 0; n < ends.size(); ++n)
     ends[n] = static_cast<std::int64_t>(n + 1) * data.corners_each;
   std::string const points = append("Float64", "Points", 3, data.points);
-  std::string cells = append("Int64", "connectivity", 1, data.corners);
+  std::string cells = append("Int64", "connectivity", 1, corners);
   cells += append("Int64", "offsets", 1, ends);
   std::string arrays;
   for (auto const& [name, components, values] : data.arrays)
@@ -121,7 +128,8 @@ std::string vtp_bytes(PolyData const& data) {
 </PolyData>
 <AppendedData encoding="raw">
 _)",
-                     data.points.size(), data.corners_each == 2 ? "Lines" : "Polys", ends.size(),
+                     data.points.size(),
+                     std::array{"Verts", "Lines", "Polys"}[data.corners_each - 1], ends.size(),
                      points, cells, arrays) +
          bytes + closing;
 }

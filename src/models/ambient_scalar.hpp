@@ -207,8 +207,10 @@ class AmbientScalar {
     for (auto const& [side, value] : scalar.on_sides) {
       if (setup.sides[side].kind.is_inflow()) entering_.origins[side] = {true, store_.add(value)};
     }
-    // A case that starts from another run need not give the initial value, which is then unknown.
-    use_initial_value(!setup.earlier_state || !scalar.initial.is_zero());
+    // A case that starts from another run, or from a program's values, need not give the initial
+    // value, which is then unknown.
+    use_initial_value(!(setup.earlier_state || scalar.has_own_initial) ||
+                      !scalar.initial.is_zero());
   }
 
   /// A resumed run no longer knows that it started from another, so the checkpoint has to tell it.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "models/own_viscosity.hpp"
 #include "models/scalars.hpp"
 #include "models/statistics.hpp"
+#include "models/tracers.hpp"
 #include "models/turbulence.hpp"
 
 namespace nuphar::detail {
@@ -18,10 +20,13 @@ ModelList<T, D> make_models(ModelInputs<T, D> const& inputs, Band<T, D> const& b
   Setup const& setup = inputs.setup;
   EddyViscosity<T, D> const* eddies = nullptr;
   std::vector<StoredScalar<T, D> const*> scalars;
-  if (setup.turbulence) eddies = append(std::make_unique<EddyViscosity<T, D>>(inputs, band));
+  if (setup.turbulence) eddies = append(std::make_unique<EddyViscosity<T, D>>(inputs));
   if (!setup.scalars.empty())
     scalars = append(std::make_unique<Scalars<T, D>>(inputs, band, eddies))->stored();
+  if (setup.has_own_viscosity) append(std::make_unique<OwnViscosity<T, D>>(inputs));
   if (setup.statistics_start) append(std::make_unique<Statistics<T, D>>(inputs, scalars));
+  for (int n = 0; n < std::ssize(setup.tracers); ++n)
+    append(std::make_unique<Tracers<T, D>>(inputs, n));
   return models;
 }
 

@@ -33,24 +33,28 @@ struct SideValues {
 template <class T, int D>
 class ScalarField {
  public:
-  ScalarField(ModelInputs<T, D> const& inputs, CarriedScalar const& settings)
+  ScalarField(ModelInputs<T, D> const& inputs, int number)
       : inputs_(inputs),
-        settings_(settings),
+        number_(number),
+        settings_(inputs.setup.scalars[number]),
         grid_(inputs.grid),
-        stored_{Field<T, D>(settings.name, grid_), Field<T, D>("remainders", grid_)},
-        source_(settings.source, grid_),
-        ambient_(inputs.setup, settings, grid_, inputs.predicted),
+        stored_{Field<T, D>(settings_.name, grid_), Field<T, D>("remainders", grid_)},
+        source_(settings_.source,
+                settings_.has_own_source ? inputs.closures.scalar_sources.at(number) : nullptr,
+                grid_),
+        ambient_(inputs.setup, settings_, grid_, inputs.predicted),
         time_(inputs.setup.time.start) {
-    for (auto const& [side, value] : settings.on_sides) {
+    for (auto const& [side, value] : settings_.on_sides) {
       sides_[side] = {true, store_.add(value)};
       fixed_[side / 2][side % 2] = true;
     }
     std::vector<FixedValue> bodies(inputs.setup.bodies.size());
-    for (auto const& [body, value] : settings.on_bodies) bodies[body] = {true, store_.add(value)};
+    for (auto const& [body, value] : settings_.on_bodies) bodies[body] = {true, store_.add(value)};
     upload(bodies_, "scalar", bodies);
   }
 
   StoredScalar<T, D> const& stored() const { return stored_; }
+  ScalarSource<T, D>& source() { return source_; }
 
   void start(Band<T, D> const& band) {
     set_initial_values();
@@ -108,7 +112,7 @@ class ScalarField {
                                   .diffusivity = T(settings_.diffusivity),
                                   .mixing = mixing,
                                   .steepness = steepness,
-                                  .source_varies = settings_.source.uses_place(),
+                                  .source_varies = source_.varies(),
                                   .source_factor = source_factor,
                                   .source_field = source_.field()};
       if (mixing.share > 0 || stage.source_varies) {
@@ -131,6 +135,26 @@ class ScalarField {
     last_step_ = dt;
     if (!inputs_.setup.has_open_side()) return;
     for (auto const& field : inputs_.scratch.values) fill_side_ghosts(grid_, field, Mirror<T>{});
+  }
+
+  /// The step has taken a program's source as it was at the start. This adds half of its change
+  /// over the step, which makes the trapezoidal rule of it.
+  void correct_source(Band<T, D> const& band) {
+    if (!source_.has_law()) return;
+    auto const early = source_.early();
+    auto const late = source_.field();
+    auto const walls = insulation(band);
+    auto const& c = stored_.values;
+    StageResult<T, D> const end{
+        .base = c, .out = c, .remainders = stored_.remainders, .weight = 1, .last = 1};
+    T const half_step = T(last_step_ / 2);
+    for_each(
+        "correct source", grid_.cells(), KOKKOS_LAMBDA(Index<D> I) {
+          T const share = band.cells.tiles.size == 0 ? 1 : walls.source_share(I);
+          if (share > 0) end.set(I, end.after(I, share * half_step * (late(I) - early(I))));
+        });
+    if (needs_balance()) covered_ = covered(walls, c);
+    fill_ghosts(c, time_);
   }
 
   void add_side_pressure(Field<T, D> const& p, Band<T, D> const& band) {
@@ -205,9 +229,12 @@ class ScalarField {
 
   void set_initial_values() {
     Grid<D> const grid = grid_;
-    if (auto const& earlier = inputs_.setup.earlier_state) {
-      Field<double, D> const inherited("earlier scalar", grid);
-      if (earlier(folder() + "values", raw_field(inherited))) return stored_.set(grid, inherited);
+    auto const& earlier = inputs_.setup.earlier_state;
+    if (earlier || settings_.has_own_initial) {
+      Field<double, D> const given("initial scalar", grid);
+      if (settings_.has_own_initial) inputs_.closures.initial_scalars.at(number_)(given);
+      if (settings_.has_own_initial || earlier(folder() + "values", raw_field(given)))
+        return stored_.set(grid, given);
     }
     Program const initial = store_.add(settings_.initial);
     double const t = time_;
@@ -295,6 +322,7 @@ class ScalarField {
   }
 
   ModelInputs<T, D> inputs_;
+  int number_;
   CarriedScalar const& settings_;
   Grid<D> grid_;
   ProgramStore store_;

@@ -19,8 +19,9 @@ class Scalars final : public Model<T, D> {
     driven_ = inputs.bodies.moves() || setup.acceleration.uses(Op::t) ||
               std::ranges::any_of(setup.sides,
                                   [](Side const& side) { return side.velocity.uses(Op::t); });
-    for (CarriedScalar const& settings : setup.scalars)
-      scalars_.emplace_back(inputs, settings).start(band);
+    for (int n = 0; n < std::ssize(setup.scalars); ++n)
+      scalars_.emplace_back(inputs, n).start(band);
+    show_to_views();
   }
 
   std::vector<StoredScalar<T, D> const*> stored() const {
@@ -44,7 +45,12 @@ class Scalars final : public Model<T, D> {
     bool const settled = !driven_ && abs(speed - std::exchange(last_speed_, speed)) < 0.01 * speed;
     speed = settled ? 1.05 * speed
                     : max(speed, largest_outgoing_speed(inputs_.grid, inputs_.predicted));
+    // A program's sources may couple the scalars, so all of them must see the same two states.
+    for (auto& scalar : scalars_) scalar.source().evaluate_early(inputs_.view(inputs_.u, t - dt));
     for (auto& scalar : scalars_) scalar.advance(t, dt, speed, band, mixing());
+    show_to_views();
+    for (auto& scalar : scalars_) scalar.source().evaluate_late(inputs_.view(inputs_.predicted, t));
+    for (auto& scalar : scalars_) scalar.correct_source(band);
   }
 
   void after_step(Band<T, D> const& band, Diagnostics& diagnostics) override {
@@ -58,6 +64,7 @@ class Scalars final : public Model<T, D> {
   void serialize(Archive& archive, Band<T, D> const& /*band*/) override {
     archive.record("flow/settled_speed", last_speed_);
     for (auto& scalar : scalars_) scalar.serialize(archive);
+    show_to_views();
   }
 
   std::optional<ModelField<T, D>> field(Item item, int /*component*/,
@@ -69,6 +76,17 @@ class Scalars final : public Model<T, D> {
   }
 
  private:
+  /// Tells the flow's views where the scalars are, and again whenever an offset has moved.
+  void show_to_views() {
+    std::vector<ScalarEntry> entries;
+    for (auto const& scalar : scalars_)
+      entries.push_back({raw_field(scalar.stored().values), scalar.stored().offset});
+    if (std::ranges::equal(entries, shown_, {}, &ScalarEntry::offset, &ScalarEntry::offset)) return;
+    shown_ = entries;
+    upload(entries_, "scalars", shown_);
+    inputs_.scalars = {entries_.data(), static_cast<int>(shown_.size())};
+  }
+
   Mixing<T, D> mixing() const {
     if (eddies_ == nullptr) return {};
     double const share = 1 / inputs_.setup.turbulence->prandtl;
@@ -82,6 +100,8 @@ class Scalars final : public Model<T, D> {
   bool driven_ = false;  ///< Whether a body, a side or the acceleration changes in time.
   double last_speed_ = 0;
   std::deque<ScalarField<T, D>> scalars_;
+  std::vector<ScalarEntry> shown_;
+  Buffer<ScalarEntry> entries_;
 };
 
 }  // namespace nuphar::detail

@@ -34,7 +34,7 @@ class Statistics final : public Model<T, D> {
 
   std::optional<ModelField<T, D>> field(Item item, int component, FlowView<T, D> const& flow,
                                         Region<D> const& cells) const override {
-    if (item.quantity <= Quantity::eddy_viscosity || item.quantity == Quantity::scalar) return {};
+    if (!item.is_statistic()) return {};
     write(item, component, flow, cells, scratch_);
     bool const is_scalar = item.quantity == Quantity::mean_scalar;
     return ModelField<T, D>{scratch_, is_scalar ? scalars_[item.scalar]->offset : 0};

@@ -114,6 +114,13 @@ struct Insulation {
     return sum<D>([&](auto j) { return share(I, j) + share(I + delta(j), j); }) / (2 * D);
   }
 
+  /// Gives the share of a source that cell I takes. A body takes none.
+  NUPHAR_INLINE T source_share(Index<D> const& I) const {
+    if (band.cells.tiles.slot(I) < 0) return 1;
+    if (volume(I) == 0) return 0;
+    return bodies[band.centre(I).body].fixed ? band.centre(I).open : 1;
+  }
+
   /// Calls visit(J) for each cell J next to I. Unless `all` is set, it skips those that lie behind
   /// a closed face.
   NUPHAR_INLINE void each_neighbour(Index<D> const& I, bool all, auto const& visit) const {
@@ -172,7 +179,8 @@ struct WalledTransport {
     T const felt = band.open.of_cell(I) < 1 ? loss - c * spread : loss;
     T const moved =
         volume == 0 ? from_fluid(I) - c : -felt / (volume == 1 ? 1 : max(volume, exchange));
-    T const free = moved + (volume == 0 ? 0 : plain.source(I) * (drawn ? centre.open : 1));
+    T const heated = volume == 0 ? 0 : (drawn ? centre.open : 1);
+    T const free = heated > 0 ? moved + heated * plain.source(I) : moved;
     gain = {0, volume < 1 ? volume * moved + loss : 0, volume < 1 ? spread : 0};
     if (!drawn) return free;
     T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time) - offset);

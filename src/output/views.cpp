@@ -33,6 +33,9 @@ Views::Views(std::filesystem::path folder, WrittenFiles& files, CaseFile const& 
   for (Isosurface const& own : from.isosurfaces)
     add("isosurfaces/" + own.name, vtp, own.every,
         [&](Series& series) { series.add(surface_of(own)); });
+  for (int n = 0; n < std::ssize(from.setup.tracers); ++n)
+    add("tracers/" + from.setup.tracers[n].name, vtp, every,
+        [this, n](Series& series) { series.add(points_of(n)); });
   for (int n = 0; from.surfaces && n < std::ssize(from.setup.bodies); ++n)
     add("surfaces/" + from.setup.bodies[n].name, vtp, every,
         [this, n](Series& series) { series.add(surface_of(n)); });
@@ -160,6 +163,17 @@ PolyData Views::surface_of(Isosurface const& isosurface) const {
                              isosurface.value);
   surface.time = time();
   return surface;
+}
+
+PolyData Views::points_of(int seeding) const {
+  PolyData data{.time = time(), .corners_each = 1, .arrays = {{"id"}, {"velocity", 3}, {"age"}}};
+  for (auto const& [id, place, velocity, age] : stepper_.flow().tracers(seeding)) {
+    data.points.push_back(place);
+    data.arrays[0].values.push_back(static_cast<double>(id));
+    data.arrays[1].values.insert(data.arrays[1].values.end(), velocity.values, velocity.values + 3);
+    data.arrays[2].values.push_back(age);
+  }
+  return data;
 }
 
 void Views::write_line(Line const& line) const {

@@ -1,5 +1,5 @@
-// Writes a run's snapshots, slices, surfaces, isosurfaces and lines. All ranks call each function
-// together, except those that are const.
+// Writes a run's snapshots, slices, surfaces, isosurfaces, tracers and lines. All ranks call each
+// function together, except those that are const.
 #pragma once
 
 #include "case/case.hpp"
@@ -53,6 +53,7 @@ class Views {
   Image image_of(Slice const& slice) const;
   PolyData surface_of(int body) const;
   PolyData surface_of(Isosurface const& isosurface) const;
+  PolyData points_of(int seeding) const;
   void write_line(Line const& line) const;
 
   std::filesystem::path folder_;

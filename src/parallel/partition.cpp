@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -90,6 +91,15 @@ Partition Partition::halved() const {
     next.size_[j] = next.borders_[j].back();
   }
   return next;
+}
+
+int Partition::thinnest() const {
+  int cells = std::numeric_limits<int>::max();
+  for (auto const& borders : borders_) {
+    for (std::size_t k = 1; borders.size() > 2 && k < borders.size(); ++k)
+      cells = min(cells, borders[k] - borders[k - 1]);
+  }
+  return cells;
 }
 
 Region<3> Partition::part(int rank) const {

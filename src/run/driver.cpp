@@ -19,6 +19,14 @@ Case Case::parse(std::string const& text, std::vector<std::string> const& overri
   return Case(detail::parse_case(text, "case", overrides));
 }
 
+Grid<3> Case::grid_in(int dimensions) const {
+  if (file_->setup.dimensions == dimensions) return file_->setup.grid;
+  throw Error(Error::Kind::bad_input, fmt::format("{0} is a {1}D case. Ask for grid<{1}>().",
+                                                  file_->name, file_->setup.dimensions));
+}
+
+int Case::scalar(std::string const& name) const { return file_->setup.scalar_number(name); }
+
 namespace detail {
 namespace {
 

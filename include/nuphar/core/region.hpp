@@ -64,7 +64,8 @@ struct Region {
 
 namespace detail {
 
-/// The layers of ghost cells around every field. QUICK reaches two cells upwind.
+/// The layers of ghost cells that a grid has by default, and a flow always. QUICK reaches two cells
+/// upwind.
 inline constexpr int ghosts = 2;
 
 /// The cells that are in both regions.

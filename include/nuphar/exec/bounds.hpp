@@ -30,7 +30,7 @@ class Bounds {
   Bounds() = default;
   explicit Bounds(Region<D> const& valid) : valid_(valid) {}
 
-  Region<D> const& valid() const { return valid_; }
+  NUPHAR_INLINE Region<D> const& valid() const { return valid_; }
 
   /// Gives I. If I is out of bounds, it records the fault and gives a valid index instead.
   NUPHAR_INLINE Index<D> checked(Index<D> const& I) const {

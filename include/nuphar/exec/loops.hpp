@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "nuphar/core/number.hpp"
+#include "nuphar/core/place.hpp"
 #include "nuphar/exec/bounds.hpp"
 #include "nuphar/exec/buffer.hpp"
 #include "nuphar/exec/profile.hpp"
@@ -182,6 +183,11 @@ void for_each(detail::Label label, Cells const& cells, Body const& body) {
 /// On a GPU this is faster than for_each, since neighbouring cells can share their loads.
 template <class Cells, class Out, class Formula>
 void assign(detail::Label label, Cells const& cells, Out const& out, Formula const& formula) {
+  if constexpr (requires { detail::Staggering{Out::staggering}; }) {
+    // A Field of Vecs may fill the faces of each cell.
+    if constexpr (Out::staggering != detail::Staggering::faces)
+      detail::require_kind<Out::staggering, Formula>();
+  }
   detail::loop(label, cells, detail::as_body<Cells>(formula), detail::Store<Out>{out});
 }
 

@@ -20,14 +20,14 @@ struct Diagnostics {
   double outgoing_speed = 0;  ///< The largest sum of the speeds at which fluid leaves a cell.
   int pressure_cycles = 0;    ///< The multigrid cycles of both solves of the step.
   double source = 0;  ///< At the start, the largest acceleration from a program's source terms.
-  double eddy_viscosity = 0;   ///< The largest eddy viscosity.
+  double added_viscosity = 0;  ///< The most that models add to the viscosity.
   double buoyancy = 0;         ///< The largest acceleration from buoyancy.
   std::vector<double> fluxes;  ///< Each scalar's fluxes from its fixed sides and then its bodies.
   std::vector<Load> loads;
 
   void serialize(Record& record) {
     record(kinetic_energy, dissipation, mean_velocity, max_divergence, rms_divergence,
-           outgoing_speed, pressure_cycles, eddy_viscosity, buoyancy, fluxes, loads);
+           outgoing_speed, pressure_cycles, added_viscosity, buoyancy, fluxes, loads);
   }
 };
 
@@ -35,6 +35,13 @@ struct Diagnostics {
 struct Reading {
   Vec3 velocity;
   double pressure;
+};
+
+struct TracerReading {
+  std::int64_t id;
+  Vec3 place;
+  Vec3 velocity;
+  double age;  ///< The time since its release.
 };
 
 class AnyFlow {
@@ -66,6 +73,9 @@ class AnyFlow {
   /// Gives the number that is subtracted from a scalar before it is stored. It is zero unless the
   /// scalar lies far from zero. All ranks must ask together.
   virtual double scalar_offset(int scalar) = 0;
+
+  /// Gives the tracers of one seeding, in the order of their ids. All ranks must ask together.
+  virtual std::vector<TracerReading> tracers(int seeding) const = 0;
 
   virtual BodySystem const& bodies() const = 0;
 

@@ -16,6 +16,9 @@ class EnergyWatch {
   /// Takes the diagnostics after a step of length dt, and throws if the energy has run away.
   void check(Diagnostics const& now, double dt);
 
+  /// Accepts the energy that a program has given the flow.
+  void allow(Diagnostics const& now);
+
  private:
   bool knows_forces_;
   double driven_ = 0;        ///< The speed that moving sides and bodies can give the fluid.

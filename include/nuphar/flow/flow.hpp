@@ -8,14 +8,17 @@
 namespace nuphar::detail {
 
 /// T is float, double or a Dual of either.
-template <class T, int D, class H = Hooks<T>>
+template <class T, int D, class H = Hooks<T, D>>
 class Flow final : public FlowOf<T, D> {
  public:
-  explicit Flow(Start const& start, H const& hooks = {}) : state_(start, hooks) {
+  Flow(Start const& start, H const& hooks) : state_(start, hooks) {
     start_flow(state_, start.first_step);
   }
 
   void advance(double t) override { step(state_, t); }
+  void set_velocity(VelocityLaw<T, D> const& velocity) override {
+    change_velocity(state_, velocity);
+  }
   void serialize(Archive& archive) override { serialize_flow(archive, state_); }
 
   Diagnostics const& diagnostics() const override { return state_.diagnostics; }
@@ -48,6 +51,13 @@ class Flow final : public FlowOf<T, D> {
   std::vector<double> interpolate(Item item, int component,
                                   std::vector<Vec3> const& points) override {
     return interpolate_quantity(state_, item, component, points);
+  }
+
+  std::vector<TracerReading> tracers(int seeding) const override {
+    for (auto const& model : state_.block.models) {
+      if (auto readings = model->tracers(seeding)) return std::move(*readings);
+    }
+    return {};
   }
 
   double scalar_offset(int scalar) override {

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "nuphar/flow/any_flow.hpp"
-#include "nuphar/flow/view.hpp"
+#include "nuphar/flow/closures.hpp"
 #include "nuphar/immersed/pose_store.hpp"
 
 namespace nuphar::detail {
 
-template <class T, class Sources = End, class Limiters = End, class Shapes = End, class Sides = End,
-          class Fields = End>
+template <class T, int D, class Sources = End, class Limiters = End, class Shapes = End,
+          class Sides = End, class Fields = End>
 struct Hooks {
   Sources sources;
   Limiters limiters;
@@ -18,6 +18,7 @@ struct Hooks {
   Fields fields;  ///< Each link has the number of its field in the output.
   CustomMotions<Wide<T>> motions;
   std::optional<T> viscosity;
+  Closures<T, D> closures;
 };
 
 /// The sum of the source terms on a face, for the flow that a stage starts from.
@@ -40,6 +41,11 @@ class FlowOf : public AnyFlow {
  public:
   virtual FlowView<T, D> view() = 0;
   virtual LoadOf<Wide<T>> const& load(int body) const = 0;
+  virtual void set_velocity(VelocityLaw<T, D> const& velocity) = 0;
 };
+
+/// Makes a flow from the library's own code, which serves as long as no closure is to be inlined.
+template <class T, int D>
+std::unique_ptr<AnyFlow> make_flow_with(Start const& start, Hooks<T, D> const& hooks);
 
 }  // namespace nuphar::detail

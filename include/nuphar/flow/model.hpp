@@ -1,12 +1,12 @@
-// A model adds something to the momentum equation, or follows the flow: an eddy viscosity, scalars
-// or statistics. A block keeps its models in a list, and the step calls each in turn. To add one,
-// derive a class from Model in src/models, and append it to the list in make_models there.
+// A model adds something to the momentum equation, or follows the flow: a viscosity, scalars,
+// statistics or tracers. A block keeps its models in a list, and the step calls each in turn. To
+// add one, derive a class from Model in src/models, and append it to the list in make_models there.
 #pragma once
 
 #include <optional>
 
 #include "nuphar/flow/any_flow.hpp"
-#include "nuphar/flow/view.hpp"
+#include "nuphar/flow/closures.hpp"
 
 namespace nuphar::detail {
 
@@ -20,6 +20,11 @@ struct ModelInputs {
   FaceField<T, D> predicted;  ///< The velocity after the predictor.
   /// These fields are free between pressure solves. Their ghosts at open sides must stay zero.
   Vec<Field<T, D>, 2> scratch;
+  Closures<T, D> const& closures;
+  double const& time;  ///< The time at which u holds, except during a step.
+  /// Gives the flow with one of the two velocities at its time, and the last step's pressure.
+  std::function<FlowView<T, D>(FaceField<T, D> const&, double)> view;
+  ScalarList& scalars;  ///< What every view knows of the scalars. Their model fills it in.
 };
 
 /// One component of a model's quantity. Its value in cell I is offset + values(I).
@@ -34,6 +39,13 @@ template <class T, int D>
 class Model {
  public:
   virtual ~Model() = default;
+
+  /// Computes what follows from the flow and from all models' own state. It is called once these
+  /// have their values, at the start or from a checkpoint.
+  virtual void renew(Band<T, D> const& /*band*/) {}
+
+  /// Gives a field that the friction at bodies' walls must add to the viscosity.
+  virtual std::optional<Field<T, D>> viscosity_at_walls() const { return {}; }
 
   /// Is called before a step to the time t. flow() gives the state that the step starts from.
   virtual void before_step(std::function<FlowView<T, D>()> const& /*flow*/, double /*t*/) {}
@@ -54,6 +66,9 @@ class Model {
   /// Is called after each step, and also once before the first.
   virtual void after_step(Band<T, D> const& /*band*/, Diagnostics& /*diagnostics*/) {}
 
+  /// Is called when a program has changed the velocity between two steps. `after_step` follows.
+  virtual void velocity_changed() {}
+
   /// Throws if the model's own fields are not finite.
   virtual void require_finite() const {}
 
@@ -66,6 +81,9 @@ class Model {
                                                 Region<D> const& /*cells*/) const {
     return {};
   }
+
+  /// Gives the tracers of a seeding, if they are this model's.
+  virtual std::optional<std::vector<TracerReading>> tracers(int /*seeding*/) const { return {}; }
 };
 
 template <class T, int D>

@@ -119,53 +119,13 @@ class Projection {
   Vec<Field<R, D>, 2> scratch() { return solver_.scratch(); }
   void serialize(Archive& archive) { solver_.serialize(archive); }
 
-  void set_openness(Openness<T, D> const& open) {
-    open_ = open;
-    Tiles<D> const& tiles = open.band.tiles;
-    stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
-                                                     std::int64_t{tiles.size} * tile_cells<D>);
-    Region<D> const before = std::exchange(around_band_, cells_around(tiles));
-    solver_.set_weights(medium(Values<Openness<T, D>>{open_}), hull(before, around_band_),
-                        stores_weights_);
-  }
+  void set_openness(Openness<T, D> const& open);
 
   /// Improves p until the divergence of u - tau w grad p is just the dilatation, and then sets u to
   /// that velocity. The tolerance is a share of `speed`, or if that is not given, of the largest
   /// speed in u. The report is in units of velocity.
   SolveReport project(FaceField<T, D> const& u, Field<T, D> const& p, R tau, double tolerance,
-                      std::optional<double> speed, Dilatation<T, D> const& dilatation = {}) {
-    exchange(grid_, u, {0, 1, false});
-    Tolerance const relative{tolerance, 0};
-    Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
-    auto const real = medium(Values<Openness<T, D>>{open_});
-    auto const whole = medium(open_);
-    SolveReport report;
-    if constexpr (is_dual<T>) {
-      // Once the value is known, each slope solves a problem with the same operator. So every
-      // derivative meets the tolerance too, which differentiating the cycles would not ensure.
-      for (int k = 0; k <= Number<T>::slopes && (k == 0 || report.converged); ++k) {
-        change_.fill(0);
-        PartSource<T, D, decltype(whole.weights)> const source{u,       p,          whole.weights,
-                                                               1 / tau, dilatation, k};
-        SolveReport const own =
-            solver_.solve(change_, real, source, k == 0 ? wanted : relative, closed_);
-        add_part(grid_, p, k, change_);
-        if (k == 0 || !own.converged) report = own;
-      }
-    } else if (dilatation.band.values == nullptr) {
-      report = solver_.solve(p, real, DivergenceSource<T, D, false>{u, 1 / tau}, wanted, closed_);
-    } else {
-      report =
-          solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau, dilatation}, wanted, closed_);
-    }
-    whole.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
-      subtract_gradient(cells, w, u, p, tau);
-    });
-    for (double* value : {&report.residual, &report.first_residual, &report.target, &report.scale,
-                          &report.imbalance, &report.left_out})
-      *value *= tau;
-    return report;
-  }
+                      std::optional<double> speed, Dilatation<T, D> const& dilatation = {});
 
   /// Gives what output subtracts from the mean of two pressures. In a closed domain that is its
   /// mean over the fluid. An open side fixes the level by itself, and the result is then zero.
@@ -198,5 +158,59 @@ class Projection {
   PoissonSolver<R, D> solver_;
   Field<R, D> change_;
 };
+
+template <class T, int D>
+void Projection<T, D>::set_openness(Openness<T, D> const& open) {
+  open_ = open;
+  Tiles<D> const& tiles = open.band.tiles;
+  stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
+                                                   std::int64_t{tiles.size} * tile_cells<D>);
+  Region<D> const before = std::exchange(around_band_, cells_around(tiles));
+  solver_.set_weights(medium(Values<Openness<T, D>>{open_}), hull(before, around_band_),
+                      stores_weights_);
+}
+
+template <class T, int D>
+SolveReport Projection<T, D>::project(FaceField<T, D> const& u, Field<T, D> const& p, R tau,
+                                      double tolerance, std::optional<double> speed,
+                                      Dilatation<T, D> const& dilatation) {
+  exchange(grid_, u, {0, 1, false});
+  Tolerance const relative{tolerance, 0};
+  Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
+  auto const real = medium(Values<Openness<T, D>>{open_});
+  auto const whole = medium(open_);
+  SolveReport report;
+  if constexpr (is_dual<T>) {
+    // Once the value is known, each slope solves a problem with the same operator. So every
+    // derivative meets the tolerance too, which differentiating the cycles would not ensure.
+    for (int k = 0; k <= Number<T>::slopes && (k == 0 || report.converged); ++k) {
+      change_.fill(0);
+      PartSource<T, D, decltype(whole.weights)> const source{u,       p,          whole.weights,
+                                                             1 / tau, dilatation, k};
+      SolveReport const own =
+          solver_.solve(change_, real, source, k == 0 ? wanted : relative, closed_);
+      add_part(grid_, p, k, change_);
+      if (k == 0 || !own.converged) report = own;
+    }
+  } else if (dilatation.band.values == nullptr) {
+    report = solver_.solve(p, real, DivergenceSource<T, D, false>{u, 1 / tau}, wanted, closed_);
+  } else {
+    report =
+        solver_.solve(p, real, DivergenceSource<T, D>{u, 1 / tau, dilatation}, wanted, closed_);
+  }
+  whole.each_part(grid_.corners(), [&](auto const& cells, auto const& w) {
+    subtract_gradient(cells, w, u, p, tau);
+  });
+  for (double* value : {&report.residual, &report.first_residual, &report.target, &report.scale,
+                        &report.imbalance, &report.left_out})
+    *value *= tau;
+  return report;
+}
+
+// Multigrid takes longest to compile, and depends on no closure. So programs use the library's.
+extern template class Projection<float, 2>;
+extern template class Projection<float, 3>;
+extern template class Projection<double, 2>;
+extern template class Projection<double, 3>;
 
 }  // namespace nuphar::detail

@@ -20,7 +20,8 @@ enum class Quantity {
   mean_pressure,
   reynolds_stress,
   scalar,
-  mean_scalar
+  mean_scalar,
+  own_viscosity  ///< What a program's closure adds to the viscosity. A case file cannot name it.
 };
 
 /// One quantity to sample: its kind and, for a scalar, which of the case's scalars it is.
@@ -29,6 +30,11 @@ struct Item {
   int scalar;  ///< The index of the scalar, for the kinds `scalar` and `mean_scalar`.
 
   Item(Quantity kind, int number = 0) : quantity(kind), scalar(number) {}
+
+  bool is_statistic() const {
+    return quantity == Quantity::mean_scalar ||
+           (quantity >= Quantity::mean_velocity && quantity <= Quantity::reynolds_stress);
+  }
 
   /// Returns how many components the quantity has. A vector has three, even in 2D. The Reynolds
   /// stress has six, in VTK's order: xx, yy, zz, xy, yz and xz.

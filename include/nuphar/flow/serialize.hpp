@@ -20,6 +20,8 @@ void serialize_flow(Archive& archive, FlowState<T, D, H>& flow) {
     if (flow.bodies.moves()) place_bodies(flow, flow.accelerations_since);
   }
   for (auto const& model : block.models) model->serialize(archive, block.walls.band());
+  if (!archive.reads()) return;
+  for (auto const& model : block.models) model->renew(block.walls.band());
 }
 
 }  // namespace nuphar::detail

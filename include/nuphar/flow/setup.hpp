@@ -41,7 +41,9 @@ struct CarriedScalar {
   std::string name;
   double diffusivity = 0;
   Formula initial;
+  bool has_own_initial = false;  ///< Whether a program gives the values at the start.
   Formula source;
+  bool has_own_source = false;  ///< Whether a program adds a source.
   double expansion = 0;
   double reference = 0;
   /// These hold the fixed values, by the number of the side or the body. The others are insulated.
@@ -53,6 +55,21 @@ struct Turbulence {
   int model;  ///< Its place in EddyModels.
   double constant;
   double prandtl = 0.85;  ///< The eddy viscosity over the eddy diffusivity.
+};
+
+/// Tells where tracers are released, and how often.
+struct Seeding {
+  std::string name;
+  bool random;  ///< Whether they fill the box between the two points at random, or lie on a line.
+  Vec3 from;
+  Vec3 to;
+  int count;
+  double every = infinity;
+
+  /// Gives how many tracers a run of this length releases at most.
+  double total(Timing const& time) const {
+    return count * (1 + floor((time.end - time.start) / every));
+  }
 };
 
 struct Setup {
@@ -72,7 +89,9 @@ struct Setup {
   std::vector<Body> bodies;
   std::vector<CarriedScalar> scalars;
   std::optional<Turbulence> turbulence;
+  bool has_own_viscosity = false;  ///< Whether a program gives the viscosity as a closure.
   std::optional<double> statistics_start;
+  std::vector<Seeding> tracers;
   Timing time;
   bool double_precision = false;
   int convection = 0;  ///< The scheme's place in ConvectionSchemes.
@@ -80,9 +99,15 @@ struct Setup {
   std::optional<double> reference_velocity;
 
   double pressure_tolerance() const { return tolerance.value_or(double_precision ? 1e-9 : 1e-6); }
-  bool has_models() const { return !scalars.empty() || turbulence || statistics_start; }
+  bool has_models() const {
+    return !scalars.empty() || turbulence || has_own_viscosity || statistics_start ||
+           !tracers.empty();
+  }
   bool has_open_side() const { return std::ranges::any_of(sides, &SideKind::open, &Side::kind); }
   Side const& side(int axis, int high) const { return sides[2 * axis + high]; }
+
+  /// Gives the place of a scalar in `scalars`, and throws if there is none of this name.
+  int scalar_number(std::string const& name) const;
 
   Surroundings surroundings() const;
 

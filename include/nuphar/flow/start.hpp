@@ -1,5 +1,5 @@
 // The start of a flow: a velocity without divergence, the pressure that belongs to it, and the
-// first accelerations of free bodies.
+// first accelerations of free bodies. A program may also start it anew from another velocity.
 #pragma once
 
 #include "nuphar/flow/initial.hpp"
@@ -41,12 +41,10 @@ void measure_added_mass(FlowState<T, D, H>& flow, double dt) {
   }
 }
 
-/// Sets the case's initial velocity, makes it agree with the sides and the bodies, and projects it.
+/// Takes the divergence out of a new velocity, and fills its ghosts.
 template <class T, int D, class H>
-void start_velocity(Block<T, D, H>& block, double time) {
-  set_initial_velocity(block.problem.setup, block.grid, block.u);
-  block.boundaries.impose(block.u, time);
-  block.walls.blend(block.u, false);
+void project_new_velocity(Block<T, D, H>& block, double time) {
+  block.predictor_pressure.fill(0);
   // The first potential may be large, and the second pass takes out its round-off.
   for (int pass = 0; pass < 2; ++pass) {
     remove_divergence(block, block.u, block.predictor_pressure, 1);
@@ -55,20 +53,41 @@ void start_velocity(Block<T, D, H>& block, double time) {
   block.boundaries.fill_ghosts(block.u, block.walls.band(), time);
 }
 
+/// Sets the case's initial velocity, makes it agree with the sides and the bodies, and projects it.
 template <class T, int D, class H>
-void start_models(Block<T, D, H>& block, BodySystem const& bodies) {
+void start_velocity(Block<T, D, H>& block, double time) {
+  set_initial_velocity(block.problem.setup, block.grid, block.u,
+                       block.problem.hooks.closures.initial_velocity);
+  block.boundaries.impose(block.u, time);
+  block.walls.blend(block.u, Blend::velocity);
+  project_new_velocity(block, time);
+}
+
+template <class T, int D, class H>
+void start_models(FlowState<T, D, H>& flow) {
+  auto& block = flow.block;
   if constexpr (is_dual<T>) {
     throw Error(Error::Kind::bad_input,
-                "scalars, turbulence and statistics carry no derivatives. Take them out of the "
-                "case, or run without Dual numbers.");
+                "scalars, turbulence, statistics, tracers and a viscosity from a closure carry no "
+                "derivatives. Take them out, or run without Dual numbers.");
   } else {
-    block.models = make_models<T, D>({.setup = block.problem.setup,
-                                      .grid = block.grid,
-                                      .bodies = bodies,
-                                      .u = block.u,
-                                      .predicted = block.predicted,
-                                      .scratch = block.projection.scratch()},
-                                     block.walls.band());
+    block.models = make_models<T, D>(
+        {.setup = block.problem.setup,
+         .grid = block.grid,
+         .bodies = flow.bodies,
+         .u = block.u,
+         .predicted = block.predicted,
+         .scratch = block.projection.scratch(),
+         .closures = block.problem.hooks.closures,
+         .time = flow.time,
+         .view = [&block](FaceField<T, D> const& u,
+                          double time) { return view_of(block, u, time, block.pressure); },
+         .scalars = block.scalars},
+        block.walls.band());
+    for (auto const& model : block.models) {
+      model->renew(block.walls.band());
+      if (auto const viscosity = model->viscosity_at_walls()) block.walls.add_viscosity(*viscosity);
+    }
   }
 }
 
@@ -91,7 +110,7 @@ void start_pressure(Block<T, D, H>& block, double time, double dt) {
                             .end = time,
                             .pressure = p},
                 dt);
-    block.walls.blend(rate, true);
+    block.walls.blend(rate, Blend::acceleration);
     require_convergence(
         block.projection.project(rate, p, 1, block.problem.setup.pressure_tolerance(), {}));
   }
@@ -104,7 +123,7 @@ void start_flow(FlowState<T, D, H>& flow, double dt) {
   if (flow.bodies.has_free_bodies()) measure_added_mass(flow, dt);
   place_bodies(flow, flow.time + dt);
   start_velocity(block, flow.time);
-  if (flow.problem.setup.has_models()) start_models(block, flow.bodies);
+  if (flow.problem.setup.has_models()) start_models(flow);
   start_pressure(block, flow.time, dt);
   measure(flow, 0);
   if (flow.bodies.has_free_bodies()) {
@@ -118,6 +137,24 @@ void start_flow(FlowState<T, D, H>& flow, double dt) {
     flow.diagnostics.source =
         largest_source(block.grid, source_term(block, block.u, flow.time, block.pressure));
   }
+}
+
+/// Replaces the velocity between two steps, except within solids, and measures the flow again. The
+/// pressure and the loads remain those of the last step.
+template <class T, int D, class H>
+void change_velocity(FlowState<T, D, H>& flow, VelocityLaw<T, D> const& velocity) {
+  auto& block = flow.block;
+  velocity(block.predicted);
+  copy_fluid_velocity(block.grid, block.walls.band().open, block.predicted, block.u);
+  block.boundaries.impose(block.u, flow.time);
+  block.walls.blend(block.u, Blend::sides);
+  project_new_velocity(block, flow.time);
+  assign("first guess", block.grid.cells().grown(1), block.predictor_pressure, block.pressure);
+  for (auto const& model : block.models) model->velocity_changed();
+  auto loads = std::move(flow.diagnostics.loads);
+  measure_flow(flow, flow.diagnostics.pressure_cycles);
+  flow.diagnostics.loads = std::move(loads);
+  flow.energy.allow(flow.diagnostics);
 }
 
 }  // namespace nuphar::detail

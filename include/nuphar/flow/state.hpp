@@ -39,6 +39,7 @@ struct Block {
   Boundaries<T, D, decltype(H::sides)> boundaries{grid, problem.setup, problem.hooks.sides};
   Projection<T, D> projection{grid, boundaries.open_sides(), moving_tiles};
   Walls<T, D> walls{grid, problem.viscosity, projection.box()};
+  ScalarList scalars{};
   ModelList<T, D> models{};
 };
 
@@ -78,7 +79,7 @@ template <class T, int D, class H>
 FlowView<T, D> view_of(Block<T, D, H> const& block, FaceField<T, D> const& u, double time,
                        Field<T, D> const& p, Wide<T> const& level = 0) {
   double const unit = block.problem.setup.density * block.grid.spacing;
-  return {block.grid, u, time, p, level, unit, block.walls.band().open};
+  return {block.grid, u, time, p, level, unit, block.walls.band().open, block.scalars};
 }
 
 /// Gives the flow at its present time.

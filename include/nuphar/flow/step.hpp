@@ -144,10 +144,9 @@ SolveReport project(Block<T, D, H>& block, Stage<T, D> const& stage) {
   return report;
 }
 
-/// Computes what the history and the choice of the next time step need: the means and maxima over
-/// the flow, and the loads on the bodies.
+/// Computes the means and maxima over the flow, for the history and the choice of the next step.
 template <class T, int D, class H>
-void measure(FlowState<T, D, H>& flow, int pressure_cycles) {
+void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
   auto const& block = flow.block;
   Band<T, D> const band = block.walls.band();
   Diagnostics& result = flow.diagnostics;
@@ -155,18 +154,25 @@ void measure(FlowState<T, D, H>& flow, int pressure_cycles) {
   result = diagnose(block.grid, block.u, value_of(flow.problem.viscosity));
   result.pressure_cycles = pressure_cycles;
   for (auto const& model : block.models) model->after_step(band, result);
-  if (flow.problem.setup.bodies.empty()) return;
-
   // The motion of solids, and their change of volume, must not count as the fluid's.
   if (flow.bodies.moves()) discount_solid(block.grid, block.u, band, result);
   if (flow.bodies.dilates()) discount_dilatation(block.grid, block.u, band.dilatation, result);
+}
+
+/// Measures the flow, and the loads on the bodies.
+template <class T, int D, class H>
+void measure(FlowState<T, D, H>& flow, int pressure_cycles) {
+  auto const& block = flow.block;
+  measure_flow(flow, pressure_cycles);
+  if (flow.problem.setup.bodies.empty()) return;
   // Loads are taken relative to this constant in the pressure, which a closed domain leaves free.
   auto const level = block.projection.level(block.predictor_pressure, block.pressure);
   flow.loads = block.walls.loads(block.predictor_pressure, block.pressure, level,
                                  flow.problem.setup.density);
   for (auto const& load : flow.loads) {
-    result.loads.push_back({values_of(load.force), values_of(load.moment),
-                            values_of(load.pressure_force), values_of(load.pressure_moment)});
+    flow.diagnostics.loads.push_back({values_of(load.force), values_of(load.moment),
+                                      values_of(load.pressure_force),
+                                      values_of(load.pressure_moment)});
   }
 }
 
@@ -198,7 +204,7 @@ void step(FlowState<T, D, H>& flow, double end) {
   advance_momentum(block, predictor);
   SolveReport const first_solve = project(block, predictor);
 
-  // The eddy viscosity follows the predicted velocity here, and scalars take their whole step.
+  // Varying viscosities follow the predicted velocity here, and scalars take their whole step.
   for (auto const& model : block.models)
     model->between_stages(end, end - begin, flow.diagnostics.outgoing_speed, block.walls.band());
 

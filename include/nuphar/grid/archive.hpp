@@ -49,6 +49,10 @@ class Archive {
   }
 };
 
+/// Throws the Error for an entry of a checkpoint whose size differs from that of the program's
+/// item.
+[[noreturn]] void refuse_size(std::string const& name, std::size_t stored, std::size_t size);
+
 /// Writes some state to an archive, or reads it from one.
 using Serializer = std::function<void(Archive&)>;
 

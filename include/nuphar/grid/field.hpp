@@ -1,4 +1,4 @@
-// Values on a grid, with two layers of ghosts. A field is a handle: copies share the values, and
+// Values on a grid, with ghosts around them. A field is a handle: copies share the values, and
 // kernels capture it by value. A new field is all zeros. Each rank holds only its own part.
 #pragma once
 
@@ -13,6 +13,9 @@ namespace detail {
 template <class T, int D, int C>
 class Storage {
  public:
+  using Value = T;
+  static constexpr int dimensions = D;
+
   Storage() = default;
 
   Storage(std::string const& label, Grid<D> const& grid)
@@ -32,11 +35,8 @@ class Storage {
   /// The cells that this rank owns. Index 0 of a view is the lowest of them.
   Region<D> local_cells() const { return share_of(grid_cells()); }
 
-  /// All cells of the grid that the field was made from.
-  friend Region<D> grid_cells(Storage const& s) { return s.grid_cells(); }
-
   /// The cells and ghosts that this rank holds.
-  friend Region<D> stored_cells(Storage const& s) { return s.bounds_.valid(); }
+  NUPHAR_INLINE friend Region<D> stored_cells(Storage const& s) { return s.bounds_.valid(); }
 
   /// One component in a box of stored cells.
   friend GridView<T, D> view_of(Storage const& s, Region<D> const& box, int c) {
@@ -44,6 +44,13 @@ class Storage {
       throw Error(Error::Kind::bad_input, "a field has no component " + std::to_string(c) + ".");
     T* const first = s.origin_ + c * s.layout_.span + s.layout_.offset(box.lower);
     return strided_view(first, box, s.layout_.stride);
+  }
+
+  /// One component at this rank's places. They include those on the upper sides of the domain.
+  friend GridView<T, D> view_at(Storage const& s, Place place, int c) {
+    Region<D> places = s.grid_cells();
+    for (int j = 0; j < D; ++j) places.upper[j] += int{place.is_on_border(j)};
+    return view_of(s, share_of(places), c);
   }
 
   friend RawField raw_field(Storage const& s) {
@@ -55,17 +62,24 @@ class Storage {
             word_of<T>(),
             D,
             resized<3>(cells.grid_size, 1),
-            cells.partition};
+            cells.partition,
+            s.ghosts_};
   }
 
  private:
   Storage(std::string const& label, Grid<D> const& grid, Region<D> const& part)
-      : layout_(checked(label, part)),
-        bounds_(Region<D>{part.lower, part.upper, grid.size, grid.partition}.grown(ghosts)),
+      : layout_(checked(label, part, grid.ghosts), grid.ghosts),
+        bounds_(Region<D>{part.lower, part.upper, grid.size, grid.partition}.grown(grid.ghosts)),
         values_(allocate<T>(label, C * layout_.span)),
-        origin_(values_.data() + layout_.origin) {}
+        origin_(values_.data() + layout_.origin),
+        ghosts_(grid.ghosts) {}
 
-  static Region<D> checked(std::string const& label, Region<D> const& cells) {
+  static Region<D> checked(std::string const& label, Region<D> const& cells, int ghosts) {
+    if (ghosts < 1 || ghosts > 4) {
+      throw Error(Error::Kind::bad_input, "the grid of " + label + " asks for " +
+                                              std::to_string(ghosts) +
+                                              " layers of ghosts. Give it from 1 to 4.");
+    }
     if (Layout<D>::fits(cells)) return cells;
     throw Error(Error::Kind::resources,
                 "an x-y layer of " + label +
@@ -86,6 +100,7 @@ class Storage {
   Bounds<D> bounds_;
   Buffer<T> values_;
   T* origin_ = nullptr;
+  int ghosts_ = 0;
 };
 
 }  // namespace detail
@@ -94,6 +109,10 @@ class Storage {
 template <class T, int D>
 class Field {
  public:
+  using Value = T;
+  static constexpr int dimensions = D;
+  static constexpr detail::Staggering staggering = detail::Staggering::centres;
+
   Field() = default;
   Field(std::string const& label, Grid<D> const& grid) : storage_(label, grid) {}
 
@@ -120,7 +139,9 @@ class Field {
     detail::copy_view<D>(view(), values);
   }
 
-  friend Region<D> stored_cells(Field const& field) { return stored_cells(field.storage_); }
+  NUPHAR_INLINE friend Region<D> stored_cells(Field const& field) {
+    return stored_cells(field.storage_);
+  }
   friend detail::RawField raw_field(Field const& field) { return raw_field(field.storage_); }
 
  private:
@@ -131,6 +152,8 @@ class Field {
 template <class T, int D>
 class FaceField : public detail::Storage<T, D, D> {
  public:
+  static constexpr detail::Staggering staggering = detail::Staggering::faces;
+
   using detail::Storage<T, D, D>::Storage;
 
   /// Sets the D lower faces of cell I.
@@ -148,11 +171,7 @@ class FaceField : public detail::Storage<T, D, D> {
 
   /// The field's own memory on the faces normal to axis j. These are the lower faces of this rank's
   /// cells, and one more layer where the rank reaches the domain's upper side.
-  GridView<T, D> view(int j) const {
-    Region<D> const cells = grid_cells(*this);
-    Region<D> const faces{{}, cells.upper + delta(j), cells.grid_size, cells.partition};
-    return view_of(*this, detail::share_of(faces), j);
-  }
+  GridView<T, D> view(int j) const { return view_at(*this, Place::face(clamp(j, 0, 2)), j); }
 
   /// Takes the values on those faces from a Kokkos::View with the extents of view(j).
   template <class View>

@@ -35,14 +35,21 @@ void exchange(Grid<D> const& grid, AnyField const& field, HaloDepth depth) {
 /// included. Ghosts beyond other sides belong to the boundary conditions, which should be applied
 /// first.
 template <int D, class AnyField>
-void exchange_ghosts(Grid<D> const& grid, AnyField const& field, int depth = detail::ghosts) {
+void exchange_ghosts(Grid<D> const& grid, AnyField const& field, int depth) {
   detail::require_grid("exchange_ghosts", grid, field);
-  if (depth < 0 || depth > detail::ghosts) {
+  if (int const ghosts = raw_field(field).ghosts; depth < 0 || depth > ghosts) {
     throw Error(Error::Kind::bad_input,
                 "exchange_ghosts cannot fill " + std::to_string(depth) +
-                    " layers, since a field has two layers of ghosts. Give it a depth of 1 or 2.");
+                    " layers, since the field has " + std::to_string(ghosts) +
+                    " layers of ghosts. Give it a smaller depth, or the grid more `ghosts`.");
   }
   detail::exchange(grid, field, {depth, depth, true});
+}
+
+/// Fills all layers in that way.
+template <int D, class AnyField>
+void exchange_ghosts(Grid<D> const& grid, AnyField const& field) {
+  exchange_ghosts(grid, field, raw_field(field).ghosts);
 }
 
 }  // namespace nuphar

@@ -1,6 +1,7 @@
 // The uniform grid, which gives cells a place in space.
 #pragma once
 
+#include "nuphar/core/place.hpp"
 #include "nuphar/core/region.hpp"
 
 namespace nuphar {
@@ -8,10 +9,11 @@ namespace nuphar {
 /// A uniform grid of square or cubic cells.
 template <int D>
 struct Grid {
-  Index<D> size{};          ///< Cells along each axis.
-  double spacing = 1;       ///< The edge of a cell.
-  Vec<double, D> origin{};  ///< The lowest corner of cell 0.
-  Vec<bool, D> periodic{};  ///< The axes that wrap around.
+  Index<D> size{};              ///< Cells along each axis.
+  double spacing = 1;           ///< The edge of a cell.
+  Vec<double, D> origin{};      ///< The lowest corner of cell 0.
+  Vec<bool, D> periodic{};      ///< The axes that wrap around.
+  int ghosts = detail::ghosts;  ///< The layers of ghosts around each field, from 1 to 4.
   /// Says how the ranks share the cells. Programs leave it at 0, which shares them evenly.
   int partition = 0;
 
@@ -23,6 +25,12 @@ struct Grid {
   /// Whether face (I, j) lies in the domain or on one of its sides.
   NUPHAR_INLINE bool has_face(Index<D> const& I, int j) const {
     return cells().along(j, 0, size[j] + 1).contains(I);
+  }
+
+  /// Whether this place of cell I lies in the domain or on one of its sides.
+  NUPHAR_INLINE bool has(Index<D> const& I, Place place) const {
+    auto const end = vec<D>([&](auto j) { return size[j] + int{place.is_on_border(j)}; });
+    return Region<D>{{}, end}.contains(I);
   }
 
   /// The lengths of the domain's edges.
@@ -39,6 +47,11 @@ struct Grid {
   /// The centre of the face between cells I - delta(j) and I.
   NUPHAR_INLINE Vec<double, D> face(Index<D> const& I, int j) const {
     return vec<D>([&](auto k) { return origin[k] + (I[k] + (k == j ? 0.0 : 0.5)) * spacing; });
+  }
+
+  NUPHAR_INLINE Vec<double, D> point(Index<D> const& I, Place place) const {
+    return vec<D>(
+        [&](auto k) { return origin[k] + (I[k] + (place.is_on_border(k) ? 0.0 : 0.5)) * spacing; });
   }
 
   /// Lets `auto [size, spacing, origin, periodic] = grid` name the members that programs set.
@@ -82,8 +95,9 @@ NUPHAR_INLINE Index<D> cell_at(Grid<D> const& grid, Vec<double, D> const& x) {
 /// The same grid with M axes. A 2D grid becomes one layer of cells, centred on z = 0.
 template <int M, int D>
 NUPHAR_INLINE Grid<M> resized(Grid<D> const& grid) {
-  return {resized<M>(grid.size, 1), grid.spacing, resized<M>(grid.origin, -grid.spacing / 2),
-          resized<M>(grid.periodic, false), grid.partition};
+  return {
+      resized<M>(grid.size, 1),         grid.spacing, resized<M>(grid.origin, -grid.spacing / 2),
+      resized<M>(grid.periodic, false), grid.ghosts,  grid.partition};
 }
 
 }  // namespace detail

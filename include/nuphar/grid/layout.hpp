@@ -14,7 +14,7 @@ struct Layout {
 
   Layout() = default;
 
-  explicit Layout(Region<D> const& cells) {
+  explicit Layout(Region<D> const& cells, int ghosts = detail::ghosts) {
     std::int64_t const alignment = cells.extent(0) >= 128 ? 32 : 4;
     origin = alignment;
     span = 1;
@@ -30,7 +30,7 @@ struct Layout {
   /// Whether a layer of cells is small enough for a stride of 32 bits.
   static bool fits(Region<D> const& cells) {
     return product<D>([&](auto j) {
-             return j < D - 1 ? cells.extent(j) + (j == 0 ? 36.0 : 4) : 1;
+             return j < D - 1 ? cells.extent(j) + (j == 0 ? 40.0 : 8) : 1;
            }) < 0x1p31;
   }
 

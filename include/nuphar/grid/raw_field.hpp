@@ -34,6 +34,7 @@ struct RawField {
   int dimensions;
   Index<3> grid_size;
   int partition = 0;
+  int ghosts = detail::ghosts;
 
   NUPHAR_INLINE std::byte* at(Index<3> const& I, int component) const {
     return origin + dot(resized<4>(I, component), stride);

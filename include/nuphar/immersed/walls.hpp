@@ -1,6 +1,9 @@
 // Immersed walls: what they do to the fluid, and the loads that follow. docs/method.md derives it.
 #pragma once
 
+#include <optional>
+
+#include "nuphar/grid/field.hpp"
 #include "nuphar/grid/region_sums.hpp"
 #include "nuphar/immersed/band.hpp"
 #include "nuphar/motion/arrangement.hpp"
@@ -19,6 +22,10 @@ NUPHAR_INLINE T friction_rate(T const& stiffness, T const& open, T const& nu, Re
   return max(stiffness * max(nu, h / 50 * slip) / square(h),
              3 * (1 - open) * across / (2 * open * h));
 }
+
+/// What `Walls::blend` gives the solid share of a face: the body's velocity, its acceleration, or
+/// its velocity on just those faces that lie on a side of the domain.
+enum class Blend { velocity, acceleration, sides };
 
 template <class T, int D>
 class Walls {
@@ -44,14 +51,20 @@ class Walls {
 
   void forget_drag() const { fill(drag_, T(0)); }
 
-  /// Gives the solid share of each face the body's velocity, or with `rates` its acceleration.
-  void blend(FaceField<T, D> const& u, bool rates) const {
+  /// From now on, the friction adds this field to the viscosity.
+  void add_viscosity(Field<T, D> const& added) { added_ = added; }
+
+  /// Gives the solid share of each face the body's motion.
+  void blend(FaceField<T, D> const& u, Blend what) const {
+    Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
     for_each(
         "blend bodies", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
+            if (what == Blend::sides && (grid.periodic[j] || I[j] % grid.size[j] != 0)) continue;
             T const open = band.open.band(I, j);
-            T const body = rates ? band.acceleration(I, j) : band.velocity(I, j)[j];
+            T const body =
+                what == Blend::acceleration ? band.acceleration(I, j) : band.velocity(I, j)[j];
             u(I, j) = (open > 0 ? open * u(I, j) : 0) + (1 - open) * body;
           }
         });
@@ -67,7 +80,9 @@ class Walls {
     auto const friction = band_.on(friction_);
     auto const drag = band_.on(drag_);
     auto const h = Real<T>(grid.spacing);
-    T const nu = viscosity_;
+    T const viscosity = viscosity_;
+    bool const varies = added_.has_value();
+    auto const added = added_.value_or(Field<T, D>());
     for_each(
         "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           each<D>([&](auto j) {
@@ -87,6 +102,7 @@ class Walls {
               if (stage.first) {
                 auto const fluid = vec<D>([&](auto k) { return at_face(stage.u, I, j, k); });
                 T const across = open < 1 ? abs(dot(fluid - body, band.normal(I, j))) : T(0);
+                T const nu = varies ? viscosity + (added(I) + added(I - delta(j))) / 2 : viscosity;
                 friction(I, j) = friction_rate(stiffness, open, nu, h, norm(fluid - body), across);
               }
               // Friction is implicit, and acts on what a whole step of all forces would leave.
@@ -139,6 +155,7 @@ class Walls {
  private:
   Grid<D> grid_;
   T viscosity_;
+  std::optional<Field<T, D>> added_;
   BoxWeights<Real<T>, D> box_;
   BandStore<T, D> band_;
   RegionSums<Parts, D> sums_;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "nuphar/grid/archive.hpp"
 #include "nuphar/io/vtk.hpp"
 
 namespace nuphar::detail {
@@ -16,8 +17,8 @@ class Series {
  public:
   enum class Format { vti, vtkhdf, vtp };
 
-  /// A series of .vti files that keeps its own record of what it wrote, beside its index.
-  explicit Series(std::filesystem::path const& name);
+  /// A series that keeps its own record of what it wrote, beside its index.
+  explicit Series(std::filesystem::path const& name, Format format = Format::vti);
   /// A series whose files go into the record of a run.
   Series(std::filesystem::path const& name, Format format, WrittenFiles& files);
   ~Series();
@@ -44,6 +45,8 @@ class Series {
 
   /// Continues the series of an earlier run, and removes its files from after this time.
   void resume(double time);
+  /// Stores the time of the last file, or resumes from the time that was stored.
+  void serialize(Archive& archive, std::string const& name);
 
  private:
   struct Pending;

@@ -25,15 +25,15 @@ class Snapshots {
 
   friend void serialize_item(detail::Archive& archive, std::string const& name,
                              Snapshots& snapshots) {
-    double last = snapshots.series_.last_time();
-    archive.record(name, last);
-    if (archive.reads()) snapshots.series_.resume(last);
+    snapshots.series_.serialize(archive, name);
   }
 
  private:
   template <class Formula>
   static void add(detail::Image& image, std::string const& name, Formula const& formula,
                   auto const&... rest) {
+    if constexpr (detail::may_lie_at<Formula>(detail::Staggering::corners))
+      detail::require_kind<detail::Staggering::centres, Formula>();
     using Value = detail::Result<Region<D>, Formula>;
     if constexpr (requires { raw_field(formula); })
       detail::require_grid("Snapshots::write", detail::resized<D>(image.grid), formula);

@@ -1,4 +1,5 @@
-// VTK's formats: .vti and .vtkhdf for values on a grid, and .vtp for those on a surface.
+// VTK's formats: .vti and .vtkhdf for values on a grid, and .vtp for those on a surface or at
+// points.
 #pragma once
 
 #include <filesystem>
@@ -39,12 +40,12 @@ struct PointArray {
   std::vector<double> values;
 };
 
-/// Lines or triangles, with values at their corners.
+/// Single points, lines or triangles, with values at their corners.
 struct PolyData {
   double time = 0;
   std::vector<Vec3> points;
-  int corners_each = 3;               ///< This is 2 for lines and 3 for triangles.
-  std::vector<std::int64_t> corners;  ///< These are indices into `points`.
+  int corners_each = 3;               ///< This is 1 for points, 2 for lines and 3 for triangles.
+  std::vector<std::int64_t> corners;  ///< These are indices into `points`. Single points need none.
   std::vector<PointArray> arrays;
 };
 

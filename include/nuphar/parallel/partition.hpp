@@ -25,6 +25,9 @@ class Partition {
   Index<3> const& size() const { return size_; }
   int parts() const { return static_cast<int>(places_.size()); }
 
+  /// The fewest cells that a part has along an axis that is cut.
+  int thinnest() const;
+
   /// The cells that a rank owns. If there are more ranks than parts, the last ranks own none.
   Region<3> part(int rank = this_rank()) const;
 

@@ -20,6 +20,7 @@ struct MultigridLevel {
   Field<T, D> z;      ///< The solution.
   Field<T, D> spare;  ///< A sweep writes the next z here.
   FaceField<T, D> w;  ///< The weights. The finest level may compute them instead of storing them.
+  Field<T, D> c;      ///< The absorption, if the problem has one. Its ghosts stay zero.
 
   /// If the level before has the same cells on other ranks, these transfers bring r and w from it,
   /// and take z back to it.

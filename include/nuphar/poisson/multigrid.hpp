@@ -1,4 +1,4 @@
-// Geometric multigrid for -div(w grad z) = r, in finite-volume form, on any cell counts.
+// Geometric multigrid for c z - div(w grad z) = r, in finite-volume form, on any cell counts.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ void store_weights(Region<D> const& corners, Weights const& w, FaceField<T, D> c
 
 template <class T, int D, class Weights>
 void coarsen(LevelGeometry<D> const& fine, Weights const& w, MultigridLevel<T, D> const& level,
-             Region<D> const& part) {
+             Region<D> const& part, Films<T, D> const& films) {
   LevelGeometry<D> const coarse = level.geometry;
   Region<D> const cells = level.cells;
   auto const out = level.w;
@@ -25,17 +25,19 @@ void coarsen(LevelGeometry<D> const& fine, Weights const& w, MultigridLevel<T, D
       traffic<T>("coarsen weights", D), part, KOKKOS_LAMBDA(Index<D> I) {
         each<D>([&](auto j) {
           if (cells.contains(with(I, j, cells.lower[j])))
-            out(I, j) = coarsened<T>(fine, coarse, w, I, j);
+            out(I, j) = coarsened<T>(fine, coarse, w, films, I, j);
         });
       });
 }
 
+/// Sums the values of the level before into a field of this level.
 template <class T, int D>
-void restrict_residual(MultigridLevel<T, D> const& fine, MultigridLevel<T, D> const& coarse) {
-  auto const r = fine.r;
+void restrict_to(MultigridLevel<T, D> const& level, Field<T, D> const& from,
+                 Field<T, D> const& to) {
+  if (level.redistribution) return level.redistribution->r(raw_field(from), raw_field(to));
   assign(
-      traffic<T>("restrict", (1 << D) + 1), coarse.cells, coarse.r,
-      KOKKOS_LAMBDA(Index<D> I) { return restricted<T>(r, I); });
+      traffic<T>("restrict", (1 << D) + 1), level.cells, to,
+      KOKKOS_LAMBDA(Index<D> I) { return restricted<T>(from, I); });
 }
 
 template <class T, int D>
@@ -60,7 +62,7 @@ void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const&
       level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
 }
 
-template <class T, int D>
+template <class T, int D, bool Absorbs = false>
 class Multigrid {
  public:
   explicit Multigrid(Grid<D> const& grid) {
@@ -69,6 +71,9 @@ class Multigrid {
       levels_.push_back(levels_.back().next());
     }
     while (!levels_[large_].is_small()) ++large_;
+    if constexpr (Absorbs) {
+      for (auto& level : levels_) level.c = Field<T, D>("absorption", level.geometry.grid);
+    }
   }
 
   MultigridLevel<T, D> const& finest() const { return levels_.front(); }
@@ -76,7 +81,7 @@ class Multigrid {
   /// Derives the coarse levels' weights. Call it whenever the finest level's change, with a region
   /// that holds the faces that changed. With `store`, the finest level keeps its weights in w too.
   template <class Weights>
-  void set_weights(Weights const& w, Region<D> changed, bool store) {
+  void set_weights(Weights const& w, Region<D> changed, bool store, Films<T, D> const& films = {}) {
     auto& first = levels_.front();
     store = store || large_ == 0;
     if (store && !stored_) first.w = FaceField<T, D>("weights", first.geometry.grid);
@@ -87,29 +92,31 @@ class Multigrid {
     if (levels_.size() == 1) return;
     auto const below =
         overlap<D>({changed.lower / 2, changed.upper / 2 + filled<D>(1)}, levels_[1].corners());
-    store ? coarsen(first.geometry, first.w, levels_[1], below)
-          : coarsen(first.geometry, w, levels_[1], below);
+    store ? coarsen(first.geometry, first.w, levels_[1], below, films)
+          : coarsen(first.geometry, w, levels_[1], below, films);
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
       level.redistribution ? level.redistribution->w(raw_field(before.w), raw_field(level.w))
-                           : coarsen(before.geometry, before.w, level, level.corners());
+                           : coarsen(before.geometry, before.w, level, level.corners(), films);
     }
+  }
+
+  /// Derives the coarse levels' absorption from that of the finest level.
+  void coarsen_absorption() const {
+    for (std::size_t l = 1; l < levels_.size(); ++l)
+      restrict_to(levels_[l], levels_[l - 1].c, levels_[l].c);
   }
 
   /// Takes one cycle, which leaves in the finest z an estimate of the solution for the finest r. It
   /// restricts r all the way down to one cell, and smooths only on the way up.
   template <class Medium>
   void cycle(Medium const& medium, Schedule<T> const& schedule) {
-    for (std::size_t l = 1; l <= large_; ++l) {
-      auto const& before = levels_[l - 1];
-      auto const& level = levels_[l];
-      level.redistribution ? level.redistribution->r(raw_field(before.r), raw_field(level.r))
-                           : restrict_residual(before, level);
-    }
+    for (std::size_t l = 1; l <= large_; ++l)
+      restrict_to(levels_[l], levels_[l - 1].r, levels_[l].r);
     if (auto const& first = levels_[large_]; first.cells.size() > 0) {
       fused("small levels", static_cast<int>(first.cells.size()),
-            SmallLevels<T, D>(std::span(levels_).subspan(large_), schedule));
+            SmallLevels<T, D, Absorbs>(std::span(levels_).subspan(large_), schedule));
       first.halo(raw_field(first.z));
     }
     for (std::size_t l = large_; l > 0; --l) {
@@ -121,7 +128,9 @@ class Multigrid {
       }
       prolong_correction(after, level);
       if (l > 1) {
-        smooth(level, detail::Medium<FaceField<T, D>>{level.w}, schedule(level.geometry));
+        auto const weights = with_absorption<Absorbs>(level.w, level.c);
+        smooth(level, detail::Medium<std::remove_const_t<decltype(weights)>>{weights},
+               schedule(level.geometry));
         continue;
       }
       if constexpr (requires { medium.smooths_band; }) {

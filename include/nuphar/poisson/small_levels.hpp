@@ -11,14 +11,17 @@ namespace nuphar::detail {
 
 /// Finds z on the finest of the small levels, from that level's r. It fills no ghosts, and instead
 /// reads the cells across a periodic side directly.
-template <class T, int D>
+template <class T, int D, bool Absorbs>
 class SmallLevels {
  public:
   SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule)
       : schedule_(schedule) {
     for (auto const& level : all) {
-      levels_[count_++] = {
-          level.geometry, small(level.r), {small(level.z), small(level.spare)}, small(level.w)};
+      levels_[count_++] = {level.geometry,
+                           small(level.r),
+                           {small(level.z), small(level.spare)},
+                           small(level.w),
+                           Absorbs ? small(level.c).origin : nullptr};
     }
   }
 
@@ -51,6 +54,7 @@ class SmallLevels {
     SmallField<T, D> r;
     Vec<SmallField<T, D>, 2> z;  ///< The solution, and the array that sweeps alternate with.
     SmallField<T, D> w;
+    T const* c;  ///< The absorption, which is laid out as r is.
   };
 
   static SmallField<T, D> small(auto const& whole) {
@@ -64,6 +68,7 @@ class SmallLevels {
   struct Row {
     Vec<Vec<T, 2>, D> w{};
     T r = 0;
+    T c = 0;
 
     Row() = default;
 
@@ -71,12 +76,15 @@ class SmallLevels {
         : w(vec<D>([&](auto j) {
             return Vec<T, 2>{level.w(I, j), level.w(I + delta(j), j)};
           })),
-          r(level.r(I)) {}
+          r(level.r(I)),
+          c(Absorbs ? level.c[level.r.offset(I)] : 0) {}
 
     /// Gives the cell's value after a sweep. The indices of z count from this cell.
     NUPHAR_INLINE T swept(auto const& z, T omega) const {
-      return relaxed([&](Index<D> const& K, int j) { return w[j][K[j]]; },
-                     [&](Index<D> const& /*K*/) { return r; }, z, Index<D>{}, omega);
+      return relaxed(
+          with_absorption<Absorbs>([&](Index<D> const& K, int j) { return w[j][K[j]]; },
+                                   [&](Index<D> const& /*K*/) { return c; }),
+          [&](Index<D> const& /*K*/) { return r; }, z, Index<D>{}, omega);
     }
   };
 

@@ -1,5 +1,5 @@
-// Solves -div(w grad p) = b by multigrid cycles. If those stall, it goes on by conjugate gradients,
-// with the cycle as their preconditioner.
+// Solves c p - div(w grad p) = b by multigrid cycles. If those stall, it goes on by conjugate
+// gradients, with the cycle as their preconditioner.
 //
 // The residual is formed once and then updated, so the iteration does not meet the round-off of p,
 // and b is never stored.
@@ -36,7 +36,7 @@ class HaltWatch {
   int idle_cycles_ = 0;
 };
 
-template <class T, int D>
+template <class T, int D, bool Absorbs = false>
 class PoissonSolver {
  public:
   explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid), pockets_(grid) {}
@@ -46,16 +46,21 @@ class PoissonSolver {
 
   /// Must be called before the first solve, and whenever the weights change, with the region of the
   /// faces that changed. With `store`, stored_weights then gives the weights of all faces.
-  void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false) {
-    multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store);
+  void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false,
+                   Films<T, D> const& films = {}) {
+    multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store, films);
     knows_pockets_ = false;
   }
 
   FaceField<T, D> const& stored_weights() const { return multigrid_.finest().w; }
 
+  /// After writing to this field, call `absorption_changed`.
+  Field<T, D> const& absorption() const { return multigrid_.finest().c; }
+  void absorption_changed() const { multigrid_.coarsen_absorption(); }
+
   /// Improves p, whose ghosts must be filled, by at least one cycle. b(I) gives a Source. With no
-  /// open fixed side the problem is `singular`: the mean of b is then left out, and that of p is
-  /// kept near zero.
+  /// open fixed side and no c, the problem is `singular`: the mean of b is then left out, and that
+  /// of p is kept near zero.
   template <class Medium, class Rhs>
   SolveReport solve(Field<T, D> const& p, Medium const& medium, Rhs const& b, Tolerance tolerance,
                     bool singular) {
@@ -240,7 +245,7 @@ class PoissonSolver {
   }
 
   Grid<D> grid_;
-  Multigrid<T, D> multigrid_;
+  Multigrid<T, D, Absorbs> multigrid_;
   bool conjugate_ = false;  ///< After one stall, all solves use conjugate gradients.
   Field<T, D> direction_;
   T boost_ = 1;  ///< The factor on all that is squared in the present solve.

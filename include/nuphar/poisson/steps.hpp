@@ -19,7 +19,7 @@ NUPHAR_INLINE void each_corner(auto const& visit) {
 /// together, but over the longer distance between the coarse cells.
 template <class T, int D>
 NUPHAR_INLINE T coarsened(LevelGeometry<D> const& fine, LevelGeometry<D> const& coarse,
-                          auto const& w, Index<D> const& I, int j) {
+                          auto const& w, Films<T, D> const& films, Index<D> const& I, int j) {
   int const face = min(2 * I[j], fine.grid.size[j]);
   T total = 0;
   each_corner<D>([&](Index<D> const& K) {
@@ -29,7 +29,9 @@ NUPHAR_INLINE T coarsened(LevelGeometry<D> const& fine, LevelGeometry<D> const& 
     }
   });
   bool const meets_itself = coarse.grid.periodic[j] && coarse.grid.size[j] == 1;
-  return meets_itself ? T(0) : total * T(fine.gap(face, j)) / T(coarse.gap(I[j], j));
+  T const film = 2 * (face == 0 ? films[j][0] : (face == fine.grid.size[j] ? films[j][1] : 0));
+  return meets_itself ? T(0)
+                      : total * (T(fine.gap(face, j)) + film) / (T(coarse.gap(I[j], j)) + film);
 }
 
 /// Gives the sum of r over the children of coarse cell I.

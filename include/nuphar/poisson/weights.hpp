@@ -1,4 +1,5 @@
-// The operator of the Poisson problem, -div(w grad p), and the weights w on faces that define it.
+// The operator of the Poisson problem, c p - div(w grad p), and the weights w on faces that define
+// it. The pressure's problem has no c.
 #pragma once
 
 #include "nuphar/grid/grid.hpp"
@@ -6,23 +7,58 @@
 
 namespace nuphar::detail {
 
-/// Gives -div(w grad p) in cell I.
-template <int D>
-NUPHAR_INLINE auto poisson(auto const& w, auto const& p, Index<D> const& I) {
-  return -divergence([&](Index<D> const& J, int j) { return w(J, j) * gradient(p, J, j); }, I);
+/// Weights together with the factor c in each cell, which is called the absorption.
+template <class Weights, class Absorption>
+struct Absorbing {
+  Weights faces;
+  Absorption absorption;
+
+  NUPHAR_INLINE auto operator()(auto const& I, int j) const { return faces(I, j); }
+};
+
+template <class Weights>
+inline constexpr bool absorbs = false;
+
+template <class Weights, class Absorption>
+inline constexpr bool absorbs<Absorbing<Weights, Absorption>> = true;
+
+/// Adds the absorption to some weights, if the problem has one.
+template <bool Absorbs, class Weights, class Absorption>
+NUPHAR_INLINE auto with_absorption(Weights const& w, [[maybe_unused]] Absorption const& c) {
+  if constexpr (Absorbs) {
+    return Absorbing<Weights, Absorption>{w, c};
+  } else {
+    return w;
+  }
+}
+
+/// Gives the operator's value in cell I.
+template <int D, class Weights>
+NUPHAR_INLINE auto poisson(Weights const& w, auto const& p, Index<D> const& I) {
+  auto result =
+      -divergence([&](Index<D> const& J, int j) { return w(J, j) * gradient(p, J, j); }, I);
+  if constexpr (absorbs<Weights>) result += w.absorption(I) * p(I);
+  return result;
 }
 
 /// Gives the operator's diagonal. It is zero in a cell with no open face, and such a cell is
 /// skipped.
-template <int D>
-NUPHAR_INLINE auto diagonal(auto const& w, Index<D> const& I) {
-  return sum<D>([&](auto j) { return w(I, j) + w(I + delta(j), j); });
+template <int D, class Weights>
+NUPHAR_INLINE auto diagonal(Weights const& w, Index<D> const& I) {
+  auto result = sum<D>([&](auto j) { return w(I, j) + w(I + delta(j), j); });
+  if constexpr (absorbs<Weights>) result += w.absorption(I);
+  return result;
 }
 
 /// For the low and the high side of each axis, whether p is given there (Dirichlet). Its value on
 /// the side is then held in p's ghosts. Other sides are periodic or closed (Neumann).
 template <int D>
 using FixedSides = Vec<Vec<bool, 2>, D>;
+
+/// A Robin condition acts as a fixed value behind a film on the side. This holds the thickness of
+/// each side's film, in cells of the finest level.
+template <class T, int D>
+using Films = Vec<Vec<T, 2>, D>;
 
 /// The weights of an empty box: 1 inside and across periodic sides, 0 on closed sides, and 2 on
 /// fixed ones, which lie half a cell from the nearest centre.

@@ -1,21 +1,21 @@
 // Ways to extend the flow solver without editing it. Pass the result of any of the `with_`
-// functions to the constructor of a Simulation<T, D>. Write the closures as KOKKOS_LAMBDAs: the
-// solver's kernels are then compiled with them inlined.
+// functions to the constructor of a Simulation<T, D>. Write the closures as KOKKOS_LAMBDAs.
 #pragma once
 
 #include "nuphar/flow/hooks.hpp"
 #include "nuphar/run/driver.hpp"
+#include "nuphar/run/laws.hpp"
 
 namespace nuphar {
 namespace detail {
 
 /// The places in the solver at which an extension can act.
-enum class Hook { source, limiter, shape, motion, boundary, field, viscosity };
+enum class Hook { source, limiter, shape, motion, boundary, field, viscosity, law };
 
 /// A closure for one kind of hook.
 template <Hook Kind, class Closure>
 struct Extension {
-  std::string name;  ///< The body, side or field that it applies to. It is empty for other kinds.
+  std::string name;  ///< The body, side, field or scalar that it applies to, if any.
   Closure closure;
 };
 
@@ -71,10 +71,43 @@ detail::Extension<detail::Hook::field, Formula> with_field(std::string const& na
   return {name, formula};
 }
 
-/// Replaces the case's viscosity. Pass a Dual to get derivatives with respect to the viscosity.
+/// Replaces the case's kinematic viscosity by a number, or by a formula viscosity(flow, I) of a
+/// FlowView<T, D> and a cell. Pass a Dual to get derivatives with respect to the viscosity.
 template <class T>
-detail::Extension<detail::Hook::viscosity, T> with_viscosity(T const& viscosity) {
-  return {"", viscosity};
+auto with_viscosity(T const& viscosity) {
+  if constexpr (std::is_convertible_v<T, double> || detail::is_dual<T>) {
+    return detail::Extension<detail::Hook::viscosity, T>{"", viscosity};
+  } else {
+    return detail::Extension<detail::Hook::law, detail::ViscosityLaw<T>>{"", {viscosity}};
+  }
+}
+
+/// Gives the flow an eddy viscosity(flow, I), in place of any model that the case names.
+template <class Formula>
+detail::Extension<detail::Hook::law, detail::EddyLaw<Formula>> with_eddy_viscosity(
+    Formula const& viscosity) {
+  return {"", {viscosity}};
+}
+
+/// Adds rate(flow, I) to the source of the scalar with this name.
+template <class Formula>
+detail::Extension<detail::Hook::law, detail::SourceLaw<Formula>> with_scalar_source(
+    std::string const& scalar, Formula const& rate) {
+  return {scalar, {rate}};
+}
+
+/// Starts the flow from velocity(I, j), which is a FaceField or a formula for face (I, j).
+template <class Formula>
+detail::Extension<detail::Hook::law, detail::InitialVelocity<Formula>> with_initial_velocity(
+    Formula const& velocity) {
+  return {"", {velocity}};
+}
+
+/// Starts the scalar with this name from values(I), which is a Field or a formula.
+template <class Formula>
+detail::Extension<detail::Hook::law, detail::InitialScalar<Formula>> with_initial_scalar(
+    std::string const& scalar, Formula const& values) {
+  return {scalar, {values}};
 }
 
 namespace detail {
@@ -146,6 +179,11 @@ CustomMotions<G> motions_in(auto const& chain) {
   }
 }
 
+template <class T, int D, Hook Kind, class Closure>
+void add_law(Driver& driver, Closures<T, D>& closures, Extension<Kind, Closure> const& extension) {
+  if constexpr (Kind == Hook::law) extension.closure.add_to(closures, driver, extension.name);
+}
+
 /// Registers all the extensions, and sorts their closures by kind into the Hooks that the solver is
 /// compiled with.
 template <class T, int D, class... Extensions>
@@ -159,11 +197,12 @@ auto hooks_of(Driver& driver, Extensions const&... all) {
   static_assert(
       !requires { limiters.rest.id; } && !requires { viscosities.rest.id; },
       "Give a Simulation at most one limiter and one viscosity.");
-  Hooks<T, decltype(sources), decltype(limiters), decltype(shapes), decltype(sides),
+  Hooks<T, D, decltype(sources), decltype(limiters), decltype(shapes), decltype(sides),
         decltype(fields)>
       hooks{sources, limiters, shapes, sides, fields, {}, {}};
   hooks.motions = motions_in<Wide<T>>(chain_of<T, D, Hook::motion>(driver, all...));
   if constexpr (requires { viscosities.id; }) hooks.viscosity = T(viscosities.closure);
+  (add_law(driver, hooks.closures, all), ...);
   return hooks;
 }
 

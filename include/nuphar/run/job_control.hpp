@@ -57,10 +57,6 @@ bool root_finds(std::filesystem::path const& path);
 /// Throws the Error for a folder with results that the user has not asked to resume or replace.
 [[noreturn]] void refuse_earlier_results(std::filesystem::path const& folder);
 
-/// Throws the Error for an entry of a checkpoint whose size differs from that of the program's
-/// item.
-[[noreturn]] void refuse_size(std::string const& name, std::size_t stored, std::size_t size);
-
 /// Writes an item to an archive, or reads it, under the name that is given.
 using NamedSerializer = std::function<void(Archive&, std::string const&)>;
 

@@ -25,7 +25,7 @@ void serialize_item(Archive& archive, std::string const& name, T& item) {
   } else {
     static_assert(
         std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_const_v<T>,
-        "A checkpoint takes a Field, a FaceField, an Array, Snapshots, a std::vector, a "
+        "A checkpoint takes a field, an Array, Particles, Snapshots, a std::vector, a "
         "std::string, or a plain value that is not const. Keep this one's parts one by one.");
     std::vector<std::byte> bytes(sizeof item);
     std::memcpy(bytes.data(), &item, sizeof item);

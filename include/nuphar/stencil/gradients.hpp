@@ -5,7 +5,7 @@
 #include "nuphar/core/mat.hpp"
 #include "nuphar/stencil/operators.hpp"
 
-namespace nuphar::detail {
+namespace nuphar {
 
 NUPHAR_BEGIN_TAKING_CLOSURES
 
@@ -22,6 +22,8 @@ NUPHAR_INLINE auto velocity_gradient(auto const& u, Index<D> const& I) {
 }
 
 NUPHAR_END_TAKING_CLOSURES
+
+namespace detail {
 
 /// Returns the symmetric part of m. That of the velocity gradient is the rate of strain.
 template <class T>
@@ -46,4 +48,5 @@ NUPHAR_INLINE double middle_eigenvalue(Mat<double, 3> m) {
   return mean - 2 * size * sin(asin(clamp(dot(m[0], cross(m[1], m[2])) / 2, -1.0, 1.0)) / 3);
 }
 
-}  // namespace nuphar::detail
+}  // namespace detail
+}  // namespace nuphar

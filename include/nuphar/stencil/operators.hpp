@@ -5,7 +5,7 @@
 // divide the result by the grid's spacing once for each derivative.
 #pragma once
 
-#include "nuphar/core/index.hpp"
+#include "nuphar/core/place.hpp"
 
 namespace nuphar {
 
@@ -14,12 +14,14 @@ NUPHAR_BEGIN_TAKING_CLOSURES
 /// Returns the derivative of p along axis j, on face (I, j).
 template <int D>
 NUPHAR_INLINE auto gradient(auto const& p, Index<D> const& I, int j) {
+  detail::require_kind<detail::Staggering::centres, decltype(p)>();
   return p(I) - p(I - delta(j));
 }
 
 /// Returns the divergence of u at the centre of cell I.
 template <int D>
 NUPHAR_INLINE auto divergence(auto const& u, Index<D> const& I) {
+  detail::require_kind<detail::Staggering::faces, decltype(u)>();
   return sum<D>([&](auto j) { return u(I + delta(j), j) - u(I, j); });
 }
 
@@ -33,6 +35,7 @@ NUPHAR_INLINE auto laplacian(auto const& p, Index<D> const& I) {
 /// and (I, j) meet.
 template <int D>
 NUPHAR_INLINE auto shear(auto const& u, Index<D> const& I, int i, int j) {
+  detail::require_kind<detail::Staggering::faces, decltype(u)>();
   return u(I, i) - u(I - delta(j), i);
 }
 
@@ -45,9 +48,21 @@ NUPHAR_INLINE auto curl(auto const& u, Index<D> const& I, int k = 2) {
   return shear(u, I, j, i) - shear(u, I, i, j);
 }
 
+/// Returns component j of the curl of e, whose values e(I, k) lie on edges, on face (I, j).
+template <int D>
+NUPHAR_INLINE auto curl_on_face(auto const& e, Index<D> const& I, int j) {
+  detail::require_kind<detail::Staggering::edges, decltype(e)>();
+  using T = decltype(e(I, 2) - e(I, 2));
+  auto const derivative = [&](int k, int axis) {
+    return axis < D ? e(I + delta(axis), k) - e(I, k) : T();
+  };
+  return derivative((j + 2) % 3, (j + 1) % 3) - derivative((j + 1) % 3, (j + 2) % 3);
+}
+
 /// Returns component j of u, interpolated to the centre of cell I.
 template <int D>
 NUPHAR_INLINE auto at_centre(auto const& u, Index<D> const& I, int j) {
+  detail::require_kind<detail::Staggering::faces, decltype(u)>();
   return (u(I, j) + u(I + delta(j), j)) / 2;
 }
 

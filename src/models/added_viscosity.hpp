@@ -1,0 +1,105 @@
+// A viscosity that varies from cell to cell, on top of the case's uniform one, and the stress that
+// it gives. The eddy viscosity and a program's own molecular viscosity are both of this kind.
+#pragma once
+
+#include <limits>
+
+#include "models/side_ghosts.hpp"
+#include "nuphar/flow/diagnostics.hpp"
+#include "nuphar/flow/failures.hpp"
+#include "nuphar/flow/model.hpp"
+
+namespace nuphar::detail {
+
+/// Gives the viscosity at the place of the flux of component i along j, which lies between faces
+/// (I - delta(j), i) and (I, i). That is the centre of a cell if i = j, and otherwise an edge.
+template <class T, int D>
+NUPHAR_INLINE T viscosity_between(Field<T, D> const& nu, Index<D> const& I, int i, int j) {
+  if (i == j) return nu(I - delta(i));
+  return (nu(I) + nu(I - delta(i)) + nu(I - delta(j)) + nu(I - delta(i) - delta(j))) / 4;
+}
+
+template <class T, int D>
+class AddedViscosity : public Model<T, D> {
+ public:
+  AddedViscosity(ModelInputs<T, D> const& inputs, Quantity quantity)
+      : inputs_(inputs), grid_(inputs.grid), quantity_(quantity), nu_("added viscosity", grid_) {}
+
+  Field<T, D> const& viscosity() const { return nu_; }
+  double largest() const { return largest_; }
+
+  void renew(Band<T, D> const& band) override {
+    update(inputs_.view(inputs_.u, inputs_.time), band);
+  }
+
+  void between_stages(double t, double /*dt*/, double /*speed*/, Band<T, D> const& band) override {
+    update(inputs_.view(inputs_.predicted, t), band);
+  }
+
+  void after_step(Band<T, D> const& band, Diagnostics& diagnostics) override {
+    renew(band);
+    diagnostics.added_viscosity += largest_;
+    diagnostics.dissipation += dissipation(inputs_.u);
+  }
+
+  std::optional<ModelField<T, D>> field(Item item, int /*component*/,
+                                        FlowView<T, D> const& /*flow*/,
+                                        Region<D> const& /*cells*/) const override {
+    if (item.quantity != quantity_) return {};
+    return ModelField<T, D>{nu_};
+  }
+
+  /// Computes the viscosity for this flow, with its ghosts, and the largest value of it.
+  virtual void update(FlowView<T, D> const& flow, Band<T, D> const& band) = 0;
+
+  /// Throws the Error for a program's closure that has given a viscosity that no fluid has. The
+  /// value in that cell must be NaN.
+  [[noreturn]] void refuse_viscosity(char const* closure) const {
+    throw Error(Error::Kind::diverged,
+                near(place_of_largest(grid_, nu_), D) + ", the closure of " + closure +
+                    " gives a value that is negative or not finite. Bound it, also where the fluid "
+                    "is at rest.");
+  }
+
+  void add_forces(FaceField<T, D> const& u, FaceField<T, D> const& next, T tau,
+                  Band<T, D> const& /*band*/) const override {
+    auto const nu = nu_;
+    T const factor = tau / T(square(grid_.spacing));
+    assign(
+        "added stress", grid_.cells(), next, KOKKOS_LAMBDA(Index<D> I) {
+          auto const stress = [&](Index<D> const& J, int i, int j) {
+            return viscosity_between(nu, J, i, j) * (shear(u, J, i, j) + shear(u, J, j, i));
+          };
+          return vec<D>([&](auto i) {
+            return next(I, i) + factor * sum<D>([&](auto j) {
+                                  return stress(I + delta(j), i, j) - stress(I, i, j);
+                                });
+          });
+        });
+  }
+
+  /// Gives the mean of 2 nu S:S, which is the rate at which this viscosity dissipates energy.
+  double dissipation(FaceField<T, D> const& u) const {
+    auto const nu = nu_;
+    Index<D> const size = grid_.size;
+    // In small units, a viscosity times a squared speed would underflow in single precision.
+    T const per_largest =
+        T(1 / max(max(largest_, inputs_.setup.viscosity), std::numeric_limits<T>::min()));
+    double const total = reduce(
+        "added dissipation", grid_.corners(), KOKKOS_LAMBDA(Index<D> I) {
+          return strain_squared<T>(size, u, I, [&](Index<D> const& J, int i, int j) {
+            return per_largest * viscosity_between(nu, J, i, j);
+          });
+        });
+    return total / per_largest / square(grid_.spacing) / static_cast<double>(grid_.cells().size());
+  }
+
+ protected:
+  ModelInputs<T, D> inputs_;
+  Grid<D> grid_;
+  Quantity quantity_;
+  Field<T, D> nu_;
+  double largest_ = 0;
+};
+
+}  // namespace nuphar::detail
