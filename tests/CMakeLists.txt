@@ -65,3 +65,6 @@ foreach(script IN LISTS python_tests)
     ENVIRONMENT "NUPHAR=$<TARGET_FILE:nuphar_program>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/run"
     DISABLED "$<BOOL:${lacks_modules}>")
 endforeach()
+
+add_executable(schemes EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/cases/bench/schemes.cpp")
+target_link_libraries(schemes PRIVATE nuphar::nuphar)

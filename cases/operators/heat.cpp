@@ -7,8 +7,8 @@ constexpr int D = 2;  // Make it 3, and nothing else changes.
 
 double error_on(int n) {
   Grid<D> const grid{.size = filled<D>(n), .spacing = 1.0 / n};
-  Field<double, D> heat("heat", grid);
-  Field<double, D> next("next", grid);
+  Field<double, D> const heat("heat", grid);
+  Field<double, D> const next("next", grid);
   auto const hump = KOKKOS_LAMBDA(Index<D> I) {
     return product<D>([&](auto j) { return sin(pi * grid.centre(I)[j]); });
   };
@@ -23,7 +23,7 @@ double error_on(int n) {
     assign(
         "diffuse", grid.cells(), next,
         KOKKOS_LAMBDA(Index<D> I) { return heat(I) + rate * laplacian(heat, I); });
-    std::swap(heat, next);
+    swap_values(heat, next);
     if (step % (steps / 8) == 0) snapshots.write(end * step / steps, "temperature", heat);
   }
   double const decay = exp(-D * pi * pi * end);

@@ -33,7 +33,7 @@ int main(int argc, char** argv) try {
     assign(
         "leapfrog", grid.cells(), before,
         KOKKOS_LAMBDA(Index<2> I) { return 2 * height(I) - before(I) + laplacian(height, I) / 4; });
-    std::swap(height, before);
+    swap_values(height, before);
     if (++step % 100 == 0) {
       snapshots.write(step * dt, "height", height);
       job.save();

@@ -74,6 +74,40 @@ SLOW_TEST_F(Example, HeatIsSecondOrder) {
 
 SLOW_TEST_F(Example, PoissonIsSecondOrder) { EXPECT_NEAR(results("poisson").at("order"), 2, 0.1); }
 
+// The plateaus are those of the exact solution of Sod's Riemann problem.
+SLOW_TEST_F(Example, ShockTubeIsOfFifthOrderAndFindsSodsPlateaus) {
+  auto const r = results("shock_tube");
+  EXPECT_NEAR(r.at("order"), 5, 0.2);
+  EXPECT_NEAR(r.at("density_left") / 0.42632, 1, 0.005);
+  EXPECT_NEAR(r.at("density_right") / 0.26557, 1, 0.005);
+  EXPECT_NEAR(r.at("pressure") / 0.30313, 1, 0.005);
+  EXPECT_NEAR(r.at("speed") / 0.92745, 1, 0.005);
+}
+
+SLOW_TEST_F(Example, CahnHilliardTakesNoMoreCyclesOnAFinerGrid) {
+  auto const r = results("cahn_hilliard");
+  EXPECT_NEAR(r.at("order"), 2, 0.1);
+  EXPECT_LE(r.at("cycles_128"), r.at("cycles_32"));
+}
+
+SLOW_TEST_F(Example, MaxwellKeepsBFreeOfDivergence) {
+  auto const r = results("maxwell");
+  EXPECT_NEAR(r.at("order"), 2, 0.05);
+  EXPECT_LT(r.at("divergence"), 1e-13);
+}
+
+SLOW_TEST_F(Example, ParticlesKeepTheMomentum) {
+  auto const r = results("particles");
+  EXPECT_NEAR(r.at("order"), 2, 0.1);
+  EXPECT_LT(r.at("momentum_change"), 1e-14);
+}
+
+SLOW_TEST_F(Example, OwnClosureBalancesTheDrivingForce) {
+  auto const r = results("own_closure");
+  EXPECT_GT(r.at("order"), 1.5);
+  EXPECT_NEAR(r.at("force_ratio"), 1, 0.005);
+}
+
 SLOW_TEST_F(Example, ActuatorDiscFollowsMomentumTheory) {
   EXPECT_NEAR(results("actuator_disc").at("disc_speed"), 0.8, 0.04);
   EXPECT_TRUE(

@@ -15,6 +15,7 @@ domain = { min = [-2, -1.5], max = [4, 1.5], spacing = 0.1 }
 fluid = { viscosity = "0.05*b", acceleration = ["0.1*a*y*(1 + t)", 0] }
 boundary.xmin = { type = "inflow", velocity = ["1 + 0.2*a*t*y", "0.1*b*t"] }
 boundary.xmax = "outflow"
+initial.velocity = ["1 + 0.1*a*y", 0]
 numerics = { precision = "double", convection = "central", tolerance = 1e-12 }
 time = { end = 0.3, step = 0.01 }
 [[body]]
@@ -61,13 +62,17 @@ Vec<Number, 4> from_closures(Number const& a, Number const& b) {
   auto const drift = [=](double t) {
     return Motion<Number>{{2 + 0.03 * a, 0.1 * b * t, 0}, {0, 0.1 * b, 0}};
   };
-  Case const altered =
-      Case::parse(channel, {"fluid={ viscosity = 1 }", "numerics.convection=quick",
-                            "body.egg.distance=1", "boundary.xmin.velocity=[1, 0]"});
+  Case const altered = Case::parse(
+      channel, {"fluid={ viscosity = 1 }", "numerics.convection=quick", "body.egg.distance=1",
+                "boundary.xmin.velocity=[1, 0]", "initial.velocity=[1, 0]"});
+  Grid<2> const grid = altered.grid<2>();
+  auto const start = KOKKOS_LAMBDA(Index<2> I, int j) {
+    return j == 0 ? 1 + 0.1 * a * grid.face(I, 0)[1] : 0;
+  };
   Simulation<Number, 2> flow(altered, with_motion("egg", sway), with_source(push),
                              with_limiter(central), with_shape("egg", egg),
                              with_boundary("xmin", inflow), with_motion("rod", drift),
-                             with_viscosity(0.05 * b));
+                             with_viscosity(0.05 * b), with_initial_velocity(start));
   return loads_at_end(flow);
 }
 

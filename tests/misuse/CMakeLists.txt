@@ -21,6 +21,8 @@ nuphar_misuse(TWO_INTS "In place of \\(i, j\\)")
 nuphar_misuse(FACES_AS_FORMULA "as a FaceField does")
 nuphar_misuse(FACES_IN_SNAPSHOT "as a FaceField does")
 nuphar_misuse(NUMBER_FOR_FACES "must give a Vec of D")
+nuphar_misuse(EDGES_AS_FACES "wrong kind of place")
+nuphar_misuse(CENTRES_AS_CORNERS "wrong kind of place")
 if(NUPHAR_CUDA)
   foreach(mistake HOST_HELPER HOST_HELPER_IN_SUM HOST_FUNCTOR STD_MAX VECTOR_MADE VECTOR_CAPTURED
           FIELD_MADE)

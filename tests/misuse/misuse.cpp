@@ -66,6 +66,12 @@ double use(Model const& model, Grid<3> const& grid, Field<double, 3> const& p) {
   Snapshots("misuse", grid).write(0, "u", u);
 #elif defined(NUMBER_FOR_FACES)
   assign("misuse", grid.cells(), u, p);
+#elif defined(EDGES_AS_FACES)
+  EdgeField<double, 3> const e("e", grid);
+  assign(
+      "misuse", grid, p, KOKKOS_LAMBDA(Index<3> I) { return divergence(e, I); });
+#elif defined(CENTRES_AS_CORNERS)
+  assign("misuse", grid, CornerField<double, 3>("q", grid), p);
 #endif
   model.apply(grid, p);
   return model.total();

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "nuphar/nuphar.hpp"
+#include "support/labels.hpp"
 
 namespace nuphar {
 namespace {
@@ -36,6 +37,43 @@ TEST(PublicPoisson, IsExactForAPlaneWithAnyConditions) {
     EXPECT_LT(error_of_plane<float>(conditions), 1e-3) << bits;
   }
 }
+
+/// Solves c p - laplacian(p) = f for p = exp(x) cos(2 y), with the Robin condition a p + dp/dn on
+/// all sides. c varies about its given size. Gives the error and the cycles.
+Vec<double, 2> helmholtz_on(int n, double c, double a) {
+  Grid<2> const grid{.size = {n, n - 3}, .spacing = 1.0 / n, .ghosts = 3};
+  auto const exact = KOKKOS_LAMBDA(Vec<double, 2> x) { return exp(x[0]) * cos(2 * x[1]); };
+  auto const given = KOKKOS_LAMBDA(Vec<double, 2> x, int axis, int side) {
+    return a * exact(x) + (2 * side - 1) * (axis == 0 ? exact(x) : -2 * exp(x[0]) * sin(2 * x[1]));
+  };
+  Field<double, 2> const p("p", grid);
+  Field<double, 2> const absorption("c", grid);
+  Field<double, 2> const f("f", grid);
+  assign(
+      "c", grid, absorption, KOKKOS_LAMBDA(Index<2> I) { return 2 * c * grid.centre(I)[0]; });
+  assign(
+      "f", grid, f,
+      KOKKOS_LAMBDA(Index<2> I) { return (absorption(I) + 3) * exact(grid.centre(I)); });
+  Poisson<double, 2> poisson(grid, all_sides<2>(Robin(a, 1)));
+  poisson.set_absorption(absorption);
+  int const cycles = poisson.solve(p, f, given);
+  double const error = reduce_max(
+      "error", grid.cells().along(0, -1, n + 1),
+      KOKKOS_LAMBDA(Index<2> I) { return abs(p(I) - exact(grid.centre(I))); });
+  return {error, 1.0 * cycles};
+}
+
+SLOW_TEST(Helmholtz, IsOfSecondOrderInAsFewCyclesAsPoisson) {
+  double const most_cycles = helmholtz_on(300, 0, 1e30)[1] + 1;
+  for (auto const& [c, a] :
+       {std::pair{0.0, 0.5}, {0, 100}, {1, 0}, {1e3, 0}, {1e3, 10}, {1e6, 1e30}}) {
+    auto const fine = helmholtz_on(300, c, a);
+    EXPECT_GT(std::log2(helmholtz_on(150, c, a)[0] / fine[0]), 1.85) << c << ' ' << a;
+    EXPECT_LE(fine[1], most_cycles) << c << ' ' << a;
+  }
+}
+
+TEST(Helmholtz, RefusesANegativeAbsorption) { EXPECT_THROW(helmholtz_on(8, -1, 1), Error); }
 
 void solve_with(double k, double f) {
   Grid<2> const grid{{8, 8}};

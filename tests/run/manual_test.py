@@ -142,6 +142,14 @@ class Manual(Runs):
         shown = {file.stem for file, _ in links(DOCS / "gallery.md") if file.suffix == ".jpg"}
         self.assertEqual(shown, cases)
 
+    def test_the_guides_quote_the_compiled_examples(self):
+        sections = read(DOCS / "guides.md").split("\n## ")[1:]
+        self.assertEqual(len(sections), 5)
+        for section in sections:
+            example = read(DOCS / re.search(r"\((\.\./cases/operators/\w+\.cpp)\)", section)[1])
+            for _, code in BLOCK.findall(section):
+                self.assertIn(" ".join(code.split()), " ".join(example.split()))
+
     def test_links_resolve(self):
         broken = [
             f"{page.name}: {file.name}#{anchor}"

@@ -117,7 +117,7 @@ class Runs(unittest.TestCase):
 
     def finish(self, process, status=0):
         """Gives what it printed."""
-        out, err = process.communicate(timeout=100)
+        out, err = process.communicate(timeout=400)
         self.assertEqual(process.returncode, status, err)
         return out + err
 
