@@ -10,10 +10,10 @@ constexpr double power = 0.7;
 // The acceleration makes the stress on the wall 1. The viscosity is about the closure's largest.
 constexpr char const* tube = R"toml(
 parameters.n = 8
-domain = { min = [0, -1.5, -1.5], max = ["1 / n", 1.5, 1.5], spacing = "1 / n" }
-fluid = { viscosity = 4, acceleration = [2, 0, 0] }
-boundary.x = "periodic"
-body = [{ name = "wall", shape = "sdf", distance = "1 - sqrt(y^2 + z^2)" }]
+domain = { min = [-1.5, -1.5, 0], max = [1.5, 1.5, "1 / n"], spacing = "1 / n" }
+fluid = { viscosity = 4, acceleration = [0, 0, 2] }
+boundary.z = "periodic"
+body = [{ name = "wall", shape = "sdf", distance = "1 - sqrt(x^2 + y^2)" }]
 time.end = 1.5
 )toml";
 
@@ -29,10 +29,10 @@ Vec<double, 2> results_on(int n) {
     return pow(max(rate, 0.005), power - 1);
   };
   auto const radius = KOKKOS_LAMBDA(Index<3> I) {
-    return hypot(grid.centre(I)[1], grid.centre(I)[2]);
+    return hypot(grid.centre(I)[0], grid.centre(I)[1]);
   };
   auto const exact = KOKKOS_LAMBDA(Index<3> I, int j) {
-    return j == 0 ? max(1 - pow(radius(I), 1 + 1 / power), 0) / (1 + 1 / power) : 0;
+    return j == 2 ? max(1 - pow(radius(I), 1 + 1 / power), 0) / (1 + 1 / power) : 0;
   };
   Simulation<double, 3> flow(from, with_viscosity(viscosity), with_initial_velocity(exact));
   while (!flow.finished()) flow.step();
@@ -41,9 +41,9 @@ Vec<double, 2> results_on(int n) {
   auto const u = flow.view().u;
   auto const sums = reduce(
       "error", grid.cells(), KOKKOS_LAMBDA(Index<3> I) {
-        return (radius(I) < 0.85 ? 1 : 0) * Vec<double, 2>{abs(u(I, 0) - exact(I, 0)), 1};
+        return (radius(I) < 0.85 ? 1 : 0) * Vec<double, 2>{abs(u(I, 2) - exact(I, 2)), 1};
       });
-  return {sums[0] / sums[1], flow.force("wall")[0] / (2 * pi * grid.extent()[0])};
+  return {sums[0] / sums[1], flow.force("wall")[2] / (2 * pi * grid.extent()[2])};
 }
 
 int main(int argc, char** argv) {

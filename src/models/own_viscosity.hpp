@@ -9,15 +9,11 @@ namespace nuphar::detail {
 /// Gives the mean of nu over the neighbours of cell I that are more open than it is, weighted by
 /// how much more. A cell that has none keeps its value.
 template <class T, int D>
-NUPHAR_INLINE T from_more_open(Grid<D> const& grid, Openness<T, D> const& open,
-                               Field<T, D> const& nu, Index<D> const& I) {
-  T const own = open.of_cell(I);
-  Vec<T, 2> total{};
-  for (int n = 0; own < 1 && n < 2 * D; ++n) {
+NUPHAR_INLINE T from_more_open(Field<T, D> const& open, Field<T, D> const& nu, Index<D> const& I) {
+  auto const total = sum<2 * D>([&](auto n) {
     Index<D> const J = I + (2 * (n % 2) - 1) * delta(n / 2);
-    if (grid.cells().contains(first_copy(grid, J)))
-      total += max(open.of_cell(J) - own, T(0)) * Vec<T, 2>{nu(J), 1};
-  }
+    return max(open(J) - open(I), T(0)) * Vec<T, 2>{nu(J), 1};
+  });
   return total[1] > 0 ? total[0] / total[1] : nu(I);
 }
 
@@ -25,7 +21,7 @@ template <class T, int D>
 class OwnViscosity final : public AddedViscosity<T, D> {
  public:
   explicit OwnViscosity(ModelInputs<T, D> const& inputs)
-      : AddedViscosity<T, D>(inputs, Quantity::own_viscosity) {}
+      : AddedViscosity<T, D>(inputs, Quantity::own_viscosity), open_("openness", inputs.grid) {}
 
   std::optional<Field<T, D>> viscosity_at_walls() const override { return this->nu_; }
 
@@ -34,9 +30,12 @@ class OwnViscosity final : public AddedViscosity<T, D> {
     auto const nu = this->nu_;
     T const uniform = T(this->inputs_.setup.viscosity);
     this->inputs_.closures.viscosity(flow, nu);
+    auto const open = open_;
+    assign(
+        "openness", grid.cells(), open, KOKKOS_LAMBDA(Index<D> I) { return band.open.of_cell(I); });
     assign(
         "own viscosity", grid.cells(), nu, KOKKOS_LAMBDA(Index<D> I) {
-          if (band.open.of_cell(I) == 0) return T(0);
+          if (open(I) == 0) return T(0);
           return nu(I) >= 0 ? nu(I) - uniform : T(NAN);
         });
     if (!this->inputs_.setup.bodies.empty()) extend_into_walls(band);
@@ -54,14 +53,19 @@ class OwnViscosity final : public AddedViscosity<T, D> {
     auto const nu = this->nu_;
     auto const next = this->inputs_.scratch[0];
     Inside<D> const cells{grid.cells(), band.cells.tiles};
+    auto const open = open_;
+    exchange(grid, open, {1, 1, false});
     for (int pass = 0; pass < 2 * D + 1; ++pass) {
       exchange(grid, nu, {1, 1, false});
       assign(
           "viscosity at walls", cells, next,
-          KOKKOS_LAMBDA(Index<D> I) { return from_more_open(grid, band.open, nu, I); });
+          KOKKOS_LAMBDA(Index<D> I) { return from_more_open(open, nu, I); });
       assign("viscosity at walls", cells, nu, next);
     }
   }
+
+ private:
+  Field<T, D> open_;  ///< The share of fluid in each cell. It stays zero beyond the domain's sides.
 };
 
 }  // namespace nuphar::detail

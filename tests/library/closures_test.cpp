@@ -156,7 +156,7 @@ TEST(Closures, ARunResumesToTheSameBits) {
     return Study(Case::parse(stream), with_viscosity(ThinsWhenHot{}),
                  with_eddy_viscosity(ThinsWhenHot{}), with_scalar_source("heat", ThinsWhenHot{}));
   };
-  EXPECT_EQ(make().run({.out = folder, .steps = 7, .quiet = true}), stopped_early);
+  EXPECT_EQ(make().run({.out = folder, .steps = 7, .quiet = true}), 0);
   Study resumed = make();
   EXPECT_EQ(resumed.run({.out = folder, .quiet = true, .resume = true}), 0);
   EXPECT_EQ(resumed.force("rod")[0], drag(make()));

@@ -40,4 +40,16 @@ struct LevelGeometry {
   }
 };
 
+/// A Robin condition acts as a fixed value behind a film on the side.
+template <class T, int D>
+struct Films {
+  Vec<Vec<T, 2>, D> thickness{};  ///< For each axis and side, in cells of the finest level.
+
+  /// Gives a level's gap across face i of axis j, with any film that lies on that face.
+  NUPHAR_INLINE T gap(LevelGeometry<D> const& level, int i, int j) const {
+    return T(level.gap(i, j)) + T(2 * max(1 - i, 0)) * thickness[j][0] +
+           T(2 * max(i + 1 - level.grid.size[j], 0)) * thickness[j][1];
+  }
+};
+
 }  // namespace nuphar::detail

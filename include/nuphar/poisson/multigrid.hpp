@@ -41,15 +41,17 @@ void restrict_to(MultigridLevel<T, D> const& level, Field<T, D> const& from,
 }
 
 template <class T, int D>
-void prolong_correction(MultigridLevel<T, D> const& coarse, MultigridLevel<T, D> const& fine) {
+void prolong_correction(MultigridLevel<T, D> const& coarse, MultigridLevel<T, D> const& fine,
+                        Films<T, D> const& films) {
   LevelGeometry<D> const geometry = coarse.geometry;
   LevelGeometry<D> const child_geometry = fine.geometry;
   auto const w = coarse.w;
   auto const z = coarse.z;
   auto const out = fine.z;
   for_each(
-      traffic<T>("prolong", (1 << D) + 1 + D), coarse.cells,
-      KOKKOS_LAMBDA(Index<D> I) { Children<T, D>(geometry, child_geometry, w, z, I).store(out); });
+      traffic<T>("prolong", (1 << D) + 1 + D), coarse.cells, KOKKOS_LAMBDA(Index<D> I) {
+        Children<T, D>(geometry, child_geometry, w, films, z, I).store(out);
+      });
 }
 
 /// Takes one Jacobi sweep, from z to `spare`.
@@ -65,7 +67,7 @@ void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const&
 template <class T, int D, bool Absorbs = false>
 class Multigrid {
  public:
-  explicit Multigrid(Grid<D> const& grid) {
+  explicit Multigrid(Grid<D> const& grid, Films<T, D> const& films = {}) : films_(films) {
     levels_.emplace_back(LevelGeometry<D>(grid));
     while (levels_.back().geometry.grid.cells().size() > 1) {
       levels_.push_back(levels_.back().next());
@@ -81,7 +83,7 @@ class Multigrid {
   /// Derives the coarse levels' weights. Call it whenever the finest level's change, with a region
   /// that holds the faces that changed. With `store`, the finest level keeps its weights in w too.
   template <class Weights>
-  void set_weights(Weights const& w, Region<D> changed, bool store, Films<T, D> const& films = {}) {
+  void set_weights(Weights const& w, Region<D> changed, bool store) {
     auto& first = levels_.front();
     store = store || large_ == 0;
     if (store && !stored_) first.w = FaceField<T, D>("weights", first.geometry.grid);
@@ -92,13 +94,13 @@ class Multigrid {
     if (levels_.size() == 1) return;
     auto const below =
         overlap<D>({changed.lower / 2, changed.upper / 2 + filled<D>(1)}, levels_[1].corners());
-    store ? coarsen(first.geometry, first.w, levels_[1], below, films)
-          : coarsen(first.geometry, w, levels_[1], below, films);
+    store ? coarsen(first.geometry, first.w, levels_[1], below, films_)
+          : coarsen(first.geometry, w, levels_[1], below, films_);
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
       level.redistribution ? level.redistribution->w(raw_field(before.w), raw_field(level.w))
-                           : coarsen(before.geometry, before.w, level, level.corners(), films);
+                           : coarsen(before.geometry, before.w, level, level.corners(), films_);
     }
   }
 
@@ -116,7 +118,7 @@ class Multigrid {
       restrict_to(levels_[l], levels_[l - 1].r, levels_[l].r);
     if (auto const& first = levels_[large_]; first.cells.size() > 0) {
       fused("small levels", static_cast<int>(first.cells.size()),
-            SmallLevels<T, D, Absorbs>(std::span(levels_).subspan(large_), schedule));
+            SmallLevels<T, D, Absorbs>(std::span(levels_).subspan(large_), schedule, films_));
       first.halo(raw_field(first.z));
     }
     for (std::size_t l = large_; l > 0; --l) {
@@ -126,7 +128,7 @@ class Multigrid {
         after.redistribution->z(raw_field(after.z), raw_field(level.z));
         continue;
       }
-      prolong_correction(after, level);
+      prolong_correction(after, level, films_);
       if (l > 1) {
         auto const weights = with_absorption<Absorbs>(level.w, level.c);
         smooth(level, detail::Medium<std::remove_const_t<decltype(weights)>>{weights},
@@ -164,6 +166,7 @@ class Multigrid {
     }
   }
 
+  Films<T, D> films_;
   std::vector<MultigridLevel<T, D>> levels_;
   bool started_ = false;
   bool stored_ = false;

@@ -46,19 +46,18 @@ class Poisson {
   Poisson(Grid<D> const& grid, Sides const& conditions)
       : grid_{grid.size, grid.spacing, grid.origin, grid.periodic, detail::ghosts, grid.partition},
         conditions_(conditions),
-        solver_(grid_),
+        solver_(grid_, films()),
         medium_{{{{grid_, {}}, {"coefficient", grid_}}, solver_.absorption()}} {
     for (int j = 0; j < D; ++j) {
       for (int side = 0; side < 2; ++side) {
         Robin const& condition = conditions_[j][side];
         if (grid_.periodic[j] || condition.a == 0) continue;
         sides_hold_level_ = true;
-        films_[j][side] = T(condition.b / (condition.a * grid_.spacing));
-        medium_.weights.faces.box.side[j][side] = 1 / (T(0.5) + films_[j][side]);
+        medium_.weights.faces.box.side[j][side] = 1 / (T(0.5) + films().thickness[j][side]);
       }
     }
     medium_.weights.faces.factor.fill(1);
-    solver_.set_weights(medium_, {}, false, films_);
+    solver_.set_weights(medium_);
   }
 
   /// c is a number, or a Field or a formula c(I).
@@ -94,7 +93,7 @@ class Poisson {
                   "Poisson's coefficient must be positive and finite on every face.");
     }
     exchange_ghosts(grid, stored, 1);
-    solver_.set_weights(medium_, {}, false, films_);
+    solver_.set_weights(medium_);
   }
 
   /// Improves p until the residual's rms is `tolerance` times the largest source, fills its ghosts,
@@ -144,11 +143,17 @@ class Poisson {
  private:
   using Weights = detail::ScaledWeights<T, D, FaceField<T, D>>;
 
+  detail::Films<T, D> films() const {
+    return {mat<D, 2>([&](int j, int side) {
+      auto const [a, b] = conditions_[j][side];
+      return T(grid_.periodic[j] || a == 0 ? 0 : b / (a * grid_.spacing));
+    })};
+  }
+
   Grid<D> grid_;
   RobinConditions<D> conditions_;
   detail::PoissonSolver<T, D, true> solver_;
   detail::Medium<detail::Absorbing<Weights, Field<T, D>>> medium_;
-  detail::Films<T, D> films_{};
   bool sides_hold_level_ = false;  ///< Whether the condition of any side involves the value.
   bool absorbs_ = false;
 };

@@ -14,8 +14,9 @@ namespace nuphar::detail {
 template <class T, int D, bool Absorbs>
 class SmallLevels {
  public:
-  SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule)
-      : schedule_(schedule) {
+  SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule,
+              Films<T, D> const& films)
+      : schedule_(schedule), films_(films) {
     for (auto const& level : all) {
       levels_[count_++] = {level.geometry,
                            small(level.r),
@@ -94,7 +95,7 @@ class SmallLevels {
     auto const z = [&](Index<D> const& J) {
       return coarse.z[0](first_copy(coarse.geometry.grid, J));
     };
-    return {coarse.geometry, levels_[l].geometry, coarse.w, z, I};
+    return {coarse.geometry, levels_[l].geometry, coarse.w, films_, z, I};
   }
 
   /// Interpolates to level l and sweeps it, tile by tile.
@@ -154,6 +155,7 @@ class SmallLevels {
   Vec<View, std::bit_width(unsigned{FusedLoops::most_cells})> levels_;
   int count_ = 0;
   Schedule<T> schedule_;
+  Films<T, D> films_;
 };
 
 }  // namespace nuphar::detail

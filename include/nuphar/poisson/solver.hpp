@@ -39,16 +39,16 @@ class HaltWatch {
 template <class T, int D, bool Absorbs = false>
 class PoissonSolver {
  public:
-  explicit PoissonSolver(Grid<D> const& grid) : grid_(grid), multigrid_(grid), pockets_(grid) {}
+  explicit PoissonSolver(Grid<D> const& grid, Films<T, D> const& films = {})
+      : grid_(grid), multigrid_(grid, films), pockets_(grid) {}
 
   /// Gives two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
   Vec<Field<T, D>, 2> scratch() { return {multigrid_.finest().z, multigrid_.finest().spare}; }
 
   /// Must be called before the first solve, and whenever the weights change, with the region of the
   /// faces that changed. With `store`, stored_weights then gives the weights of all faces.
-  void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false,
-                   Films<T, D> const& films = {}) {
-    multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store, films);
+  void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false) {
+    multigrid_.set_weights(medium.weights, changed.value_or(grid_.corners()), store);
     knows_pockets_ = false;
   }
 

@@ -29,9 +29,7 @@ NUPHAR_INLINE T coarsened(LevelGeometry<D> const& fine, LevelGeometry<D> const& 
     }
   });
   bool const meets_itself = coarse.grid.periodic[j] && coarse.grid.size[j] == 1;
-  T const film = 2 * (face == 0 ? films[j][0] : (face == fine.grid.size[j] ? films[j][1] : 0));
-  return meets_itself ? T(0)
-                      : total * (T(fine.gap(face, j)) + film) / (T(coarse.gap(I[j], j)) + film);
+  return meets_itself ? T(0) : total * films.gap(fine, face, j) / films.gap(coarse, I[j], j);
 }
 
 /// Gives the sum of r over the children of coarse cell I.
@@ -48,12 +46,12 @@ template <class T, int D>
 class Children {
  public:
   NUPHAR_INLINE Children(LevelGeometry<D> const& coarse, LevelGeometry<D> const& fine,
-                         auto const& w, auto const& z, Index<D> const& I)
+                         auto const& w, Films<T, D> const& films, auto const& z, Index<D> const& I)
       : first_(2 * I), centre_(z(I)) {
     each<D>([&](auto j) {
       T const low = w(I, j);
       T const high = w(I + delta(j), j);
-      T const open = max(low * T(coarse.gap(I[j], j)), high * T(coarse.gap(I[j] + 1, j)));
+      T const open = max(low * films.gap(coarse, I[j], j), high * films.gap(coarse, I[j] + 1, j));
       T const per_open = open > 0 ? reciprocal(open) : T(0);
       // A child's centre lies half of its sibling's width from the parent's.
       T const first = T(fine.cell_width(2 * I[j], j));

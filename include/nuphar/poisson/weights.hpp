@@ -55,11 +55,6 @@ NUPHAR_INLINE auto diagonal(Weights const& w, Index<D> const& I) {
 template <int D>
 using FixedSides = Vec<Vec<bool, 2>, D>;
 
-/// A Robin condition acts as a fixed value behind a film on the side. This holds the thickness of
-/// each side's film, in cells of the finest level.
-template <class T, int D>
-using Films = Vec<Vec<T, 2>, D>;
-
 /// The weights of an empty box: 1 inside and across periodic sides, 0 on closed sides, and 2 on
 /// fixed ones, which lie half a cell from the nearest centre.
 template <class T, int D>

@@ -141,6 +141,11 @@ void fill_all_ghosts(Grid<D> const& grid, AnyField const& field, RobinConditions
                      RobinConditions<D> const& tangential, Given const& given) {
   require_grid("fill_ghosts", grid, field);
   int const depth = raw_field(field).ghosts;
+  // The values that lie on a side come first, because the ghosts of the other axes mirror them.
+  for (int axis = 0; axis < D && AnyField::staggering != Staggering::centres; ++axis) {
+    if (!grid.periodic[axis])
+      fill_layers(grid, field, axis, normal[axis], tangential[axis], given, 0, 0);
+  }
   // The values that a thin part of the grid mirrors may belong to its neighbour.
   if (is_shared(grid.cells()) && partition_of(resized<3>(grid.cells())).thinnest() <= depth)
     exchange_ghosts(grid, field);
@@ -148,8 +153,8 @@ void fill_all_ghosts(Grid<D> const& grid, AnyField const& field, RobinConditions
     if (grid.periodic[axis]) continue;
     // On a thin grid, the outer layers mirror the ghosts of the opposite side. Each layer then
     // needs a loop of its own.
-    int const together = grid.size[axis] > depth ? depth + 1 : 1;
-    for (int first = 0; first <= depth; first += together) {
+    int const together = grid.size[axis] > depth ? depth : 1;
+    for (int first = 1; first <= depth; first += together) {
       fill_layers(grid, field, axis, normal[axis], tangential[axis], given, first,
                   first + together - 1);
     }
