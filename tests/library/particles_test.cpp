@@ -18,7 +18,7 @@ struct Mote {
 Grid<2> const strip{{16, 24}, 0.25, {-2, 0}, {false, true}};
 
 KOKKOS_INLINE_FUNCTION Mote mote(int n) {
-  return {{2 * sin(n), 3 + 3 * cos(1.7 * n)}, float(exp(8 * sin(0.3 * n))), n};
+  return {{2 * sin(1.0 * n), 3 + 3 * cos(1.7 * n)}, float(exp(8 * sin(0.3 * n))), n};
 }
 
 void add_motes(Particles<Mote, 2>& motes, int count) {

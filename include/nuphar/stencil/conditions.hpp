@@ -24,7 +24,8 @@ struct Robin {
   double b = 1;
 
   Robin() = default;
-  Robin(Condition condition) : a(condition == Condition::dirichlet ? 1 : 0), b(1 - a) {}
+  NUPHAR_INLINE Robin(Condition condition)
+      : a(condition == Condition::dirichlet ? 1 : 0), b(1 - a) {}
   Robin(double of_value, double of_derivative) : a(of_value), b(of_derivative) {
     if (a >= 0 && b >= 0 && a + b > 0 && a + b < detail::infinity) return;
     throw Error(Error::Kind::bad_input,
