@@ -20,32 +20,78 @@ double milliseconds(Step const& step) {
   return 1e3 * stopwatch.seconds() / steps;
 }
 
-/// The step of the example `maxwell`, which must read and write 18 numbers a cell.
-void time_maxwell(int n) {
-  Grid<3> const grid{.size = filled<3>(n), .spacing = 1.0 / n};
-  EdgeField<float, 3> const E("E", grid);
-  FaceField<float, 3> const B("B", grid);
+/// The fields of the example `maxwell`, at its start.
+struct Cavity {
+  Grid<3> grid;
+  EdgeField<float, 3> E{"E", grid};
+  FaceField<float, 3> B{"B", grid};
+};
+
+Cavity standing_wave(int n) {
+  Grid<3> const grid{.size = filled<3>(n), .spacing = 1.0 / n, .ghosts = 1};
+  Cavity cavity{grid};
   assign(
-      "start", grid, E, KOKKOS_LAMBDA(Index<3> I, int k) {
+      "start", grid, cavity.E, KOKKOS_LAMBDA(Index<3> I, int k) {
         auto const x = grid.point(I, Place::edge(k));
         return (k == 0 ? 2 : -1) *
                product<3>([&](auto j) { return j == k ? cos(pi * x[j]) : sin(pi * x[j]); });
       });
-  auto const faraday = KOKKOS_LAMBDA(Index<3> I, int j) {
-    return B(I, j) - curl_on_face(E, I, j) / 2;
-  };
-  auto const ampere = KOKKOS_LAMBDA(Index<3> I, int k) { return E(I, k) + curl(B, I, k) / 2; };
-  double const time = milliseconds([&] {
-    fill_ghosts(grid, E, all_sides<3>(Condition::neumann), all_sides<3>(Condition::dirichlet));
-    assign("Faraday", grid, B, faraday);
-    fill_ghosts(grid, B, all_sides<3>(Condition::dirichlet), all_sides<3>(Condition::neumann));
-    assign("Ampere", grid, E, ampere);
-  });
-  auto const cells = static_cast<double>(grid.cells().size());
+  return cavity;
+}
+
+/// The example's step. Its two loops must read and write 18 numbers a cell.
+void step_in_place(Cavity const& now) {
+  auto const E = now.E;
+  auto const B = now.B;
+  assign(
+      "Faraday", now.grid, B,
+      KOKKOS_LAMBDA(Index<3> I, int j) { return B(I, j) - curl_on_face(E, I, j) / 2; });
+  exchange_ghosts(now.grid, B);
+  assign(
+      "Ampere", now.grid, E,
+      KOKKOS_LAMBDA(Index<3> I, int k) { return E(I, k) + curl(B, I, k) / 2; });
+  fill_ghosts(now.grid, E, all_sides<3>(Condition::neumann), all_sides<3>(Condition::dirichlet));
+}
+
+/// The same step as one loop, which must read and write only 12 numbers a cell. It takes the curl
+/// of a formula for the new B, and leaves the values on the conducting sides at zero.
+void step_fused(Cavity const& now, Cavity const& next) {
+  for_each(
+      "Yee", now.grid.cells(), KOKKOS_LAMBDA(Index<3> I) {
+        auto const new_B = [&](Index<3> J, int j) {
+          return now.B(J, j) - curl_on_face(now.E, J, j) / 2;
+        };
+        auto const B = vec<3>([&](auto j) { return new_B(I, j); });
+        auto const E = vec<3>([&](auto k) {
+          bool const is_inside = min(I[(k + 1) % 3], I[(k + 2) % 3]) > 0;
+          return float(is_inside) * (now.E(I, k) + curl(new_B, I, k) / 2);
+        });
+        next.B.set(I, B);
+        next.E.set(I, E);
+      });
+  exchange_ghosts(next.grid, next.B);
+  exchange_ghosts(next.grid, next.E);
+}
+
+void report(char const* name, double time, int numbers, Cavity const& cavity) {
+  auto const cells = static_cast<double>(cavity.grid.cells().size());
   double const check = reduce(
-      "check", grid.cells(), KOKKOS_LAMBDA(Index<3> I) { return square(B(I, 1)); });
-  std::printf("maxwell_ms = %.3f\nmaxwell_check = %.5g\n", time, check / cells);
-  std::printf("maxwell_share_of_copy = %.3f\n", 72e3 * cells / time / detail::copy_bandwidth());
+      "check", cavity.grid.cells(), KOKKOS_LAMBDA(Index<3> I) { return square(cavity.B(I, 1)); });
+  std::printf("%s_ms = %.3f\n%s_check = %.5g\n", name, time, name, check / cells);
+  std::printf("%s_share_of_copy = %.3f\n", name,
+              4e3 * numbers * cells / time / detail::copy_bandwidth());
+}
+
+void time_maxwell(int n) {
+  Cavity now = standing_wave(n);
+  report("maxwell", milliseconds([&] { step_in_place(now); }), 18, now);
+  now = standing_wave(n);
+  Cavity next{now.grid};
+  double const time = milliseconds([&] {
+    step_fused(now, next);
+    std::swap(now, next);
+  });
+  report("maxwell_fused", time, 12, now);
 }
 
 struct Euler {

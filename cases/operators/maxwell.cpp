@@ -6,7 +6,7 @@ using namespace nuphar;
 
 /// Gives the errors in E and in the divergence of B, after the time 1.
 Vec<double, 2> errors_on(int n) {
-  Grid<3> const grid{.size = filled<3>(n), .spacing = 1.0 / n};
+  Grid<3> const grid{.size = filled<3>(n), .spacing = 1.0 / n, .ghosts = 1};
   EdgeField<double, 3> const E("E", grid);
   FaceField<double, 3> const B("B", grid);
   auto const mode = KOKKOS_LAMBDA(Index<3> I, int k) {
@@ -15,21 +15,22 @@ Vec<double, 2> errors_on(int n) {
            product<3>([&](auto j) { return j == k ? cos(pi * x[j]) : sin(pi * x[j]); });
   };
   assign("start", grid, E, mode);
+  exchange_ghosts(grid, E);
 
   int const steps = 2 * n;
   double const courant = 1.0 / steps / grid.spacing;
   for (int step = 0; step < steps; ++step) {
-    // On a conductor, E has no tangential part.
-    fill_ghosts(grid, E, all_sides<3>(Condition::neumann), all_sides<3>(Condition::dirichlet));
     // B runs half a step ahead of E.
     double const ahead = step == 0 ? courant / 2 : courant;
     assign(
         "Faraday", grid, B,
         KOKKOS_LAMBDA(Index<3> I, int j) { return B(I, j) - ahead * curl_on_face(E, I, j); });
-    fill_ghosts(grid, B, all_sides<3>(Condition::dirichlet), all_sides<3>(Condition::neumann));
+    exchange_ghosts(grid, B);
     assign(
         "Ampere", grid, E,
         KOKKOS_LAMBDA(Index<3> I, int k) { return E(I, k) + courant * curl(B, I, k); });
+    // On a conductor, E has no tangential part.
+    fill_ghosts(grid, E, all_sides<3>(Condition::neumann), all_sides<3>(Condition::dirichlet));
   }
   double const phase = cos(sqrt(3.0) * pi);
   return reduce_max(

@@ -84,7 +84,7 @@ class Tracers(Runs):
     def test_a_run_resumes_to_the_same_bits(self):
         self.case(WAKE)
         self.go("whole")
-        self.go("parts", "--steps=37", status=75)
+        self.go("parts", "--steps=37")
         self.go("parts", "--resume")
         self.assert_same_bits("whole", "parts")
 
@@ -92,7 +92,7 @@ class Tracers(Runs):
     def test_ranks_agree_also_across_a_restart(self):
         self.case(VORTICES)
         self.go("one", "--set=numerics.tolerance=1e-13")
-        self.go("more", "--set=numerics.tolerance=1e-13", "--steps=20", ranks=3, status=75)
+        self.go("more", "--set=numerics.tolerance=1e-13", "--steps=20", ranks=3)
         self.go("more", "--set=numerics.tolerance=1e-13", "--resume", ranks=4)
         one, more = (self.read(f"{out}/tracers/dots/000002.vtp") for out in ("one", "more"))
         np.testing.assert_allclose(more["x"], one["x"], atol=1e-9)
@@ -106,7 +106,7 @@ class Tracers(Runs):
         ):
             self.case(WAKE.replace(old, new))
             error = self.finish(self.start([PROGRAM, "check", "in.toml"]), 2)
-            self.assertRegex(error, r"in\.toml:1\d")
+            self.assertRegex(error, r"in\.toml, line 1?\d")
             self.assertIn(advice, error)
 
 

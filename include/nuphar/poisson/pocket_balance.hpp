@@ -42,7 +42,8 @@ void balance_pockets(Grid<D> const& grid, Pockets<D>& pockets, Field<T, D> const
         is_squeezed(net, scale_sum / cells, cells, D))
       report.squeezed = Vec3{x, y, z} / cells;
   }
-  report.left_out = std::sqrt(squares / static_cast<double>(grid.cells().size()));
+  report.left_out =
+      max(report.left_out, std::sqrt(squares / static_cast<double>(grid.cells().size())));
   pockets.subtract(means, r, p);
 }
 

@@ -155,10 +155,14 @@ class PoissonSolver {
     HaltWatch progress(first);
     bool balanced = false;
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
-      if ((has_pockets_ || progress.has_halted()) && !std::exchange(balanced, true) &&
-          balance(p, medium, b, singular, report.imbalance / cells, report)) {
-        apply({z, 0, 0, 0});
-        energy = 0;
+      // A large imbalance leaves its round-off behind, which may halt the solve again.
+      if ((has_pockets_ && !balanced) || progress.has_halted()) {
+        double const removed = std::exchange(balanced, true) ? 0 : report.imbalance / cells;
+        if (balance(p, medium, b, singular, removed, report)) {
+          apply({z, 0, 0, 0});
+          energy = 0;
+        }
+        progress = HaltWatch(report.residual);
       }
       if (singular && std::abs(mean) > 0.01 * target) {
         report.imbalance += mean * cells;

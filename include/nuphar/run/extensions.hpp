@@ -130,7 +130,7 @@ int enrol(Driver& driver, Extension<Kind, Closure> const& extension) {
     id = driver.body(extension.name);
     setup.bodies[id].dynamics.reset();
     setup.bodies[id].custom_motion = [closure](double t) {
-      return changed<double>(closure(t), values_of<Wide<T>, 3>);
+      return changed<double>(closure(t), [](auto const& v) { return values_of(v); });
     };
   } else if constexpr (Kind == Hook::boundary) {
     id = driver.side(extension.name);

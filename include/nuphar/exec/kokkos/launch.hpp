@@ -14,6 +14,9 @@ namespace nuphar::detail {
 inline constexpr int block_shift = 8;
 inline constexpr int block_threads = 1 << block_shift;
 
+/// A thread's column has so many cells.
+inline constexpr int column_depth = 4;
+
 /// Divides numbers below 2^31 by a multiplication, because a GPU has no instruction for division.
 struct Divisor {
   unsigned value = 1;
@@ -28,9 +31,9 @@ struct Divisor {
 // Each kind of cell set has a plan. It tells how many blocks of threads the set needs, and calls
 // visit(I, n) for each column of n cells, from I upwards, that falls to one thread of one block.
 
-template <int D>
+template <int D, int Depth>
 struct RegionPlan {
-  static constexpr int depth = D == 1 ? 1 : 4;
+  static constexpr int depth = D == 1 ? 1 : Depth;
 
   Region<D> region;
   Index<D> shift;            ///< A block has 2^shift threads along each axis.
@@ -72,12 +75,12 @@ struct RegionPlan {
   }
 };
 
-template <int D>
-struct OutsidePlan : RegionPlan<D> {
+template <int D, int Depth>
+struct OutsidePlan : RegionPlan<D, Depth> {
   Tiles<D> tiles;
 
   NUPHAR_INLINE void columns(unsigned block, unsigned thread, auto const& visit) const {
-    RegionPlan<D>::columns(block, thread, [&](Index<D> const& I, int n) {
+    RegionPlan<D, Depth>::columns(block, thread, [&](Index<D> const& I, int n) {
       if (n > 0 && (tiles.size == 0 || tiles.slot(I) < 0)) visit(I, n);
     });
   }
@@ -102,17 +105,17 @@ struct InsidePlan {
   }
 };
 
-template <int D>
-RegionPlan<D> plan(Region<D> const& cells, int layers) {
+template <int Depth, int D>
+RegionPlan<D, Depth> plan(Region<D> const& cells, int layers) {
   return {cells, layers};
 }
 
-template <int D>
-OutsidePlan<D> plan(Outside<D> const& cells, int layers) {
+template <int Depth, int D>
+OutsidePlan<D, Depth> plan(Outside<D> const& cells, int layers) {
   return {{cells.region, layers}, cells.tiles};
 }
 
-template <int D>
+template <int Depth, int D>
 InsidePlan<D> plan(Inside<D> const& cells, int /*layers*/) {
   return {cells};
 }
@@ -204,7 +207,9 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
   // A loop that reads ahead does best with all the registers that it can use. One that reads
   // nothing ahead relies on many resident blocks to keep loads in flight.
   using Bounds = Kokkos::LaunchBounds<block_threads, std::is_empty_v<Read> ? 0 : 1>;
-  auto threads = plan(cells, 1);
+  // A column of large values would crowd the registers, and its long code the instruction cache.
+  using Value = std::invoke_result_t<Read const&, Index<Cells::dimensions>>;
+  auto threads = plan<(sizeof(Value) > 32 ? 1 : column_depth)>(cells, 1);
   launch_range<Bounds>(label, threads.blocks * block_threads,
                        LoopKernel<decltype(threads), Read, Write>{threads, read, write});
 }
@@ -214,7 +219,7 @@ template <class Rule, class Cells, class Read, class Write>
 auto launch_reduction(char const* label, Cells const& cells, Read const& read, Write const& write) {
   using Values = typename Rule::Values;
   static_assert(Rule::size <= 256, "Reduce at most 256 numbers at once.");
-  auto threads = plan(cells, 16);
+  auto threads = plan<column_depth>(cells, 16);
   auto const blocks = static_cast<int>(threads.blocks);
   BlockTerms<Rule, decltype(threads), Read, Write> terms{threads, read, write};
   std::span<Values const> totals;
