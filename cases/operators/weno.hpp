@@ -12,11 +12,10 @@ KOKKOS_INLINE_FUNCTION T weno(T a, T b, T c, T d, T e) {
   Vec<T, 3> const slope{a - 4 * b + 3 * c, b - d, 3 * c - 4 * d + e};
   Vec<T, 3> const bend{a - 2 * b + c, b - 2 * c + d, c - 2 * d + e};
   auto const rough = vec<3>([&](auto k) { return 13 * square(bend[k]) + 3 * square(slope[k]); });
-  // A GPU takes a reciprocal much faster than it divides, above all where the dividend is zero.
   auto const weight = vec<3>([&](auto k) {
-    return Vec<T, 3>{1, 6, 3}[k] * (1 + abs(rough[0] - rough[2]) * (1 / (rough[k] + T(1e-20))));
+    return Vec<T, 3>{1, 6, 3}[k] * (1 + abs(rough[0] - rough[2]) * reciprocal(rough[k] + T(1e-20)));
   });
-  return dot(weight, value) * (1 / (6 * (weight[0] + weight[1] + weight[2])));
+  return dot(weight, value) * reciprocal(6 * (weight[0] + weight[1] + weight[2]));
 }
 
 /// Gives the flux through face (I, j). It splits flux(q, j) into two parts that each travel one

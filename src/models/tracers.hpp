@@ -22,8 +22,7 @@ struct PointRange {
 
   /// A coordinate that is NaN stays so.
   NUPHAR_INLINE Vec<double, D> nearest(Vec<double, D> const& x) const {
-    return vec<D>(
-        [&](auto j) { return x[j] < low[j] ? low[j] : (x[j] > high[j] ? high[j] : x[j]); });
+    return vec<D>([&](auto j) { return min(high[j], max(low[j], x[j])); });
   }
 };
 

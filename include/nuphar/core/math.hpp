@@ -48,6 +48,19 @@ NUPHAR_INLINE constexpr T square(T x) {
   return x * x;
 }
 
+/// Returns 1 / x. For a float on a GPU it uses an approximate instruction, which is far cheaper
+/// than a division and may be wrong by one unit in the last place.
+template <class T>
+NUPHAR_INLINE T reciprocal(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+#endif
+  return 1 / x;
+}
+
 /// Returns log(erfc(x)). The result stays finite and accurate where erfc(x) itself underflows.
 template <class T>
 NUPHAR_INLINE T log_erfc(T const& x) {
@@ -61,19 +74,6 @@ NUPHAR_INLINE T log_erfc(T const& x) {
 namespace detail {
 
 inline constexpr double infinity = HUGE_VAL;
-
-/// Returns 1 / x. For a float on a GPU it uses an approximate instruction, which is far cheaper
-/// than a division and may be wrong by one unit in the last place.
-template <class T>
-NUPHAR_INLINE T reciprocal(T x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, float>) {
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-  }
-#endif
-  return 1 / x;
-}
 
 /// Returns a / b rounded up, for a >= 0 and b > 0.
 template <class Int>

@@ -5,6 +5,7 @@
 
 #include "nuphar/grid/archive.hpp"
 #include "nuphar/parallel/shipping.hpp"
+#include "nuphar/particles/bins.hpp"
 #include "nuphar/particles/columns.hpp"
 #include "nuphar/particles/territory.hpp"
 
@@ -57,7 +58,11 @@ class ParticleStore {
     auto const territory = territory_;
     auto const particles = particles_.view();
     auto const ids = ids_.view();
-    auto counts = reduce(
+    bool const has_neighbours = rank_count() > 1;
+    // Few particles leave, so counting them one by one is quicker than a reduction.
+    int* const leaving = zeroed_counters(2);
+    int* const lost = leaving + 1;
+    for_each(
         label, count_, KOKKOS_LAMBDA(int n) {
           P p = particles(n);
           bool const kept = call(body, p) && !territory.is_outside(p.x);
@@ -65,9 +70,12 @@ class ParticleStore {
           p.x = territory.wrapped(p.x);
           particles.set(n, p);
           if (!kept || !finite) ids.set(n, std::int64_t{removed});
-          bool const stays = kept && finite && territory.own.contains(territory.cell(p.x));
-          return Vec<float, 2>{float(!stays), float(!finite)};
+          if (!finite) Kokkos::atomic_add(lost, 1);
+          if (!kept || !finite || (has_neighbours && !territory.own.contains(territory.cell(p.x))))
+            Kokkos::atomic_add(leaving, 1);
         });
+    auto const own = download(counters_, 2);
+    Vec<double, 2> counts{1.0 * own[0], 1.0 * own[1]};
     join_ranks(counts.values, 2);
     if (counts[0] > 0 || ++updates_since_sorting_ >= updates_between_sortings) sort_and_ship();
     if (counts[1] > 0) {
@@ -150,19 +158,18 @@ class ParticleStore {
     updates_since_sorting_ = updates_between_sortings;
   }
 
-  /// Sorts the particles into bins of a few cells, so that those that are near in memory read the
-  /// same values of a field. Those of other ranks come last, and are sent there.
+  /// Sorts the particles by their bins. Those of other ranks come last, and are sent there.
   void sort_and_ship() {
     auto const territory = territory_;
-    Region<D> const bins = territory.own.along(0, 0, divide_up(territory.own.extent(0), 8));
-    int const elsewhere = checked_count(bins.size());
+    ParticleBins<D> const bins(territory.own);
+    int const elsewhere = bins.count();
     auto const from = particles_.view();
     auto const from_ids = ids_.view();
     auto const bin_of = KOKKOS_LAMBDA(int n) {
       if (from_ids(n) == removed) return -1;
       Index<D> const I = territory.cell(from(n).x);
       if (!territory.own.contains(I)) return elsewhere;
-      return static_cast<int>(bins.rank(with(I, 0, (I[0] - territory.own.lower[0]) / 8)));
+      return bins.number(I);
     };
     // The counters first hold the size of each bin, and then its next free slot.
     int* const staying = zeroed_counters(elsewhere + 2);
@@ -204,6 +211,14 @@ class ParticleStore {
     updates_since_sorting_ = 0;
   }
 
+  int* zeroed_counters(int count) {
+    reserve(counters_, label_, count);
+    int* const counters = counters_.data();
+    for_each(
+        "zero counters", count, KOKKOS_LAMBDA(int n) { counters[n] = 0; });
+    return counters;
+  }
+
   /// Calls a body, and tells whether it keeps its particle.
   template <class Body>
   NUPHAR_INLINE static bool call(Body const& body, P& p) {
@@ -216,13 +231,7 @@ class ParticleStore {
   }
 
  private:
-  static constexpr int updates_between_sortings = 32;
-
-  int* zeroed_counters(int count) {
-    reserve(counters_, label_, count);
-    fill(counters_, 0);
-    return counters_.data();
-  }
+  static constexpr int updates_between_sortings = 64;
 
   std::string label_;
   Territory<D> territory_;

@@ -21,19 +21,21 @@ NUPHAR_INLINE auto averaged(auto const& f, Index<D> const& I, Place from, Place 
   }
 }
 
-/// Blends f between cells I and I + 1 along axis J and all later axes. `past` is how far the point
-/// lies beyond I, in cells.
-template <int J, class R, int D>
-NUPHAR_INLINE auto blended(auto const& f, Index<D> const& I, Vec<R, D> const& past) {
-  if constexpr (J == D) {
-    return f(I);
+NUPHAR_END_TAKING_CLOSURES
+
+/// Blends the values at the corners of a box, with x running fastest. `past` is how far the point
+/// lies beyond the lowest corner, as a share of the box. Each call halves the corners along axis J.
+template <int J, class T, int N, class R, int D>
+NUPHAR_INLINE T blended(Vec<T, N> const& corners, Vec<R, D> const& past) {
+  if constexpr (N == 1) {
+    return corners[0];
   } else {
-    auto const low = blended<J + 1>(f, I, past);
-    return low + past[J] * (blended<J + 1>(f, I + delta(J), past) - low);
+    auto const halved = vec<N / 2>([&](auto n) {
+      return T(corners[2 * n] + past[J] * (corners[2 * n + 1] - corners[2 * n]));
+    });
+    return blended<J + 1>(halved, past);
   }
 }
-
-NUPHAR_END_TAKING_CLOSURES
 
 /// Gives the place of x in units of cells, counted from the grid's origin.
 template <class X, int D>
@@ -109,12 +111,21 @@ NUPHAR_INLINE auto interpolate(Grid<D> const& grid, AnyField const& field, Vec<X
     at[j] = stored.lower[j] + 1;
     unknown = R(NAN);
   });
-  auto const values = vec<Parts::count>([&](auto c) {
+  Vec<Index<D>, Parts::count> lowest;
+  Vec<Vec<R, D>, Parts::count> past;
+  each<Parts::count>([&](auto c) {
     detail::Surrounding<D> const around(at, Parts::place(c), stored.upper - filled<D>(1));
-    return detail::blended<0>([&](Index<D> const& I) { return Parts::of(field, I, c); },
-                              around.lowest,
-                              detail::converted<R>(around.past) + filled<D>(unknown));
+    lowest[c] = around.lowest;
+    past[c] = detail::converted<R>(around.past) + filled<D>(unknown);
   });
+  // All values are read before any is used, so that a GPU may wait for many of them at once.
+  auto const corners = vec<Parts::count>([&](auto c) {
+    return vec<(1 << D)>([&](auto bits) {
+      return Parts::of(field, lowest[c] + vec<D>([&](auto j) { return bits >> j & 1; }), c);
+    });
+  });
+  auto const values =
+      vec<Parts::count>([&](auto c) { return detail::blended<0>(corners[c], past[c]); });
   if constexpr (Parts::count > 1) {
     return values;
   } else {

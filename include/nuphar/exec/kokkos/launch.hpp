@@ -162,6 +162,19 @@ struct LoopKernel {
   }
 };
 
+/// A row of cells, or a count, needs no plan, which leaves more registers for its formula.
+template <class Read, class Write>
+struct RowKernel {
+  int first;
+  Read read;
+  Write write;
+
+  NUPHAR_INLINE void operator()(std::int64_t n) const {
+    Index<1> const I{first + static_cast<int>(n)};
+    write(I, read(I));
+  }
+};
+
 /// One thread's terms of a reduction. A team takes one block of the plan.
 template <class Rule, class Plan, class Read, class Write>
 struct BlockTerms {
@@ -212,6 +225,12 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
   auto threads = plan<(sizeof(Value) > 32 ? 1 : column_depth)>(cells, 1);
   launch_range<Bounds>(label, threads.blocks * block_threads,
                        LoopKernel<decltype(threads), Read, Write>{threads, read, write});
+}
+
+template <class Read, class Write>
+void launch(char const* label, Region<1> const& row, Read const& read, Write const& write) {
+  launch_range<Kokkos::LaunchBounds<block_threads, 0>>(
+      label, row.size(), RowKernel<Read, Write>{row.lower[0], read, write});
 }
 
 /// Joins write(I, read(I)) over the cells.
