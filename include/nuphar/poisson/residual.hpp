@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nuphar/exec/loops.hpp"
+#include "nuphar/grid/field.hpp"
 #include "nuphar/poisson/steps.hpp"
 
 namespace nuphar::detail {
