@@ -137,8 +137,13 @@ void time_weno(int n) {
 }
 
 int main(int argc, char** argv) {
-  Runtime const runtime;
-  int const n = argc > 1 ? std::stoi(argv[1]) : 384;
-  time_maxwell(n);
-  time_weno(n);
+  try {
+    Runtime const runtime;
+    int const n = argc > 1 ? std::stoi(argv[1]) : 384;
+    time_maxwell(n);
+    time_weno(n);
+  } catch (std::exception const& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
 }

@@ -29,7 +29,7 @@ struct Euler {
 
 /// Gives the gas at the time 0.2, in a tube that is periodic or else starts with Sod's jump.
 Field<Gas, D> solve(Grid<D> const& grid, int steps) {
-  Field<Gas, D> const q("gas", grid);
+  Field<Gas, D> q("gas", grid);
   FaceField<Gas, D> const flux("flux", grid);
   assign(
       "start", grid, q, KOKKOS_LAMBDA(Index<D> I) {

@@ -165,7 +165,7 @@ TEST_F(MeshFiles, OneOverTheLimitIsRefusedUnread) {
 
 using TableFiles = Cli;
 
-TEST_F(TableFiles, AreFoundBesideTheCaseAndFromItsCopy) {
+SLOW_TEST_F(TableFiles, AreFoundBesideTheCaseAndFromItsCopy) {
   write("in/wedge.csv", "\xEF\xBB\xBFx;y\r\n0;0\r\n0,8;-0,3\r\n0,8;0,3\r\n");
   write("in/places.csv", "\xEF\xBB\xBFScale,x,y\r\n1,0,-1\r\n1.5,0,1\r\n");
   write("in/case.toml", replaced(small_case, "shape = \"circle\"\nradius = 0.5",

@@ -57,7 +57,7 @@ TEST_F(Limits, OfTables) {
                  "12000000 points on lines");
 }
 
-TEST_F(Limits, OfCopiesAndParts) {
+SLOW_TEST_F(Limits, OfCopiesAndParts) {
   std::string const copies = with_shape("shape = 'circle'\nradius = 0.5\ncopies = 'a.csv'");
   write("a.csv", repeated("{0},0\n", 100'000));
   EXPECT_EQ(setup_of(copies).bodies.size(), 100'000);

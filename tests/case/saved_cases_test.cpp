@@ -87,7 +87,7 @@ TEST_F(Locales, ADecimalCommaInStreamsChangesNothing) {
 }
 
 // Turkish has a decimal comma, and its capital I is not the capital of i.
-TEST_F(Locales, TurkishChangesNothing) {
+SLOW_TEST_F(Locales, TurkishChangesNothing) {
   if (launch("nuphar", "", "localedef -i tr_TR -f ISO-8859-9 ./comma").status != 0)
     GTEST_SKIP() << "needs localedef and its sources, from Debian's package `locales`";
   expect_the_same_files([&] {

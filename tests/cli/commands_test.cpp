@@ -78,7 +78,7 @@ TEST_F(Cli, LinesHoldTheFinalState) {
   EXPECT_GT(line["p"][2], 6);
 }
 
-TEST_F(Cli, TheCaseAsRunRepeatsTheRunOnAnyThreadCount) {
+SLOW_TEST_F(Cli, TheCaseAsRunRepeatsTheRunOnAnyThreadCount) {
   ASSERT_EQ(nuphar("run cylinder --out a --set parameters.Re=1/0.03 --set time.end=0.2 --set "
                    "'domain.cells=[180,80]' --set body.cylinder.radius=0.6 --set 'title=a \"b\"'",
                    "OMP_NUM_THREADS=1 {}")

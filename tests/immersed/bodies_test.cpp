@@ -47,7 +47,7 @@ SLOW_TEST(Bodies, FeelTheTorqueOfFlowBetweenCylinders) {
   EXPECT_NEAR(trial.load(1).moment[2] / torque, 1, 0.01);
 }
 
-TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
+SLOW_TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
   // The motion jumps at a periodic side, so there the wall must be five cells thick.
   std::pair<char const*, int> const cases[]{{"boundary={}", 30},
                                             {"boundary.x=wall", 30},
@@ -62,7 +62,7 @@ TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
   }
 }
 
-TEST(Bodies, HaveNoWallWhereTheyEndFlush) {
+SLOW_TEST(Bodies, HaveNoWallWhereTheyEndFlush) {
   auto const energy = [](std::string const& keys, int length, Settings const& sides) {
     return Trial(tank, sides + Settings{body(fmt::format("shape = 'box', size = [{}, 30], {}",
                                                          length, keys))})

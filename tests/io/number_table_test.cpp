@@ -50,7 +50,7 @@ TEST(Tables, UnclearHeadingsGetAWarning) {
   }
 }
 
-TEST(Tables, AnOutlineMayRetraceItselfOften) {
+SLOW_TEST(Tables, AnOutlineMayRetraceItselfOften) {
   std::string text;
   for (int n = 0; n < 1500; ++n) text += "0 0\n1 0\n";
   EXPECT_EQ(polygon_in(text + "1 1\n").view().edges, 3001);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "nuphar/simulation.hpp"
+#include "support/labels.hpp"
 
 namespace nuphar {
 namespace {
@@ -66,7 +67,7 @@ struct OwnSmagorinsky {
   }
 };
 
-TEST(Closures, AnEddyViscosityActsAsABuiltInOne) {
+SLOW_TEST(Closures, AnEddyViscosityActsAsABuiltInOne) {
   double const own = drag(Study(Case::parse(stream), with_eddy_viscosity(OwnSmagorinsky{})));
   EXPECT_NEAR(own, drag(Study(Case::parse(stream, {"turbulence.model=smagorinsky"}))), 1e-9);
   EXPECT_GT(abs(own - drag(Study(Case::parse(stream)))), 1e-4);

@@ -72,7 +72,7 @@ TEST(Shapes, GiveTheSameWallsWithoutCalls) {
   }
 }
 
-TEST(Shapes, WrapAroundPeriodicSides) {
+SLOW_TEST(Shapes, WrapAroundPeriodicSides) {
   for (char const* keys : {"shape = 'sphere', radius = 1, position = [2, -1.7, 10]",
                            "shape = 'sdf', distance = 'hypot(x, y, z) - 1'",
                            "shape = 'sdf', distance = 'hypot(x - 3.8, y - 2, z - 0.3) - 1'",

@@ -157,8 +157,7 @@ class PoissonSolver {
     while (std::isfinite(report.residual) && report.cycles < most_cycles) {
       // A large imbalance leaves its round-off behind, which may halt the solve again.
       if ((has_pockets_ && !balanced) || progress.has_halted()) {
-        double const removed = std::exchange(balanced, true) ? 0 : report.imbalance / cells;
-        if (balance(p, medium, b, singular, removed, report)) {
+        if (balance(p, medium, b, singular, std::exchange(balanced, true), cells, report)) {
           apply({z, 0, 0, 0});
           energy = 0;
         }
@@ -204,14 +203,16 @@ class PoissonSolver {
   }
 
   /// Looks for pockets, unless they are known for the present weights. If there are any, it takes
-  /// their means out of p and the residual, and returns true.
+  /// their means out of p and the residual, and returns true. `again` tells that this solve has
+  /// done so before.
   template <class Medium>
-  bool balance(Field<T, D> const& p, Medium const& medium, auto const& b, bool singular,
-               double removed, SolveReport& report) {
+  bool balance(Field<T, D> const& p, Medium const& medium, auto const& b, bool singular, bool again,
+               double cells, SolveReport& report) {
     if constexpr (Medium::closes_faces) {
       if (!std::exchange(knows_pockets_, true)) pockets_.find(medium.weights);
       // A singular problem is a pocket as a whole, which needs no special care.
       has_pockets_ = pockets_.count() > (singular ? 1 : 0);
+      double const removed = again ? 0 : report.imbalance / cells;
       if (has_pockets_)
         balance_pockets(grid_, pockets_, p, multigrid_.finest().r, b, singular, removed, report);
     }
