@@ -7,6 +7,10 @@ FetchContent_Declare(nuphar GIT_REPOSITORY "${NUPHAR_URL}" GIT_TAG "${NUPHAR_COM
 FetchContent_MakeAvailable(nuphar)
 # Kernels that are not optimised at all are too slow even for tests.
 target_compile_options(nuphar_stencils INTERFACE $<$<CONFIG:Debug>:-O1>)
+# UBSan's checks on pointers nearly double the time to compile kernels. There, ASan and the bounds
+# checks guard each access already. Code without kernels keeps all checks.
+target_compile_options(nuphar_stencils INTERFACE
+  -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr)
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE nuphar::nuphar)
