@@ -25,7 +25,7 @@ double field_values(Setup const& setup, std::int64_t band_tiles) {
   for (CarriedScalar const& scalar : setup.scalars)
     values += span(scale) * (scalar.has_own_source ? 4 : (scalar.source.uses_place() ? 3 : 2));
   if (setup.turbulence) values += span(scale);
-  if (setup.has_own_viscosity) values += span(scale);
+  if (setup.has_own_viscosity) values += 2 * span(scale);
   if (setup.statistics_start) {
     double const sums = (D + 1) * (D + 2) / 2.0 + static_cast<double>(setup.scalars.size());
     values += span(scale) * sums * (setup.double_precision ? 1 : 2);
