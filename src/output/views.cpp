@@ -165,7 +165,7 @@ PolyData Views::surface_of(Isosurface const& isosurface) const {
   return surface;
 }
 
-PolyData Views::points_of(int seeding) const {
+PolyData Views::points_of(int seeding) {
   PolyData data{.time = time(), .corners_each = 1, .arrays = {{"id"}, {"velocity", 3}, {"age"}}};
   for (auto const& [id, place, velocity, age] : stepper_.flow().tracers(seeding)) {
     data.points.push_back(place);

@@ -53,7 +53,7 @@ class Views {
   Image image_of(Slice const& slice) const;
   PolyData surface_of(int body) const;
   PolyData surface_of(Isosurface const& isosurface) const;
-  PolyData points_of(int seeding) const;
+  PolyData points_of(int seeding);
   void write_line(Line const& line) const;
 
   std::filesystem::path folder_;
