@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "case/limits.hpp"
+#include "case/models.hpp"
 #include "case/shape.hpp"
 #include "nuphar/core/words.hpp"
 #include "nuphar/shape/rotation.hpp"
@@ -185,11 +186,13 @@ void read_body(Entry const& table, CaseInputs& inputs, Names& names, Setup& setu
   body.velocity = placing.velocity;
   body.spin = placing.spin;
   if (auto const invert = table.find("invert")) body.invert = invert->boolean();
+  if (auto const roughness = table.find("roughness"))
+    body.roughness = read_roughness(*roughness, setup);
   if (auto const dynamics = table.find("dynamics"))
     body.dynamics = read_dynamics(*dynamics, body, dimensions);
-  body.shape = std::make_shared<Shape>(
-      read_shape(table, {"name", "velocity", "angular_velocity", "invert", "copies", "dynamics"},
-                 setup, inputs, use_of(body, copies, setup)));
+  body.shape = std::make_shared<Shape>(read_shape(
+      table, {"name", "velocity", "angular_velocity", "invert", "roughness", "copies", "dynamics"},
+      setup, inputs, use_of(body, copies, setup)));
   Entry const name = table.at("name", "name = \"cylinder\"");
   for (std::size_t n = 0; n < copies.size(); ++n) {
     Body& copy = setup.bodies.emplace_back(body);

@@ -108,6 +108,7 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   setup.controls = parameters.controls();
   read_domain(root.at("domain", "[domain] with min, max and cells"), setup);
   read_fluid(root.at("fluid", "[fluid] with viscosity"), setup);
+  if (auto const table = root.find("turbulence")) read_turbulence(*table, setup);
   read_boundary(root.find("boundary"), setup);
   for (Entry const& table : root.tables("refine"))
     setup.refines.push_back(read_refine(table, setup));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "case/models.hpp"
+
 namespace nuphar::detail {
 namespace {
 
@@ -43,9 +45,10 @@ void read_spacing(Entry const& spacing, Vec3 const& extent, Setup& setup) {
   setup.grid.spacing = extent[0] / setup.grid.size[0];
 }
 
-void read_side(Entry const& entry, int dimensions, Side& side) {
+void read_side(Entry const& entry, Setup const& setup, Side& side) {
+  int const dimensions = setup.dimensions;
   bool const is_table = entry.node().kind == Node::Kind::table;
-  if (is_table) entry.allow({"type", "velocity"});
+  if (is_table) entry.allow({"type", "velocity", "roughness"});
   Entry const type = is_table ? entry.at("type", "type = \"wall\"") : entry;
   side.kind = SideKind(type.choice(SideConditions::names()));
   if (auto const velocity = entry.find("velocity")) {
@@ -55,6 +58,10 @@ void read_side(Entry const& entry, int dimensions, Side& side) {
     entry.fail(
         fmt::format(R"(an inflow needs a velocity: {{ type = "inflow", velocity = [1, 0{}] }})",
                     dimensions == 3 ? ", 0" : ""));
+  }
+  if (auto const roughness = entry.find("roughness")) {
+    if (!side.kind.is_wall()) roughness->fail(R"(only a "wall" has one.)");
+    side.roughness = read_roughness(*roughness, setup);
   }
 }
 
@@ -97,10 +104,10 @@ void read_boundary(std::optional<Entry> const& boundary, Setup& setup) {
     // An axis's entry is checked even where both its sides have their own.
     if (auto const axis = boundary->find(axis_names[side.axis])) {
       Side spare = side;
-      read_side(*axis, setup.dimensions, spare);
+      read_side(*axis, setup, spare);
       if (!entry) entry = axis;
     }
-    if (entry) read_side(*entry, setup.dimensions, side);
+    if (entry) read_side(*entry, setup, side);
     entries.push_back(entry.value_or(*boundary));
   }
   for (std::size_t n = 0; n < entries.size(); ++n) {

@@ -44,8 +44,16 @@ CarriedScalar read_scalar(Entry const& table, Setup const& setup, Names& names) 
   return scalar;
 }
 
+}  // namespace
+
 void read_turbulence(Entry const& table, Setup& setup) {
-  table.allow({"model", "constant", "prandtl"});
+  table.allow({"model", "constant", "prandtl", "wall_model"});
+  if (auto const wall_model = table.find("wall_model")) {
+    setup.wall_model = wall_model->boolean();
+    if (setup.wall_model && setup.viscosity == 0)
+      wall_model->fail("the law of the wall needs a viscosity. Give the fluid its real one.");
+    if (!table.find("model")) return;
+  }
   Words names = EddyModels::names();
   names.emplace_back("none");
   Turbulence turbulence{.model = table.at("model", "model = \"wale\"").choice(names)};
@@ -57,19 +65,23 @@ void read_turbulence(Entry const& table, Setup& setup) {
   setup.turbulence = turbulence;
 }
 
-}  // namespace
-
 void read_models(Entry const& root, Setup& setup) {
   // A scalar's name stands beside these in snapshots, lines and the history.
   Names names{"x", "y", "z", "u", "v", "w", "p"};
   names.insert(quantity_names.begin(), quantity_names.end());
   for (Entry const& table : root.tables("scalar"))
     setup.scalars.push_back(read_scalar(table, setup, names));
-  if (auto const table = root.find("turbulence")) read_turbulence(*table, setup);
   if (auto const table = root.find("statistics")) {
     auto const start = table->allow({"start"}).find("start");
     setup.statistics_start = start ? start->not_negative() : 0;
   }
+}
+
+double read_roughness(Entry const& entry, Setup const& setup) {
+  double const roughness = entry.not_negative();
+  if (roughness > 0 && !setup.wall_model)
+    entry.fail("only the wall model feels a roughness. Set wall_model = true in [turbulence].");
+  return roughness;
 }
 
 void read_scalars_on_bodies(Entry const& root, Setup& setup) {

@@ -12,7 +12,13 @@ inline Words const quantity_names{
     "lambda2",       "q_criterion",   "helicity",       "strain_rate", "eddy_viscosity",
     "mean_velocity", "mean_pressure", "reynolds_stress"};
 
-/// Reads the scalars, the turbulence model and the statistics. The setup must have its sides.
+/// Reads the models of the eddies and of the walls. The setup must have its viscosity.
+void read_turbulence(Entry const& table, Setup& setup);
+
+/// Reads the sand-grain height of a wall. The setup must know whether it has a wall model.
+double read_roughness(Entry const& entry, Setup const& setup);
+
+/// Reads the scalars and the statistics. The setup must have its sides.
 void read_models(Entry const& root, Setup& setup);
 
 /// Reads the scalars' fixed values on bodies. The setup must have its bodies.

@@ -14,10 +14,19 @@
 
 namespace nuphar::detail {
 
+/// The turbulence that enters with an inflow.
+struct InflowEddies {
+  Formula intensity;  ///< The rms of each component, over the local mean speed.
+  double length;      ///< The integral length of the eddies.
+  int seed = 0;
+};
+
 /// One side of the domain, with its boundary condition.
 struct Side {
   SideKind kind;
   Formula3 velocity;
+  double roughness = 0;  ///< The sand-grain height of a wall.
+  std::optional<InflowEddies> eddies{};
   int axis = 0;
   int high = 0;  ///< 0 for the side at the axis's minimum, and 1 for the other.
 
@@ -101,6 +110,7 @@ struct Setup {
   std::vector<Body> bodies;
   std::vector<CarriedScalar> scalars;
   std::optional<Turbulence> turbulence;
+  bool wall_model = false;         ///< Whether walls take their stress from the law of the wall.
   bool has_own_viscosity = false;  ///< Whether a program gives the viscosity as a closure.
   std::optional<double> statistics_start;
   std::vector<Seeding> tracers;

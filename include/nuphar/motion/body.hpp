@@ -43,9 +43,10 @@ struct Body {
   std::string name;
   std::string key;  ///< The key of its table in the case, such as "body.0". Copies share it.
   std::shared_ptr<Shape const> shape;
-  bool invert = false;  ///< If true, the fluid is inside the shape and the solid outside.
-  Formula3 position;    ///< The position of the body's origin, as formulas of t.
-  Formula3 rotation;    ///< Its angles about x, y and z, as formulas of t.
+  bool invert = false;   ///< If true, the fluid is inside the shape and the solid outside.
+  double roughness = 0;  ///< The sand-grain height of its walls.
+  Formula3 position;     ///< The position of the body's origin, as formulas of t.
+  Formula3 rotation;     ///< Its angles about x, y and z, as formulas of t.
   /// Where these two are given, as formulas of t, `position` and `rotation` hold only at the start.
   std::optional<Formula3> velocity;
   std::optional<Formula3> spin;  ///< The angular velocity, in the domain's axes.
