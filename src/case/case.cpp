@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "case/body.hpp"
 #include "case/bundled.hpp"
@@ -81,7 +82,7 @@ Error CaseFile::placed(KeyError const& error) const {
   auto const lacks = [&] { return document.root.closest(key).path != key; };
   // The file may have given the same thing by another key.
   if (lacks() && key == "domain.cells") key = "domain.spacing";
-  if (lacks() && key.starts_with("boundary.")) key.resize(key.size() - 3);
+  if (lacks() && key.starts_with("boundary.")) key.erase(std::strlen("boundary.x"), 3);
   if (lacks() && key == "initial.velocity") key = "boundary";
   return {error.kind(), document.root.closest(key).about(error.what())};
 }

@@ -45,10 +45,21 @@ void read_spacing(Entry const& spacing, Vec3 const& extent, Setup& setup) {
   setup.grid.spacing = extent[0] / setup.grid.size[0];
 }
 
+InflowEddies read_eddies(Entry const& table, Setup const& setup) {
+  table.allow({"intensity", "length", "seed"});
+  Entry const intensity = table.at("intensity", "intensity = 0.1");
+  InflowEddies eddies{intensity.formula({setup.dimensions}),
+                      table.at("length", "length = 0.5").positive()};
+  if (eddies.intensity.is_constant()) eddies.intensity = intensity.not_negative();
+  if (auto const seed = table.find("seed"))
+    eddies.seed = seed->count(0, std::numeric_limits<int>::max());
+  return eddies;
+}
+
 void read_side(Entry const& entry, Setup const& setup, Side& side) {
   int const dimensions = setup.dimensions;
   bool const is_table = entry.node().kind == Node::Kind::table;
-  if (is_table) entry.allow({"type", "velocity", "roughness"});
+  if (is_table) entry.allow({"type", "velocity", "roughness", "turbulence"});
   Entry const type = is_table ? entry.at("type", "type = \"wall\"") : entry;
   side.kind = SideKind(type.choice(SideConditions::names()));
   if (auto const velocity = entry.find("velocity")) {
@@ -62,6 +73,10 @@ void read_side(Entry const& entry, Setup const& setup, Side& side) {
   if (auto const roughness = entry.find("roughness")) {
     if (!side.kind.is_wall()) roughness->fail(R"(only a "wall" has one.)");
     side.roughness = read_roughness(*roughness, setup);
+  }
+  if (auto const turbulence = entry.find("turbulence")) {
+    if (!side.kind.is_inflow()) turbulence->fail(R"(only an "inflow" has this.)");
+    side.eddies = read_eddies(*turbulence, setup);
   }
 }
 

@@ -45,6 +45,7 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
                       {"cells_across", body.cells_across},
                       {"blockage", body.blockage},
                       {"thickening", body.thickening}});
+    overview.layers.bodies[bodies.size() - 1].add_to(bodies.back());
   }
   auto meshes = nlohmann::ordered_json::array();
   for (auto const& [key, file, report, closing, holds_fluid] : from.meshes) {
@@ -68,6 +69,7 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
                                       {"memory_bytes", whole(overview.memory_bytes)},
                                       {"reynolds", overview.reynolds},
                                       {"bodies", bodies},
+                                      {"walls", overview.layers.walls_as_json()},
                                       {"meshes", meshes},
                                       {"warnings", overview.warnings}};
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';

@@ -7,6 +7,7 @@
 #include "nuphar/core/error.hpp"
 #include "nuphar/flow/body_survey.hpp"
 #include "nuphar/flow/continuity.hpp"
+#include "nuphar/flow/inflow_survey.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -116,6 +117,7 @@ Survey survey(Setup const& setup, Refinement const& refinement) {
   auto const [sizes, band_tiles] = measure_bodies(patches, mask, setup.bodies, start);
   Survey result{.refinement = refinement, .bodies = sizes, .band_tiles = band_tiles};
   survey_sides(setup, mask, result);
+  survey_eddies(setup, patches, mask);
   std::string const key = "fluid.acceleration";
   each_sampling(setup, setup.acceleration, setup.dimensions, [&](int most, double t) {
     for (Vec3 const& x : setup.sample_points(min(most, 128))) {

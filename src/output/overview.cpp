@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "case/mesh.hpp"
+#include "nuphar/flow/inflow_survey.hpp"
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
 #include "nuphar/parallel/communicator.hpp"
@@ -66,6 +67,22 @@ std::string body_warning(Setup const& setup, Body const& body, BodyOverview cons
   return "";
 }
 
+/// Of the sides that are walls, only the first with each warning gets it.
+std::vector<std::string> side_warnings(CaseFile const& from, Patches const& patches,
+                                       BoundaryLayers const& layers) {
+  std::vector<std::string> warnings;
+  auto const warn = [&](std::string const& key, std::string const& message) {
+    if (!message.empty()) warnings.emplace_back(from.placed({"boundary." + key, message}).what());
+  };
+  std::set<std::string> given;
+  for (auto const& [name, layer] : layers.walls) {
+    if (given.insert(layer.warning).second) warn(name, layer.warning);
+  }
+  for (Side const& side : from.setup.sides)
+    warn(side.name() + ".turbulence.length", eddy_warning(from.setup, patches, side));
+  return warnings;
+}
+
 std::string describe_mesh(MeshNote const& note) {
   auto const& [key, file, report, closing, holds_fluid] = note;
   std::string text = fmt::format(
@@ -122,6 +139,7 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
                      "If it is a pipe, its ends must reach the domain's sides to stay open.",
                      note.file, note.closing.holes));
   }
+  result.layers = boundary_layers(setup, survey, scales);
   // Of the copies of a body, only the first with each kind of warning gets it.
   std::set<std::pair<std::string, int>> warned;
   for (std::size_t n = 0; n < survey.bodies.size(); ++n) {
@@ -130,12 +148,15 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
     std::array const messages{
         body_warning(setup, body, result.bodies[n], survey.inflow_speed > 0),
         thickness_warning(lattice_of(setup.grid, setup.dimensions, survey.bodies[n].level),
-                          setup.dimensions, survey.bodies[n])};
-    for (int kind = 0; kind < 2; ++kind) {
+                          setup.dimensions, survey.bodies[n]),
+        result.layers.bodies[n].warning};
+    for (int kind = 0; kind < std::ssize(messages); ++kind) {
       if (messages[kind].empty() || !warned.emplace(body.key, kind).second) continue;
       warn(body.key, fmt::format("\"{}\": {}", body.name, messages[kind]));
     }
   }
+  std::ranges::copy(side_warnings(from, patches, result.layers),
+                    std::back_inserter(result.warnings));
   if (!survey.bodies.empty()) {
     std::ranges::copy(lost_source_warnings(from), std::back_inserter(result.warnings));
   }
@@ -170,9 +191,14 @@ std::string describe(CaseFile const& from, Overview const& overview) {
   for (MeshNote const& note : from.meshes) text += describe_mesh(note);
   text += list_bodies(overview.bodies.size(), [&](std::size_t n) {
     BodyOverview const& body = overview.bodies[n];
-    return fmt::format("{}: volume {:.4g}, {:.3g} cells across, blockage {:.1f}%", body.name,
-                       body.volume, body.cells_across, 100 * body.blockage);
+    return fmt::format("{}: volume {:.4g}, {:.3g} cells across, blockage {:.1f}%{}", body.name,
+                       body.volume, body.cells_across, 100 * body.blockage,
+                       overview.layers.bodies[n].describe());
   });
+  for (auto const& [name, layer] : overview.layers.walls) {
+    if (!std::isnan(layer.cells))
+      text += fmt::format("  wall       {}{}\n", name, layer.describe());
+  }
   return text;
 }
 

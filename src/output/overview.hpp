@@ -1,6 +1,7 @@
 // The overview of a case that `check` prints, and that `run` prints before its first step.
 #pragma once
 
+#include "output/boundary_layers.hpp"
 #include "output/scales.hpp"
 
 namespace nuphar::detail {
@@ -26,6 +27,7 @@ struct Overview {
   double memory_bytes;
   std::vector<LevelOverview> levels;  ///< The base grid comes first.
   std::vector<BodyOverview> bodies;
+  BoundaryLayers layers;
   std::vector<std::string> warnings;
 };
 

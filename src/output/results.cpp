@@ -76,6 +76,7 @@ void Results::record(double seconds) {
     forces_[n].add(clock.last_step(), {dot(force, scales_.drag), dot(force, scales_.lift)});
   }
   if (clock.steps() % case_.history_every == 0) write_row();
+  views_.gather();
   step_seconds_ += seconds + stopwatch.seconds();
   ++timed_steps_;
   views_.write();
@@ -113,6 +114,7 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
                                                {"strouhal", strouhal(c)},
                                                {"cells_across", overview_.bodies[n].cells_across},
                                                {"blockage", overview_.bodies[n].blockage}});
+    overview_.layers.bodies[n].add_to(bodies.back().second);
   }
   nlohmann::ordered_json const summary{
       {"status", status},
@@ -136,7 +138,8 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
         {"lift", scales_.lift.values}}},
       {"reynolds", overview_.reynolds},
       {"warnings", overview_.warnings},
-      {"bodies", bodies}};
+      {"bodies", bodies},
+      {"walls", overview_.layers.walls_as_json()}};
   as_root([&] {
     files_.write(folder_ / summary_name,
                  summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');

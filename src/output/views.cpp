@@ -5,7 +5,6 @@
 #include "case/output.hpp"
 #include "io/written_files.hpp"
 #include "nuphar/flow/probing.hpp"
-#include "nuphar/immersed/body_surface.hpp"
 #include "nuphar/io/contour.hpp"
 #include "nuphar/io/csv.hpp"
 #include "nuphar/parallel/communicator.hpp"
@@ -40,7 +39,7 @@ Views::Views(std::filesystem::path folder, WrittenFiles& files, CaseFile const& 
         [this, n](Series& series) { series.add(points_of(n)); });
   for (int n = 0; from.surfaces && n < std::ssize(from.setup.bodies); ++n)
     add("surfaces/" + from.setup.bodies[n].name, vtp, every,
-        [this, n](Series& series) { series.add(surface_of(n)); });
+        [this, n](Series& series) { series.add(surfaces_.of(n)); });
 }
 
 void Views::require_free_names(bool resumes) const {
@@ -66,6 +65,11 @@ void Views::serialize(Archive& archive) {
   archive.list("output/current_series", current);
   for (Output& output : outputs_)
     output.is_current = current.find('\n' + line(output)) != std::string::npos;
+  if (case_.surfaces) surfaces_.serialize(archive);
+}
+
+void Views::gather() {
+  if (case_.surfaces) surfaces_.gather();
 }
 
 /// The time of the last file of a series that a resumed run may keep.
@@ -106,19 +110,6 @@ void Views::write_failed_state() {
   }
   auto const fields = case_.fields.empty() ? usual_fields() : case_.fields;
   series.add_in_background(snapshot_of(stepper_, fields));
-}
-
-PolyData Views::surface_of(int body) const {
-  BodySurface const surface =
-      body_surface(stepper_.flow().bodies().arrangement(), stepper_.flow().patches(), body);
-  PointArray pressure{"pressure", 1};
-  PointArray shear{"shear", 3};
-  for (WallReading const& reading :
-       Probing(case_.setup, stepper_.flow(), surface.points).readings()) {
-    pressure.values.push_back(reading.pressure);
-    shear.values.insert(shear.values.end(), reading.shear.values, reading.shear.values + 3);
-  }
-  return {time(), surface.points, case_.setup.dimensions, surface.corners, {pressure, shear}};
 }
 
 PolyData Views::surface_of(Isosurface const& isosurface) const {

@@ -5,6 +5,7 @@
 #include "case/case.hpp"
 #include "nuphar/flow/stepper.hpp"
 #include "nuphar/io/series.hpp"
+#include "output/surfaces.hpp"
 
 namespace nuphar::detail {
 
@@ -16,6 +17,9 @@ class Views {
 
   /// Throws if a series would replace a file that is not its own. Only the root calls this.
   void require_free_names(bool resumes) const;
+
+  /// Adds the last step to the statistics of the surfaces.
+  void gather();
 
   /// Writes the output that is due now. After the `last` step, everything is due.
   void write(bool last = false);
@@ -48,7 +52,6 @@ class Views {
   double time() const { return stepper_.clock().time(); }
   std::int64_t intervals(Output const& output) const;
   double resume_time(Output const& output) const;
-  PolyData surface_of(int body) const;
   PolyData surface_of(Isosurface const& isosurface) const;
   PolyData points_of(int seeding);
   void write_line(Line const& line) const;
@@ -57,6 +60,7 @@ class Views {
   WrittenFiles& files_;
   CaseFile const& case_;
   Stepper& stepper_;
+  Surfaces surfaces_{stepper_};
   std::vector<Output> outputs_;  ///< The snapshots come first.
 };
 

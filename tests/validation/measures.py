@@ -9,8 +9,9 @@ import bisect
 import cmath
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import count, pairwise, takewhile
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from compare import read_columns
@@ -106,6 +107,27 @@ def frequency(run: Run, keys: Keys) -> float:
     """Returns how often a column rises through its mean in a unit of time, or 0 with no cycle."""
     times = rises(run.since(keys, "time"), run.since(keys), mean(run, keys))
     return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0
+
+
+def covariance(run: Run, keys: Keys, lag: int) -> float:
+    """Returns the covariance of the probes' quantity `of` with itself, `lag` equal steps later."""
+    series = [run.since(keys, name) for name in run.history if name.endswith(f".{keys['of']}")]
+    level = fmean(map(fmean, series))
+    pairs = (pair for own in series for pair in zip(own, own[lag:], strict=False))
+    return fmean((a - level) * (b - level) for a, b in pairs)
+
+
+@measure
+def probes_rms(run: Run, keys: Keys) -> float:
+    return math.sqrt(covariance(run, keys, 0))
+
+
+@measure
+def probes_integral_time(run: Run, keys: Keys) -> float:
+    """Returns the integral of the probes' autocorrelation, until that has fallen to 5%."""
+    variance = covariance(run, keys, 0)
+    correlations = (covariance(run, keys, lag) / variance for lag in count(1))
+    return run.since(keys, "dt")[0] * (0.5 + sum(takewhile(lambda c: c > 0.05, correlations)))
 
 
 def first_mode(run: Run, keys: Keys, wave: Callable[[float], float]) -> float:

@@ -5,6 +5,7 @@
 
 #include "nuphar/flow/quantity.hpp"
 #include "nuphar/flow/survey.hpp"
+#include "nuphar/flow/wall_reading.hpp"
 #include "nuphar/grid/archive.hpp"
 #include "nuphar/motion/body_system.hpp"
 
@@ -35,12 +36,6 @@ struct Diagnostics {
 
 /// Joins what was measured on each patch. The finest level that the flow can have is `finest`.
 Diagnostics joined(Patches const& patches, std::vector<Diagnostics> const& parts, int finest);
-
-/// The state at a point.
-struct Reading {
-  Vec3 velocity;
-  double pressure;
-};
 
 struct TracerReading {
   std::int64_t id;
@@ -80,6 +75,14 @@ class AnyFlow {
   /// Interpolates one component of a scalar or a mean to points in the domain.
   virtual std::vector<double> interpolate(Item item, int component,
                                           std::vector<Vec3> const& points) = 0;
+
+  /// Replaces the gauges on the bodies' walls. All ranks must give the same ones.
+  virtual void set_gauges(std::vector<Gauge> const& gauges) = 0;
+
+  /// Adds the present state to the gauges' statistics, in which it counts for some time.
+  virtual void gather_at_gauges(double time) = 0;
+
+  virtual std::vector<Gauge> gauges() const = 0;
 
   /// Gives the number that is subtracted from a scalar before it is stored. It is zero unless the
   /// scalar lies far from zero. All ranks must ask together.

@@ -20,6 +20,18 @@ struct SidePlace {
   Delta in;       ///< A step into the domain.
 };
 
+/// The velocity of an inflow's eddies at some places of its side, followed by their rms. It owns
+/// nothing, and turbulent_inflow.hpp fills it.
+template <int D>
+struct EddyValues {
+  Region<D> places{};
+  Vec<double, D + 1>* values = nullptr;
+
+  NUPHAR_INLINE Vec<double, D + 1>& operator()(Index<D> const& I) const {
+    return values[places.rank(I)];
+  }
+};
+
 /// The two sides of one axis, for kernels. In a loop over their places, the index along that axis
 /// is 0 on the low side and 1 on the high one.
 template <class G, int D>
@@ -29,6 +41,7 @@ struct SidePair {
   Vec<SideKind, 2> kinds;
   Vec<Vec<Program, 3>, 2> velocities;
   Vec<bool, 2> borders;  ///< A box's border is no side of the domain, and has no places here.
+  Vec<EddyValues<D>, 2> eddies{};
 
   Region<D> places(int margin = 0) const {
     if (grid.periodic[axis]) return {};
@@ -56,6 +69,7 @@ struct SidePair {
     custom.each([&](int side, auto const& closure) {
       if (side == 2 * axis + high) value = G(closure(x(), t)[i]);
     });
+    if (eddies[high].values != nullptr) value = value + eddies[high](I)[i];
     return value;
   }
 
@@ -138,6 +152,8 @@ class Boundaries {
       }
     }
   }
+
+  Pair& pair(int axis) { return pairs_[axis]; }
 
   /// The sides on which the pressure is given.
   FixedSides<D> const& open_sides() const { return open_; }

@@ -1,6 +1,7 @@
 // Puts a flow's state behind the interface that host code uses. The method itself is in step.hpp.
 #pragma once
 
+#include "nuphar/flow/gauges.hpp"
 #include "nuphar/flow/sampling.hpp"
 #include "nuphar/flow/serialize.hpp"
 #include "nuphar/flow/start.hpp"
@@ -68,6 +69,13 @@ class Flow final : public FlowOf<T, D> {
     return interpolate_quantity(state_, item, component, points);
   }
 
+  void set_gauges(std::vector<Gauge> const& gauges) override { gauges_.set(gauges); }
+  std::vector<Gauge> gauges() const override { return gauges_.get(); }
+  void gather_at_gauges([[maybe_unused]] double time) override {
+    // A flow with derivatives has no statistics.
+    if constexpr (!is_dual<T>) gauges_.gather(state_, time);
+  }
+
   std::vector<TracerReading> tracers(int seeding) const override {
     for (auto const& model : state_.blocks.front().models) {
       if (auto readings = model->tracers(seeding)) return std::move(*readings);
@@ -83,6 +91,7 @@ class Flow final : public FlowOf<T, D> {
 
  private:
   FlowState<T, D, H> state_;
+  Gauges<T, D> gauges_;
 };
 
 }  // namespace nuphar::detail

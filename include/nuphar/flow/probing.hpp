@@ -7,11 +7,6 @@
 
 namespace nuphar::detail {
 
-/// The velocity and the pressure at a point, together with the wall shear stress.
-struct WallReading : Reading {
-  Vec3 shear{};  ///< The shear stress on the nearest wall. It is zero away from walls.
-};
-
 /// Reads the flow at a set of points. It notes where the walls are when it is made, so it is valid
 /// only until the flow's next step.
 class Probing {
@@ -24,17 +19,18 @@ class Probing {
   /// Returns one component of a scalar or of a time average at each point.
   std::vector<double> values(Item item, int component = 0) const;
 
+  /// Returns a gauge for each point, with no statistics yet.
+  std::vector<Gauge> gauges() const;
+
  private:
   /// Describes how one point is read. Away from walls, the flow is sampled at the point itself.
   /// Near a wall, it is sampled at three places along the wall's normal.
   struct Site {
-    std::size_t first;    ///< The index in `places_` of its first, or only, place.
-    bool near = false;    ///< Whether it is near a wall. If not, the members below are unused.
-    double distance = 0;  ///< Its distance from the wall, in cells.
-    Vec3 normal{};
-    Vec3 wall_velocity{};
-    Vec3 spin{};         ///< The angular velocity of the wall's body.
-    double spacing = 0;  ///< The width of the finest cells there.
+    std::size_t first;  ///< The index in `places_` of its first, or only, place.
+    bool near = false;  ///< Whether it is read from those three places.
+    WallSite wall{};
+    int body = -1;  ///< The body whose wall is within reach, if any.
+    Vec3 arm{};     ///< The offset from that body's origin to the point.
   };
 
   void add_site(Vec3 const& x);

@@ -145,6 +145,7 @@ void follow_bodies(FlowState<T, D, H>& flow) {
   std::int64_t const bytes = allocated_bytes();
   auto changed = arrange_blocks(flow, patches);
   place_bodies(flow, flow.accelerations_since);
+  flow.inflows.renew(flow.blocks, flow.time);
   for (auto* const box : changed.fresh) {
     add_models(flow, *box);
     inherit(*box, changed.old);

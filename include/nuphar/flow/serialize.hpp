@@ -30,10 +30,12 @@ void serialize_flow(Archive& archive, FlowState<T, D, H>& flow) {
   archive.record("flow/diagnostics", flow.diagnostics);
   archive.record("flow/bodies", flow.time, flow.accelerations_since, flow.bodies, flow.loads);
   flow.base().projection.serialize(archive);
+  flow.inflows.serialize(archive);
   if (archive.reads()) {
     // What follows from the stored state is computed again, and not stored.
     flow.pressure_level.reset();
     if (flow.bodies.moves() || patches.size() > 1) place_bodies(flow, flow.accelerations_since);
+    flow.inflows.renew(flow.blocks, flow.time);
   }
   each_block([](Archive& own, Block<T, D, H> const& block) {
     for (auto const& model : block.models) model->serialize(own, block.walls.band());

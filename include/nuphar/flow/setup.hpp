@@ -19,6 +19,9 @@ struct InflowEddies {
   Formula intensity;  ///< The rms of each component, over the local mean speed.
   double length;      ///< The integral length of the eddies.
   int seed = 0;
+
+  /// Whether cells of this width can carry the eddies at all. Coarser ones get none.
+  bool fit(double spacing) const { return length > 1.999 * spacing; }
 };
 
 /// One side of the domain, with its boundary condition.

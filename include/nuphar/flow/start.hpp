@@ -97,6 +97,7 @@ void start_flow(FlowState<T, D, H>& flow, double dt) {
   arrange_blocks(flow, flow.refinement.first_patches());
   if (flow.bodies.has_free_bodies()) measure_added_mass(flow, dt);
   place_bodies(flow, flow.time + dt);
+  flow.inflows.renew(flow.blocks, flow.time);
   start_velocity(flow);
   for (auto& block : flow.blocks) add_models(flow, block);
   flow.each_model([](auto& model, auto const& /*block*/) { model.start(); });

@@ -10,6 +10,7 @@
 #include "nuphar/flow/hooks.hpp"
 #include "nuphar/flow/model.hpp"
 #include "nuphar/flow/projection.hpp"
+#include "nuphar/flow/turbulent_inflow.hpp"
 #include "nuphar/immersed/scene_store.hpp"
 #include "nuphar/immersed/walls.hpp"
 
@@ -46,6 +47,7 @@ struct Block {
   Forcing<Real<T>, D> forcing{grid, problem.setup.acceleration};
   Boundaries<T, D, decltype(H::sides)> boundaries{grid, patch.borders, problem.setup,
                                                   problem.ambient, problem.hooks.sides};
+  std::array<SideEddies<Real<T>, D>, 2 * D> eddies{};  ///< Only turbulent inflows use theirs.
   Projection<T, D> projection{patch, grid, boundaries.open_sides(), moving_tiles};
   Walls<T, D> walls{patch, grid, problem.viscosity, projection.box()};
   ScalarList scalars{};
@@ -71,6 +73,7 @@ struct FlowState {
   Refinement const& refinement;
   Patches patches;
   std::list<Block<T, D, H>> blocks;  ///< There is one for each patch, in their order.
+  TurbulentInflows<T, D> inflows{problem.setup};
 
   EnergyWatch energy;
   Diagnostics diagnostics;

@@ -261,6 +261,7 @@ void step(FlowState<T, D, H>& flow, double end) {
     flow.bodies.advance(end, flow.diagnostics.loads);
     place_bodies(flow, begin);
   }
+  flow.inflows.renew(flow.blocks, end);
 
   auto const predictor = [&](Block<T, D, H> const& block) {
     return Stage<T, D>{.first = true,
