@@ -44,6 +44,8 @@ def test_a_whole_report(street, copy, report):
     assert not page.tags & {"b", "i", "script", "link"}
     assert "cells across" in page.warnings and "steady" not in page.warnings
     ((name, body),) = summary["bodies"].items()
+    assert f"boundary layer on {name}" in page.texts["td"]
+    assert f"about {body['boundary_layer_cells']:.3g} cells thick" in " ".join(page.texts["td"])
     label, drag, *_ = page.texts["td"]
     mean, uncertainty = map(float, drag.split("±"))
     assert label.startswith(name) and abs(mean - body["cd_mean"]) < uncertainty < 0.05

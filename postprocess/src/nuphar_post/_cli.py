@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from . import _columns
-from ._fields import scalar, split
+from ._fields import scalar, split, surface_scalar
 from ._options import parse
 from ._problems import OutputError, collected
 from ._run import Run
@@ -30,10 +30,19 @@ def _check_names(runs: Sequence[Run], options: Namespace) -> None:
     if options.field:
         series = [runs[0].snapshots, *runs[0].slices.values()]
         holders = {name: last for own in series for last in own[-1:] for name in last.names}
+        walls = {
+            n: last
+            for own in runs[0].surfaces.values()
+            for last in own[-1:]
+            for n in last.names[1:]
+        }
         for field in options.field:
-            name = split(field, holders)[0]
-            _require_known("field", [name], list(holders))
-            scalar(holders[name]._thinned(64), field)
+            name = split(field, holders | walls)[0]
+            _require_known("field", [name], list(holders | walls))
+            if name in holders:
+                scalar(holders[name]._thinned(64), field)
+            else:
+                surface_scalar(walls[name], field)
     for last in runs[0].snapshots[-1:] if options.plane else []:
         if len(last.coordinates) < 3:
             raise OutputError(f"--plane: {runs[0].folder} is a 2D run. Leave this flag out.")
@@ -78,7 +87,7 @@ def _execute(options: Namespace, notes: list[str]) -> None:
     elif options.command == "report":
         report(runs[0], choices, options.out or folder / "report.html", notes)
     else:
-        frames = movie_frames(runs[0], choices, options.slice, options.isosurface)
+        frames = movie_frames(runs[0], choices, options.slice, options.isosurface, options.surfaces)
         path = options.out or folder / ("movie.gif" if options.gif else "movie.mp4")
         write_movie(frames, path, options.fps)
 

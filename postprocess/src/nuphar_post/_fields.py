@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from . import _columns
+from ._points import Surface
 from ._problems import OutputError, warn
 from ._run import Run
 from ._snapshot import Snapshot
@@ -39,6 +40,19 @@ def scalar(snapshot: Snapshot, field: str) -> tuple[str, Array]:
         raise OutputError(f"there is no field '{field}'. Choose from {known}.")
     if len(parts) == 6:
         return "turbulent kinetic energy", values[..., :3].sum(-1) / 2
+    return (f"|{name}|", magnitude(values)) if parts else (name, values)
+
+
+def surface_scalar(surface: Surface, field: str) -> tuple[str, Array]:
+    """Returns a label and a value for each point, for an array's name or for NAME.COMPONENT."""
+    name, part = split(field, surface)
+    values = surface[name]
+    parts = AXES if values.ndim > 1 else ()
+    if part in parts:
+        return field, values[:, parts.index(part)]
+    if part:
+        known = ", ".join([name, *(f"{name}.{part}" for part in parts)])
+        raise OutputError(f"there is no field '{field}'. Choose from {known}.")
     return (f"|{name}|", magnitude(values)) if parts else (name, values)
 
 

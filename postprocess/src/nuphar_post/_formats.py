@@ -181,6 +181,18 @@ def read_surface(path: Path) -> vtkPolyData:
         return surface
 
 
+def read_corners(path: Path) -> Array:
+    """Reads the points that each segment or triangle of a .vtp file joins."""
+    surface = read_surface(path)
+    cells, width = (
+        (surface.GetLines(), 2) if surface.GetNumberOfLines() else (surface.GetPolys(), 3)
+    )
+    if not cells.GetNumberOfCells():
+        return np.zeros((0, width), int)
+    corners: Any = cells.GetConnectivityArray()
+    return np.array(memoryview(corners)).reshape(-1, width)
+
+
 def map_points(path: Path) -> dict[str, Array]:
     """Maps the arrays of a .vtp file's points into memory, with the points as "position".
 

@@ -56,6 +56,16 @@ def _mesh(surface: vtkPolyData, value: float) -> Mesh:
     )
 
 
+def _colour(data: vtkImageData | vtkPolyData, colours: Array | float) -> float:
+    """Attaches an array of colours to the points, or else returns the one colour of them all."""
+    if not isinstance(colours, np.ndarray):
+        return colours
+    array = _to_vtk(colours.ravel("F"))
+    array.SetName("colours")
+    data.GetPointData().AddArray(array)
+    return 0
+
+
 def contour(snapshot: Snapshot, field: Array, level: float, colours: Array | float) -> Mesh:
     """Returns the surface on which a field equals `level`. Its normals point to lower values."""
     image = vtkImageData()
@@ -63,16 +73,13 @@ def contour(snapshot: Snapshot, field: Array, level: float, colours: Array | flo
     image.SetOrigin(*(at[0] for at in snapshot.coordinates.values()))
     image.SetSpacing(*(at[1] - at[0] for at in snapshot.coordinates.values()))
     image.GetPointData().SetScalars(_to_vtk(field.ravel("F")))
-    if isinstance(colours, np.ndarray):
-        array = _to_vtk(colours.ravel("F"))
-        array.SetName("colours")
-        image.GetPointData().AddArray(array)
+    value = _colour(image, colours)
     cutter = vtkFlyingEdges3D()
     cutter.SetInputData(image)
     cutter.SetValue(0, level)
     cutter.InterpolateAttributesOn()
     cutter.Update()
-    return _mesh(cutter.GetOutput(), 0 if isinstance(colours, np.ndarray) else colours)
+    return _mesh(cutter.GetOutput(), value)
 
 
 def outside(mesh: Mesh, boxes: Sequence[Snapshot]) -> Mesh:
@@ -99,9 +106,11 @@ def read_lines(path: Path) -> Array:
     return np.asarray(_from_vtk(data.GetPoints().GetData())[ends, :2])
 
 
-def read_mesh(path: Path, value: float) -> Mesh:
+def read_mesh(path: Path, colours: Array | float) -> Mesh:
+    surface = read_surface(path)
+    value = _colour(surface, colours)
     smoother = vtkPolyDataNormals()
-    smoother.SetInputData(read_surface(path))
+    smoother.SetInputData(surface)
     smoother.SetFeatureAngle(60)
     smoother.Update()
     return _mesh(smoother.GetOutput(), value)

@@ -15,6 +15,7 @@ import numpy as np
 
 from ._fields import shows_vortices
 from ._figures import Choices, Frame
+from ._loads import chosen_surfaces, surface_frames
 from ._planes import plane_frames
 from ._plot import no_snapshots
 from ._problems import OutputError, tolerated
@@ -40,8 +41,15 @@ def _series(run: Run, kind: str, name: str, known: Mapping[str, list[T]]) -> lis
     return known[name]
 
 
-def movie_frames(run: Run, choices: Choices, plane: str | None, surface: str | None) -> list[Frame]:
-    """Returns the frames of the named [[slice]] or [[isosurface]], or else of the snapshots."""
+def movie_frames(
+    run: Run, choices: Choices, plane: str | None, surface: str | None, walls: bool = False
+) -> list[Frame]:
+    """Returns the frames of the walls, of a [[slice]] or [[isosurface]], or of the snapshots."""
+    if walls:
+        if not (series := chosen_surfaces(run, choices)):
+            raise OutputError(f"{run.folder} has no surfaces. Set output.surfaces = true.")
+        field = choices.fields[0] if choices.fields else "pressure"
+        return surface_frames(run, [own.time for own in series[0]], field, choices)
     if not (plane or surface or run.snapshots):
         surface = None if choices.fields else next(iter(isosurfaces(run)), None)
         plane = next(iter(run.slices), None)

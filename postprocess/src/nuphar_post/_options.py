@@ -45,10 +45,11 @@ FLAGS: dict[str, dict[str, Any]] = {
     "level": dict(type=_positive, metavar="Q", help="the value on the vortex surfaces"),
     "time": dict(type=_number, metavar="T", help="show the snapshot nearest to it [the last]"),
     "since": dict(type=_number, metavar="T", help="where means and spectra start [half way]"),
-    "body": dict(action="append", metavar="NAME", help="a body whose forces to take [the first 8]"),
+    "body": dict(action="append", metavar="NAME", help="a body whose loads to take [the first 8]"),
     "column": dict(action="append", metavar="NAME", help="a column of history.csv to study"),
     "slice": dict(metavar="NAME", help="film this [[slice]]"),
     "isosurface": dict(metavar="NAME", help="film this [[isosurface]]"),
+    "surfaces": dict(action="store_true", help="film the loads on the bodies' walls"),
     "no-tracers": dict(action="store_true", help="leave the tracers out"),
     "boxes": dict(action="store_true", help="outline the boxes of a refined run"),
     "zoom": dict(type=_level, metavar="LEVEL", help="frame this level's boxes; 0 is the domain"),
@@ -67,7 +68,7 @@ COMMANDS: dict[str, tuple[int | str, str, str]] = {
     "movie": (
         1,
         "write DIR/movie.mp4",
-        "field plane range level no-tracers boxes zoom slice isosurface fps gif out",
+        "field plane range level no-tracers boxes zoom slice isosurface surfaces body fps gif out",
     ),
     "report": (
         1,
@@ -93,8 +94,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     if options.range and options.range[0] >= options.range[1]:
         refuse("--range takes the lower end first")
     if options.command == "movie":
-        if len(options.field or []) > 1 or (options.slice and options.isosurface):
-            refuse("a movie shows one thing. Give one --field, --slice or --isosurface")
+        series = options.slice, options.isosurface, options.surfaces
+        if len(options.field or []) > 1 or sum(map(bool, series)) > 1:
+            refuse("a movie shows one thing. Give one --field, --slice, --isosurface or --surfaces")
         endings = [".gif"] if options.gif else [".mp4", ".gif"]
         if options.out and options.out.suffix not in endings:
             refuse(f"--out must end in {' or '.join(endings)}")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ._figures import Choices, spread
+from ._points import Tracers
 from ._problems import tolerated
 from ._run import Run
-from ._tracers import Tracers
 from ._types import Array
 
 MOST_DOTS = 20_000

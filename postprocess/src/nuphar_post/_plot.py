@@ -9,6 +9,7 @@ from pathlib import Path
 from ._curves import curve_pictures
 from ._fields import shows_vortices, split
 from ._figures import Choices, Frame
+from ._loads import surface_pictures
 from ._planes import plane_frames
 from ._problems import OutputError, tolerated
 from ._run import Run
@@ -50,6 +51,7 @@ def _flow_pictures(run: Run, choices: Choices) -> Iterator[tuple[str, Frame]]:
         with tolerated():
             file = files[nearest([time for _, time in files])]
             yield f"isosurface-{name}", isosurface_frames(run, name, [file], choices)[0]
+    yield from surface_pictures(run, choices)
 
 
 def _all_pictures(runs: Sequence[Run], choices: Choices) -> Iterator[tuple[str, Frame]]:

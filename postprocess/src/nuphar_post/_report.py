@@ -41,6 +41,12 @@ def _shown(value: float | None, form: str) -> str:
     return "–" if value is None else format(value, form)
 
 
+def _boundary_layer(wall: str, facts: object) -> Iterator[tuple[str, str]]:
+    cells, y_plus = (_facts.number(facts, key) for key in ("boundary_layer_cells", "y_plus"))
+    if cells is not None and y_plus is not None:
+        yield f"boundary layer on {wall}", f"about {cells:.3g} cells thick, y+ about {y_plus:.3g}"
+
+
 def _set_up(run: Run, choices: Choices) -> Iterator[tuple[str, object]]:
     summary = run.summary
     yield "status", _facts.status(run)
@@ -74,6 +80,10 @@ def _set_up(run: Run, choices: Choices) -> Iterator[tuple[str, object]]:
             )
             if cells_across is not None and blockage is not None:
                 yield f"body {body}", f"{cells_across:.3g} cells across, blockage {blockage:.1%}"
+            yield from _boundary_layer(body, _facts.lookup(summary, "bodies", body))
+    if isinstance(walls := summary.get("walls"), dict):
+        for side, facts in walls.items():
+            yield from _boundary_layer(side, facts)
     yield from (
         (key, summary[key]) for key in ("precision", "backend", "version") if key in summary
     )

@@ -6,15 +6,17 @@ import tomllib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ._formats import open_grids
+from ._points import Points, Surface, Tracers
 from ._problems import OutputError, reading, tolerated, warn
 from ._series import listed, series_in, timed_series_in
 from ._snapshot import Part, Snapshot
 from ._table import read_table
-from ._tracers import Tracers
 from ._types import Table
+
+P = TypeVar("P", bound=Points)
 
 
 class Run:
@@ -31,6 +33,7 @@ class Run:
             "fields",
             "lines",
             "slices",
+            "surfaces",
             "isosurfaces",
             "tracers",
         )
@@ -66,7 +69,13 @@ class Run:
     def tracers(self) -> dict[str, list[Tracers]]:
         """The series of each [[tracer]], by its name."""
         series = timed_series_in(self.folder / "tracers")
-        return {name: _tracers(files) for name, files in series.items()}
+        return {name: _points(Tracers, "tracers", files) for name, files in series.items()}
+
+    @cached_property
+    def surfaces(self) -> dict[str, list[Surface]]:
+        """The series of each body's surface, by the body's name."""
+        series = timed_series_in(self.folder / "surfaces")
+        return {name: _points(Surface, "surfaces", files) for name, files in series.items()}
 
     @cached_property
     def lines(self) -> dict[str, Table]:
@@ -120,13 +129,13 @@ def _snapshots(folder: Path) -> list[Snapshot]:
     return sorted(snapshots, key=lambda snapshot: snapshot.time)
 
 
-def _tracers(files: list[tuple[Path, float]]) -> list[Tracers]:
+def _points(kind: type[P], what: str, files: list[tuple[Path, float]]) -> list[P]:
     series, faults = [], []
     for path, time in files:
         try:
-            series.append(Tracers(path, time))
+            series.append(kind(path, time))
         except OutputError as error:
             faults.append(error)
     if faults:
-        warn(f"{faults[0]} Files of tracers left out: {len(faults)}.")
-    return sorted(series, key=lambda tracers: tracers.time)
+        warn(f"{faults[0]} Files of {what} left out: {len(faults)}.")
+    return sorted(series, key=lambda points: points.time)

@@ -21,18 +21,20 @@ from ._types import AXES, Array
 PIXELS = 1400
 
 
-def line_of_sight(up: str) -> Array:
-    """Returns the direction of a view from above and upstream. `up` is y or z."""
-    return np.array([0.5, 0.8, -0.35] if up == "z" else [0.5, -0.4, -0.8])
+def line_of_sight(up: str, behind: bool = False) -> Array:
+    """Returns the direction of a view from above, and upstream or behind. `up` is y or z."""
+    x = -0.5 if behind else 0.5
+    return np.array([x, 0.8, -0.35] if up == "z" else [x, -0.4, -0.8])
 
 
 class Camera:
     """A parallel projection that shows a box. It maps points to (column, row, depth) in pixels."""
 
-    def __init__(self, box: Array, up: str) -> None:
+    def __init__(self, box: Array, up: str, behind: bool = False) -> None:
         self.box = box
-        right = np.cross(line_of_sight(up), (0, 0, 1) if up == "z" else (0, 1, 0))
-        axes = np.array([right, np.cross(right, line_of_sight(up)), line_of_sight(up)])
+        sight = line_of_sight(up, behind)
+        right = np.cross(sight, (0, 0, 1) if up == "z" else (0, 1, 0))
+        axes = np.array([right, np.cross(right, sight), sight])
         self.axes = (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T
         corners = np.array(list(product(*box.T))) @ self.axes
         self.scale = PIXELS / np.ptp(corners[:, :2], axis=0).max()
@@ -103,6 +105,7 @@ def scene_frames(
     label: str = "",
     limits: tuple[float, float] | None = None,
     up: str = "y",
+    behind: bool = False,
 ) -> list[Frame]:
     """Returns a frame for each title. They share a camera and a colour scale, named by `label`.
 
@@ -122,7 +125,8 @@ def scene_frames(
     extremes += [corner for own in boxes for box in own for corner in box]
     # The frames between the sampled ones may reach a little farther.
     margin = (0.03 if len(titles) > 1 else 1e-6) * np.ptp(extremes, axis=0).max()
-    camera = Camera(np.array([np.min(extremes, 0) - margin, np.max(extremes, 0) + margin]), up)
+    space = np.array([np.min(extremes, 0) - margin, np.max(extremes, 0) + margin])
+    camera = Camera(space, up, behind)
     scale = colour_scale(samples, limits)
 
     def draw(n: int) -> Figure:
