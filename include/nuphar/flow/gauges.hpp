@@ -117,9 +117,10 @@ class Gauges {
           site.wall_velocity = pose.velocity_at(pose.to_domain(gauge.arm) -
                                                 site.distance * site.spacing * site.normal);
           site.spin = pose.spin;
-          WallReading const reading = site.read(
-              {own[0].reading, own[1].reading, own[2].reading},
-              {fluid.density, fluid.viscosity + own[0].added_viscosity, fluid.wall_model});
+          WallFluid local = fluid;
+          local.viscosity += own[0].added_viscosity;
+          WallReading const reading =
+              site.read(vec<3>([&](int k) { return own[k].reading; }), local);
           gauge.add(reading.pressure, pose.to_body(reading.shear), time);
         });
   }

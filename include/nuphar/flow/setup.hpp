@@ -29,7 +29,7 @@ struct Side {
   SideKind kind;
   Formula3 velocity;
   double roughness = 0;  ///< The sand-grain height of a wall.
-  std::optional<InflowEddies> eddies{};
+  std::optional<InflowEddies> eddies;
   int axis = 0;
   int high = 0;  ///< 0 for the side at the axis's minimum, and 1 for the other.
 

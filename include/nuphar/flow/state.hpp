@@ -47,7 +47,7 @@ struct Block {
   Forcing<Real<T>, D> forcing{grid, problem.setup.acceleration};
   Boundaries<T, D, decltype(H::sides)> boundaries{grid, patch.borders, problem.setup,
                                                   problem.ambient, problem.hooks.sides};
-  std::array<SideEddies<Real<T>, D>, 2 * D> eddies{};  ///< Only turbulent inflows use theirs.
+  std::array<SideEddies<Real<T>, D>, 6> eddies{};  ///< Only turbulent inflows use theirs.
   Projection<T, D> projection{patch, grid, boundaries.open_sides(), moving_tiles};
   Walls<T, D> walls{patch, grid, problem.viscosity, projection.box()};
   ScalarList scalars{};
