@@ -47,11 +47,23 @@ void read_initial(std::optional<Entry> const& initial, Setup& setup) {
 }
 
 void read_time(Entry const& table, Timing& time) {
-  table.allow({"end", "cfl", "max_step", "step"});
+  table.allow({"end", "cfl", "max_step", "step", "until", "tolerance"});
   time.end = table.at("end", "end = 10").positive();
   if (auto const cfl = table.find("cfl")) time.cfl = cfl->positive();
   if (auto const most = table.find("max_step")) time.max_step = most->positive();
   if (auto const step = table.find("step")) time.step = step->positive();
+}
+
+std::optional<Goal> read_goal(Entry const& time) {
+  auto const until = time.find("until");
+  auto const tolerance = time.find("tolerance");
+  if (!until && tolerance)
+    tolerance->fail(R"(this needs until = "steady" or until = "converged" beside it.)");
+  if (!until) return {};
+  auto const kind = static_cast<Goal::Kind>(until->choice(Goal::names));
+  Goal const goal{kind, time.positive_or("tolerance", kind == Goal::Kind::steady ? 1e-4 : 0.01)};
+  if (goal.tolerance >= 1) tolerance->fail("this is a share, so make it under 1: 0.01 is 1%.");
+  return goal;
 }
 
 void read_numerics(Entry const& table, Setup& setup) {
@@ -66,8 +78,19 @@ void read_numerics(Entry const& table, Setup& setup) {
   if (auto const tolerance = table.find("tolerance")) setup.tolerance = tolerance->positive();
 }
 
+std::optional<Vec3> read_direction(std::optional<Entry> const& entry, int dimensions) {
+  if (!entry) return {};
+  Vec3 direction = entry->vector(dimensions);
+  double const largest = max<3>([&](auto j) { return abs(direction[j]); });
+  if (largest == 0) entry->fail("this is a direction, so give a vector that is not zero.");
+  direction = direction / largest;
+  return direction / norm(direction);
+}
+
 void read_reference(Entry const& table, CaseFile& result) {
-  table.allow({"length", "velocity", "area"});
+  table.allow({"length", "velocity", "area", "drag", "lift"});
+  result.drag_direction = read_direction(table.find("drag"), result.setup.dimensions);
+  result.lift_direction = read_direction(table.find("lift"), result.setup.dimensions);
   if (auto const length = table.find("length")) result.reference_length = length->positive();
   if (auto const area = table.find("area")) result.reference_area = area->positive();
   if (auto const speed = table.find("velocity"))
@@ -113,7 +136,9 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   for (Entry const& table : root.tables("refine"))
     setup.refines.push_back(read_refine(table, setup));
   read_initial(root.find("initial"), setup);
-  read_time(root.at("time", "[time] with end"), setup.time);
+  Entry const time = root.at("time", "[time] with end");
+  read_time(time, setup.time);
+  result.goal = read_goal(time);
   if (auto const table = root.find("numerics")) read_numerics(*table, setup);
   if (auto const table = root.find("reference")) read_reference(*table, result);
   read_models(root, setup);

@@ -39,12 +39,26 @@ struct Isosurface {
   double every;  ///< This is zero if only the final state is written.
 };
 
+/// What a run waits for, so that it may end before `time.end`.
+struct Goal {
+  enum class Kind { steady, converged };
+  static inline std::vector<std::string> const names{"steady", "converged"};
+
+  Kind kind;
+  double tolerance;  ///< The relative error to allow.
+
+  std::string const& name() const { return names[static_cast<int>(kind)]; }
+};
+
 struct CaseFile {
   std::string name;  ///< The name of the file, without its ending.
   std::string title;
   Setup setup;
   std::optional<double> reference_length;
   std::optional<double> reference_area;
+  std::optional<Vec3> drag_direction;  ///< This and the next are unit vectors.
+  std::optional<Vec3> lift_direction;
+  std::optional<Goal> goal;
   std::vector<OutputField> fields;
   int history_every = 1;
   bool surfaces = false;

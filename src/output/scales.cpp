@@ -6,10 +6,11 @@ namespace nuphar::detail {
 namespace {
 
 /// Returns a vector along the stream that the first body meets. That is the inflow if there is one,
-/// and otherwise the opposite of the direction in which the body falls or travels.
-Vec3 stream(Setup const& setup, Survey const& survey) {
+/// and otherwise the opposite of the direction in which the body falls or travels. If nothing
+/// tells, it is `otherwise`.
+Vec3 stream(Setup const& setup, Survey const& survey, Vec3 const& otherwise) {
   if (norm(survey.inflow) > 1e-3 * survey.inflow_speed) return survey.inflow;
-  if (setup.bodies.empty()) return {1, 0, 0};
+  if (setup.bodies.empty()) return otherwise;
   Body const& body = setup.bodies[0];
   if (body.dynamics && norm(setup.gravity) > 0) return -setup.gravity;
   Pose end = body.pose(setup.time.start);
@@ -17,7 +18,30 @@ Vec3 stream(Setup const& setup, Survey const& survey) {
   for (std::size_t n = 1; n < times.size(); ++n) end = body.pose_after(end, times[n - 1], times[n]);
   Vec3 const wind = body.pose(setup.time.start).position - end.position;
   bool const travels = norm(wind) > 0.4 * survey.body_speed * (setup.time.end - setup.time.start);
-  return travels ? wind : Vec3{1, 0, 0};
+  return travels ? wind : otherwise;
+}
+
+int nearest_axis(Vec3 const& direction) {
+  int axis = 0;
+  for (int j = 1; j < 3; ++j) {
+    if (abs(direction[j]) > abs(direction[axis])) axis = j;
+  }
+  return axis;
+}
+
+/// Returns the unit vector along y, or along x for a direction that runs mostly along y.
+Vec3 axis_across(Vec3 const& direction) { return identity3[nearest_axis(direction) == 1 ? 0 : 1]; }
+
+Vec3 lift_direction(CaseFile const& from, Vec3 const& drag) {
+  if (!from.lift_direction) {
+    Vec3 const up = axis_across(drag);
+    Vec3 const lift = up - dot(up, drag) * drag;
+    return 1 / norm(lift) * lift;
+  }
+  if (norm(cross(*from.lift_direction, drag)) > 1e-6) return *from.lift_direction;
+  throw from.placed(KeyError("reference.lift",
+                             "this lies along the drag. Give a direction across it, or change "
+                             "reference.drag."));
 }
 
 /// Sets the length and the area from a body's size across the stream.
@@ -49,14 +73,10 @@ void measure(Setup const& setup, Body const& body, BodySize const& size, Scales&
 Scales infer_scales(CaseFile const& from, Survey const& survey) {
   Setup const& setup = from.setup;
   Scales scales;
-  Vec3 const wind = stream(setup, survey);
-  scales.drag = 1 / norm(wind) * wind;
-  for (int j = 0; j < 3; ++j) {
-    if (abs(wind[j]) > abs(wind[scales.stream_axis])) scales.stream_axis = j;
-  }
-  Vec3 const up = scales.stream_axis == 1 ? Vec3{1, 0, 0} : Vec3{0, 1, 0};
-  Vec3 const lift = up - dot(up, scales.drag) * scales.drag;
-  scales.lift = 1 / norm(lift) * lift;
+  Vec3 const wind = stream(setup, survey, from.drag_direction.value_or(identity3[0]));
+  scales.stream_axis = nearest_axis(wind);
+  scales.drag = from.drag_direction.value_or(1 / norm(wind) * wind);
+  scales.lift = lift_direction(from, scales.drag);
 
   for (double const speed :
        {survey.initial_flow_speed, survey.body_speed, survey.wall_speed, survey.inflow_speed}) {
@@ -72,7 +92,7 @@ Scales infer_scales(CaseFile const& from, Survey const& survey) {
     measure(setup, setup.bodies[n], survey.bodies[n], scales);
   }
   if (scales.length == 0 || scales.area == 0) {
-    scales.length = dot(up, setup.grid.extent());
+    scales.length = dot(axis_across(wind), setup.grid.extent());
     scales.area = square(scales.length);
   }
   scales.length = from.reference_length.value_or(scales.length);

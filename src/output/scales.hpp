@@ -12,7 +12,7 @@ struct Scales {
   double area = 1;
   Vec3 drag{1, 0, 0};   ///< The unit vector along which drag is measured.
   Vec3 lift{0, 1, 0};   ///< The unit vector along which lift is measured.
-  int stream_axis = 0;  ///< The axis that is nearest to the direction of the drag.
+  int stream_axis = 0;  ///< The axis that is nearest to the direction of the stream.
 
   void serialize(Archive& archive) {
     archive.record("output/scales", length, velocity, area, drag, lift);

@@ -74,5 +74,19 @@ TEST(Scales, AreInferredFromTheInflowAndTheFirstBody) {
   }
 }
 
+TEST(Scales, TakeTheDirectionsThatTheCaseGives) {
+  auto const given = [](std::string const& reference) {
+    CaseFile const from =
+        parse_case(bundled_cases().text("sphere"), "test.toml", {"reference=" + reference});
+    return infer_scales(from, survey(from.setup));
+  };
+  Scales const car = given("{ lift = [0, 0, 5] }");
+  EXPECT_LT(norm(car.drag - Vec3{1, 0, 0}) + norm(car.lift - Vec3{0, 0, 1}), 1e-12);
+  Scales const yawed = given("{ drag = [4, 3, 0] }");
+  EXPECT_LT(norm(yawed.drag - Vec3{0.8, 0.6, 0}) + norm(yawed.lift - Vec3{-0.6, 0.8, 0}), 1e-12);
+  EXPECT_THROW(given("{ drag = [0, 0, 0] }"), Error);
+  EXPECT_THROW(given("{ lift = [-1, 0, 0] }"), Error);
+}
+
 }  // namespace
 }  // namespace nuphar::detail
