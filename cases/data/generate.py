@@ -57,6 +57,28 @@ def propeller() -> str:
     return "\n".join(lines) + "\n"
 
 
+def car() -> str:
+    """A body after Ahmed, Ramm and Faltin (1984), with a slant of 25 degrees and without legs."""
+    length, half_width, floor, roof, radius = 1.044, 0.1945, 0.05, 0.338, 0.1
+    slant, angle = 0.222, math.radians(25)
+    # Each section has its x, and how far its sides and its roof are drawn in.
+    nose = [math.pi / 2 * k / 12 for k in range(13)]
+    sections = [(radius * (1 - math.cos(a)), *[radius * (1 - math.sin(a))] * 2) for a in nose]
+    sections += [(length - slant * math.cos(angle), 0, 0), (length, 0, slant * math.sin(angle))]
+    lines = ["# A simple car, in metres, from generate.py"]
+    for x, inset, drop in sections:
+        y, low, high = half_width - inset, floor + inset, roof - drop
+        corners = (-y, low), (y, low), (y, high), (-y, high)
+        lines += [f"v {x:.5f} {y:.5f} {z:.5f}" for y, z in corners]
+    end = 4 * len(sections) - 3
+    lines += ["f 4 3 2 1", f"f {end} {end + 1} {end + 2} {end + 3}"]
+    for start in range(1, end, 4):
+        for n in range(4):
+            a, b = start + n, start + (n + 1) % 4
+            lines.append(f"f {a} {b} {b + 4} {a + 4}")
+    return "\n".join(lines) + "\n"
+
+
 def packing(count: int = 600, side: float = 10) -> str:
     """Spheres of diameter 1, dropped at random into a periodic cube where they fit."""
     chance = random.Random(1)
@@ -74,4 +96,5 @@ def packing(count: int = 600, side: float = 10) -> str:
 
 if __name__ == "__main__":
     Path(__file__).with_name("propeller.obj").write_text(propeller())
+    Path(__file__).with_name("car.obj").write_text(car())
     Path(__file__).with_name("packed-bed.csv").write_text(packing())

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "nuphar/core/words.hpp"
 #include "nuphar/exec/device.hpp"
 #include "nuphar/io/checkpoint.hpp"
 #include "nuphar/io/contour.hpp"
@@ -70,6 +71,35 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   command->callback([&] { bench(options); });
 }
 
+/// Adds a flag that takes a positive number. A count may end in k or M.
+CLI::Option* add_positive(CLI::App& app, std::string const& flag, std::string const& description,
+                          double& value, bool is_count = false) {
+  return app.add_option(flag, description)->each([=, &value](std::string const& text) {
+    double const unit = !is_count ? 1 : text.ends_with('M') ? 1e6 : text.ends_with('k') ? 1e3 : 1;
+    value = unit * parse_number(text.substr(0, text.size() - int{unit > 1})).value_or(0);
+    // A comma may stand for thousands or for a decimal point.
+    if (value >= 1e-12 && value <= 1e12 && text.find(',') == std::string::npos) return;
+    throw CLI::ValidationError(fmt::format("'{}' is not a number from 1e-12 to 1e12, such as {}.",
+                                           text, is_count ? "500000 or 20M" : "0.001 or 40"));
+  });
+}
+
+void add_new(CLI::App& app, NewOptions& options) {
+  CLI::App* const command = app.add_subcommand("new", "Print a wind tunnel's case for a mesh");
+  command->add_option("file", options.file, "An STL or OBJ file; the stream is along x, z is up")
+      ->required();
+  add_positive(*command, "--speed", "The stream's speed, in m/s", options.speed)
+      ->type_name("U")
+      ->required();
+  command->add_option("--fluid", options.fluid, "air or water [air]");
+  add_positive(*command, "--scale", "The file's unit in metres: 0.001 for mm [1]", options.scale)
+      ->type_name("S");
+  command->add_flag("--ground", options.ground, "Make the plane z = 0 a wall");
+  add_positive(*command, "--cells", "The most cells on all levels [1M]", options.cells, true)
+      ->type_name("N");
+  command->callback([&] { new_case(options); });
+}
+
 }  // namespace
 
 int dispatch(int argc, char** argv) {
@@ -84,6 +114,7 @@ int dispatch(int argc, char** argv) {
   CaseOptions which;
   RunOptions run_options;
   BenchOptions bench_options;
+  NewOptions new_options;
   bool json = false;
   int status = 0;
   add_run_flags(*add_case_command(app, "run", "Run a case", which)->callback([&] {
@@ -107,6 +138,7 @@ int dispatch(int argc, char** argv) {
   app.add_subcommand("cases", "List the bundled cases, or print one")
       ->callback([&] { cases(which.name); })
       ->add_option("name", which.name, "The case to print");
+  add_new(app, new_options);
   add_bench(app, bench_options);
   try {
     app.parse(argc, argv);
