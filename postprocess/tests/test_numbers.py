@@ -20,9 +20,17 @@ def test_coefficients_are_the_solvers(street):
     (expected,) = run.summary["bodies"].values()
     drag, lift = measures(run, None, ()).values()
     assert drag.signal.mean == approx(expected["cd_mean"], rel=1e-3)
+    assert drag.signal.uncertainty == approx(expected["cd_error"], rel=0.1)
     assert lift.signal.rms == approx(expected["cl_rms"], rel=5e-3)
     assert lift.strouhal == approx(expected["strouhal"], rel=1e-4)
     assert drag.is_steady and lift.is_steady
+
+
+def test_means_leave_out_the_start_up_that_the_run_found(street):
+    run = Run(street)
+    run.summary.update(until={"goal": "converged"}, means_since=7.0)
+    assert [m.signal.edges[0] for m in measures(run, None, ()).values()] == [7, 7]
+    assert [m.signal.edges[0] for m in measures(run, 9, ()).values()] == [9, 9]
 
 
 def test_drag_and_lift_follow_the_stream(street):

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "output/mean_error.hpp"
+
 namespace nuphar::detail {
 namespace {
 
@@ -60,13 +62,49 @@ void ForceSeries::add(double dt, Vec<double, 2> const& value) {
   bins_.back().merge({dt, value});
 }
 
+std::vector<ForceSeries::Bin> ForceSeries::rebinned(double from, double to, int count) const {
+  std::vector<Bin> spans(count);
+  auto const edge = [&](int n) { return from + (to - from) * n / count; };
+  double begin = 0;
+  int n = 0;
+  for (Bin const& bin : bins_) {
+    double const end = begin + bin.duration;
+    for (; n < count; ++n) {
+      double const shared = min(end, edge(n + 1)) - max(begin, edge(n));
+      if (shared > 0) spans[n].merge({shared, bin.mean, bin.variance});
+      if (end < edge(n + 1)) break;
+    }
+    begin = end;
+  }
+  return spans;
+}
+
+Coefficients ForceSeries::moments(double from, double to) const {
+  Bin const all = rebinned(from, to, 1)[0];
+  return {all.mean, {std::sqrt(all.variance[0]), std::sqrt(all.variance[1])}};
+}
+
+std::vector<double> ForceSeries::drag_samples(double from, double to, int count) const {
+  std::vector<double> samples;
+  samples.reserve(count);
+  for (Bin const& span : rebinned(from, to, count)) samples.push_back(span.mean[0]);
+  return samples;
+}
+
 Coefficients ForceSeries::last_half() const {
   double half = 0;
   for (Bin const& bin : bins_) half += bin.duration / 2;
+  return last(half);
+}
+
+Coefficients ForceSeries::last(double duration) const {
   Bin all;
   std::size_t first = bins_.size();
-  while (first > 0 && all.duration < half) all.merge(bins_[--first]);
+  while (first > 0 && all.duration < duration) all.merge(bins_[--first]);
   Coefficients result{all.mean, {std::sqrt(all.variance[0]), std::sqrt(all.variance[1])}};
+  double end = 0;
+  for (Bin const& bin : bins_) end += bin.duration;
+  result.drag_error = mean_error(drag_samples(end - all.duration, end)).bound;
   if (!(result.rms[1] > steady * max(norm(result.mean), 1.0))) return result;
 
   // A cycle starts when the lift rises through its mean, after a dip of half its rms below it.

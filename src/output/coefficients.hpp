@@ -7,16 +7,17 @@
 
 namespace nuphar::detail {
 
-/// The drag and lift coefficients over the last half of a run, in that order. The rms values are
-/// taken about the means.
+/// The drag and lift coefficients over some part of a run, in that order. The rms values are taken
+/// about the means.
 struct Coefficients {
   Vec<double, 2> mean{};
   Vec<double, 2> rms{};
-  double frequency = 0;  ///< The frequency of the lift, or zero if it does not oscillate.
+  double frequency = 0;   ///< The frequency of the lift, or zero if it does not oscillate.
+  double drag_error = 0;  ///< A 95% bound on the error of the mean drag.
 };
 
 /// The history of a body's drag and lift. Its memory is bounded, because more and more steps are
-/// averaged into each bin as the run grows.
+/// averaged into each bin as the run grows. Its times count from the start of the run.
 class ForceSeries {
  public:
   /// `bodies` is the number of bodies in the case. The more there are, the fewer bins each gets.
@@ -25,7 +26,15 @@ class ForceSeries {
   /// Adds the mean drag and lift of a step.
   void add(double dt, Vec<double, 2> const& value);
 
+  /// Gives the coefficients of the last bins that span this much time.
+  Coefficients last(double duration) const;
   Coefficients last_half() const;
+
+  /// Gives only the means and the rms values, between two times.
+  Coefficients moments(double from, double to) const;
+
+  /// Divides the time between `from` and `to` into equal spans, and gives the mean drag in each.
+  std::vector<double> drag_samples(double from, double to, int count = 256) const;
 
   void serialize(auto& record) { record(steps_, steps_per_bin_, bins_); }
 
@@ -38,6 +47,9 @@ class ForceSeries {
     void merge(Bin const& other);
     void serialize(auto& record) { record(duration, mean, variance); }
   };
+
+  /// Merges the bins into `count` of equal length between two times.
+  std::vector<Bin> rebinned(double from, double to, int count) const;
 
   std::size_t most_bins_;
   std::vector<Bin> bins_;

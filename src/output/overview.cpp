@@ -101,6 +101,11 @@ std::string describe_levels(Overview const& overview) {
 
 Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing_speed) {
   Setup const& setup = from.setup;
+  if (from.goal && from.goal->kind == Goal::Kind::converged && setup.bodies.empty()) {
+    throw from.placed(KeyError("time.until",
+                               "this waits for the drag on bodies, and the case has none. Add a "
+                               "[[body]], or choose \"steady\"."));
+  }
   Scales const scales = infer_scales(from, survey);
   Patches const& patches = survey.refinement.first_patches();
   Overview result{scales, count_cells(patches), scales.velocity * scales.length / setup.viscosity,

@@ -32,6 +32,7 @@ void Results::serialize(Archive& archive) {
   scales_.serialize(archive);
   archive.record("output/forces", forces_);
   archive.record("output/last_row", last_row_);
+  goal_.serialize(archive);
   history_.serialize(archive);
   views_.serialize(archive);
 }
@@ -78,6 +79,7 @@ void Results::record(double seconds) {
   if (clock.steps() % case_.history_every == 0) write_row();
   step_seconds_ += seconds + stopwatch.seconds();
   ++timed_steps_;
+  goal_.update();
   views_.write();
 }
 
@@ -91,6 +93,15 @@ void Results::write_final_state() {
   views_.write(true);
 }
 
+std::vector<Coefficients> Results::coefficients() const {
+  double const kept = stepper_.clock().time() - case_.setup.time.start - goal_.start_up();
+  std::vector<Coefficients> all;
+  all.reserve(forces_.size());
+  for (ForceSeries const& body : forces_)
+    all.push_back(case_.goal ? body.last(kept) : body.last_half());
+  return all;
+}
+
 double Results::ns_per_cell_step() const {
   return 1e9 * step_seconds_ / max(timed_steps_, 1) / stepper_.cells();
 }
@@ -101,13 +112,26 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
   write_preview(part_of(preview), case_.setup, stepper_.flow(), case_.preview_boxes);
   as_root([&] { files_.commit(preview); });
   sync();
+  auto warnings = overview_.warnings;
+  if (std::string const doubt = goal_.doubt(); status == "finished" && !doubt.empty()) {
+    print_warnings({doubt});
+    warnings.push_back(doubt);
+  }
+  nlohmann::ordered_json until;
+  if (case_.goal) {
+    until = {{"goal", case_.goal->name()},
+             {"tolerance", case_.goal->tolerance},
+             {"met", goal_.is_over()}};
+  }
+  auto const all = coefficients();
   nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
-    Coefficients const c = forces_[n].last_half();
+    Coefficients const& c = all[n];
     // Names are unique, and looking each up would take time in the square of their number.
     bodies.emplace_back(case_.setup.bodies[n].name,
                         nlohmann::ordered_json{{"cd_mean", c.mean[0]},
                                                {"cl_mean", c.mean[1]},
+                                               {"cd_error", c.drag_error},
                                                {"cd_rms", c.rms[0]},
                                                {"cl_rms", c.rms[1]},
                                                {"strouhal", strouhal(c)},
@@ -116,9 +140,12 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
   }
   nlohmann::ordered_json const summary{
       {"status", status},
+      {"converged", goal_.is_converged()},
+      {"until", until},
       {"title", case_.title},
       {"steps", stepper_.clock().steps()},
       {"time", stepper_.clock().time()},
+      {"means_since", case_.setup.time.start + goal_.start_up()},
       {"cells", static_cast<std::int64_t>(stepper_.cells())},
       {"backend", backend_name()},
       {"ranks", rank_count()},
@@ -135,7 +162,7 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
         {"drag", scales_.drag.values},
         {"lift", scales_.lift.values}}},
       {"reynolds", overview_.reynolds},
-      {"warnings", overview_.warnings},
+      {"warnings", warnings},
       {"bodies", bodies}};
   as_root([&] {
     files_.write(folder_ / summary_name,
@@ -145,10 +172,17 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
 
 std::string Results::describe() const {
   std::string text = fmt::format("  speed      {:.3g} ns a cell and step\n", ns_per_cell_step());
+  if (case_.goal) {
+    text += fmt::format("  until      {}{} to within {:g}, with means from t = {:g}\n",
+                        goal_.is_converged() ? "" : "not ", case_.goal->name(),
+                        case_.goal->tolerance, case_.setup.time.start + goal_.start_up());
+  }
+  auto const all = coefficients();
   text += list_bodies(forces_.size(), [&](std::size_t n) {
-    Coefficients const c = forces_[n].last_half();
-    return fmt::format("{}: Cd {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}",
-                       case_.setup.bodies[n].name, c.mean[0], c.rms[0], c.mean[1], c.rms[1],
+    Coefficients const& c = all[n];
+    return fmt::format("{}: Cd {:.4f} +- {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}",
+                       case_.setup.bodies[n].name, c.mean[0], c.drag_error, c.rms[0], c.mean[1],
+                       c.rms[1],
                        c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
   });
   text += fmt::format("  results    {}\n", folder_.string());

@@ -4,6 +4,7 @@
 
 #include "nuphar/flow/stepper.hpp"
 #include "output/coefficients.hpp"
+#include "output/goal_watch.hpp"
 #include "output/history_file.hpp"
 #include "output/overview.hpp"
 #include "output/views.hpp"
@@ -34,6 +35,9 @@ class Results {
   /// A resumed run keeps the scales with which it began.
   Scales const& scales() const { return scales_; }
 
+  /// Whether the run has come to its end, or has met its goal before that.
+  bool finished() const { return stepper_.clock().finished() || goal_.is_over(); }
+
   /// Takes note of a step, which took so many seconds, and writes the output that is due.
   void record(double seconds);
 
@@ -48,6 +52,9 @@ class Results {
 
  private:
   void write_row();
+
+  /// Gives each body's coefficients, without the start-up.
+  std::vector<Coefficients> coefficients() const;
 
   double ns_per_cell_step() const;
   double strouhal(Coefficients const& c) const {
@@ -64,6 +71,7 @@ class Results {
   std::int64_t last_row_ = -1;  ///< The step of the history's last row.
   Views views_;
   std::vector<ForceSeries> forces_;
+  GoalWatch goal_{case_, stepper_, scales_, forces_};
   double step_seconds_ = 0;
   double timed_steps_ = 0;
 };

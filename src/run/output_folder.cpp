@@ -16,6 +16,12 @@ bool holds_text(std::filesystem::path const& path, std::string const& text) {
   return bytes_in(path, text.size() + 1) == text;
 }
 
+/// Returns whether a summary's entry `until` tells that a run has met a goal, or a stricter one.
+bool has_met(nlohmann::json until, std::optional<Goal> const& goal) {
+  return goal && until.is_object() && until["met"] == true && until["goal"] == goal->name() &&
+         until["tolerance"].is_number() && until["tolerance"] <= goal->tolerance;
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(CaseFile const& from, CaseRecord const& record,
@@ -54,8 +60,8 @@ void OutputFolder::require_no_results() const {
                   copy.string()));
 }
 
-/// The time at which the earlier run finished, if its summary says that it did.
-std::optional<double> OutputFolder::finishing_time() const {
+/// How the earlier run finished, if its summary says that it did.
+std::optional<OutputFolder::Ending> OutputFolder::earlier_ending() const {
   auto const path = path_ / summary_name;
   std::string text;
   bool const found = root_finds(path) && on_any_rank(files_.lists(path));
@@ -63,7 +69,8 @@ std::optional<double> OutputFolder::finishing_time() const {
   as_root([&] { text = read_text(path); });
   auto summary = nlohmann::json::parse(from_root(text), nullptr, false);
   auto const status = summary.is_object() ? summary["status"] : nlohmann::json();
-  if (status == "finished" && summary["time"].is_number()) return summary["time"].get<double>();
+  if (status == "finished" && summary["time"].is_number())
+    return Ending{summary["time"].get<double>(), has_met(summary["until"], case_.goal)};
   if (status == "stopped" || status == "failed" || root_finds(path_ / checkpoint_name)) return {};
   // Without a checkpoint the run would start anew, and might replace a finished one.
   throw Error(Error::Kind::bad_input,
@@ -86,13 +93,13 @@ std::string OutputFolder::case_as_run() const {
 }
 
 void OutputFolder::plan_resume(CaseRecord const& record) {
-  auto const finished = finishing_time();
+  auto const finished = earlier_ending();
   auto const nothing_to_resume = [&] {
     return Error(
         Error::Kind::bad_input,
         fmt::format("the run in {} finished at time {}, and left no checkpoint to go on from. Add "
                     "--overwrite in place of --resume, or choose another folder with --out.",
-                    path_.string(), *finished));
+                    path_.string(), finished->time));
   };
   CaseRecord earlier;
   if (root_finds(path_ / checkpoint_name)) {
@@ -108,8 +115,8 @@ void OutputFolder::plan_resume(CaseRecord const& record) {
   } else {
     return;
   }
-  if (finished && *finished > case_.setup.time.end) earlier.time = *finished;
-  done_ = finished == case_.setup.time.end;
+  if (finished && finished->time > case_.setup.time.end) earlier.time = finished->time;
+  done_ = finished && (finished->time == case_.setup.time.end || finished->meets_goal);
   require_same_flow(case_, record, earlier, done_);
   if (!done_ && !checkpoint_) throw nothing_to_resume();
 }

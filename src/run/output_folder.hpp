@@ -18,7 +18,7 @@ class OutputFolder {
   std::filesystem::path const& path() const { return path_; }
   WrittenFiles& files() { return files_; }
 
-  /// Whether the run is asked to resume one that has already reached the same end.
+  /// Whether the run is asked to resume one that has already reached the same end or goal.
   bool is_done() const { return done_; }
 
   /// The checkpoint to resume from, or null.
@@ -29,8 +29,13 @@ class OutputFolder {
   void prepare();
 
  private:
+  struct Ending {
+    double time;
+    bool meets_goal;  ///< Whether the run has met the goal that the case now sets.
+  };
+
   void require_no_results() const;
-  std::optional<double> finishing_time() const;
+  std::optional<Ending> earlier_ending() const;
   std::string case_as_run() const;
   void plan_resume(CaseRecord const& record);
   void protect_inputs();

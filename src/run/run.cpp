@@ -102,13 +102,13 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
   }
   // A run that stops early saves before it writes its final state. Resuming then removes that
   // state, and so ends with the same files as a run that never stopped.
-  if (!clock.finished() && (case_.checkpoints || asked_to_stop)) save();
+  if (!results.finished() && (case_.checkpoints || asked_to_stop)) save();
   results.write_final_state();
-  if (clock.finished() && case_.checkpoints) save();
-  results.write_summary(clock.finished() ? "finished" : "stopped", stopwatch_.seconds());
+  if (results.finished() && case_.checkpoints) save();
+  results.write_summary(results.finished() ? "finished" : "stopped", stopwatch_.seconds());
   if (!options_.quiet) {
     fmt::print("{} at t = {:g}, after {} steps and {:.1f} s\n{}",
-               clock.finished() ? "Finished" : "Stopped", clock.time(), clock.steps(),
+               results.finished() ? "Finished" : "Stopped", clock.time(), clock.steps(),
                stopwatch_.seconds(), results.describe());
     if (asked_to_stop) fmt::print("  to go on   run it again with --resume\n");
   }
@@ -118,7 +118,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
 bool Run::march(Stepper& stepper, Results& results, std::function<void()> const& after_step,
                 std::function<void()> const& save) {
   Clock const& clock = stepper.clock();
-  auto const has_steps_left = [&] { return !clock.finished() && clock.steps() < options_.steps; };
+  auto const has_steps_left = [&] { return !results.finished() && clock.steps() < options_.steps; };
   auto const intervals = [&] {
     return case_.checkpoint_every > 0 ? clock.intervals(case_.checkpoint_every) : 0;
   };

@@ -45,6 +45,31 @@ TEST(Coefficients, NoiseHasNoFrequency) {
   }
 }
 
+TEST(Coefficients, TheErrorHoldsTheTrueMeanOfCorrelatedSamples) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> kick;
+  for (double const memory : {0.0, 0.97}) {
+    int covered = 0;
+    double errors = 0;
+    double squares = 0;
+    constexpr int runs = 200;
+    for (int run = 0; run < runs; ++run) {
+      ForceSeries series;
+      double drag = 0;
+      for (int n = 0; n < 2000; ++n) {
+        drag = memory * drag + kick(random);
+        series.add(0.1, {drag, 0});
+      }
+      Coefficients const c = series.last_half();
+      covered += int{abs(c.mean[0]) < c.drag_error};
+      errors += c.drag_error / runs;
+      squares += square(c.mean[0]) / runs;
+    }
+    EXPECT_GT(covered, 0.88 * runs) << memory;
+    EXPECT_LT(errors, 3 * std::sqrt(squares)) << memory;
+  }
+}
+
 /// Returns the reference length, velocity and area of a case.
 Vec3 scales_of(std::string const& text, Settings const& settings = {}) {
   CaseFile const from = parse_case(text, "test.toml", settings);

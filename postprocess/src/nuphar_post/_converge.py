@@ -55,6 +55,15 @@ def study(quantity: str, widths: Sequence[float], values: Sequence[float], noise
     return Study(quantity, list(values), low, limit, remark)
 
 
+def _are_alike(first: object, second: object) -> bool:
+    """Returns whether two pairs of corners differ as by the rounding to wide cells."""
+    try:
+        a, b = np.array(first, float), np.array(second, float)
+        return bool(np.all(abs(a - b) <= 0.2 * (b[1] - b[0])))
+    except (ValueError, TypeError):
+        return False
+
+
 def _check(runs: Sequence[Run], found: Sequence[dict[str, Measure]]) -> None:
     """Warns if the runs differ in more than their grids."""
     finest = runs[-1]
@@ -63,12 +72,17 @@ def _check(runs: Sequence[Run], found: Sequence[dict[str, Measure]]) -> None:
             warn(f"{run.folder}: the status of this run is '{status}'.")
         if not all(measure.is_steady for measure in own.values()):
             warn(f"{run.folder}: this run is not steady, so its means depend on its length.")
-        if not math.isclose(run.history["time"][-1], finest.history["time"][-1], rel_tol=1e-6):
+        ends = [r.history["time"][-1] for r in (run, finest)]
+        if not (run.summary.get("converged") or math.isclose(ends[0], ends[1], rel_tol=1e-6)):
             warn(f"{run.folder} and {finest.folder} end at different times.")
         corners = [
             [_facts.lookup(r._case, "domain", k) for k in ("min", "max")] for r in (run, finest)
         ]
-        if run._case and finest._case and corners[0] != corners[1]:
+        if not (run._case and finest._case) or corners[0] == corners[1]:
+            continue
+        if run._case.get("refine") and _are_alike(*corners):
+            warn(f"the domains of {run.folder} and {finest.folder} differ a little.")
+        else:
             raise OutputError(
                 f"{run.folder} and {finest.folder} have different domains. Give three runs of one "
                 "case that differ only in their cells."

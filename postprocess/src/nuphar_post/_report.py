@@ -14,7 +14,6 @@ from ._measures import Measure, measures, with_uncertainty
 from ._plot import pictures
 from ._problems import OutputError, reading, tolerated, warn
 from ._run import Run
-from ._signals import BATCHES
 
 ENDINGS = {
     "finished": "",
@@ -109,15 +108,15 @@ def _results(found: dict[str, Measure]) -> str:
             with_uncertainty(measure.signal.mean, measure.signal.uncertainty),
             f"{measure.signal.rms:.3g}",
             _shown(measure.strouhal, ".4g"),
-            "yes" if measure.is_steady else "no",
         )
         for name, measure in found.items()
     ]
     edges = next(iter(found.values())).signal.edges
-    return _table(rows, ["quantity", "mean", "rms", "Strouhal number", "steady"]) + _tag(
+    return _table(rows, ["quantity", "mean", "rms", "Strouhal number"]) + _tag(
         "p",
-        f"From t = {edges[0]:g} to {edges[-1]:g}. Each ± is a 95% interval from {BATCHES} batch "
-        "means. It covers the shortness of the record, and not the error of the grid.",
+        f"From t = {edges[0]:g} to {edges[-1]:g}. Each ± is a 95% interval that allows for "
+        "correlated samples. It covers the shortness of the record, and not the error of the grid "
+        "or of the models.",
     )
 
 

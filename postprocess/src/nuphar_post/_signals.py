@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from . import _facts
 from ._problems import OutputError
 from ._run import Run
 from ._types import Array
 
-BATCHES = 5
-# This is Student's t at 95%, for one degree of freedom fewer than there are batches.
-STUDENT = 2.776
-FEWEST_ROWS = 2 * BATCHES
+FEWEST_ROWS = 10
+# The error of a mean is found from the means over so many equal spans of time.
+SPANS = 256
+# This is Student's t at 95%, for each number of waves that may be used.
+STUDENT = {3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306}
+# Waves count as slower than the signal's memory while they hold at most this share of its variance.
+SLOW_SHARE = 0.4
 # A quantity whose rms is under this share of its size counts as steady.
 STEADY = 1e-4
 # A swing that takes fewer of the solver's steps than this is numerical noise.
@@ -44,8 +48,16 @@ class Signal:
 
     @property
     def uncertainty(self) -> float:
-        """Half the width of the mean's 95% interval, from the scatter of batch means."""
-        return float(STUDENT * self.binned(BATCHES).std(ddof=1) / np.sqrt(BATCHES))
+        """Half the width of the mean's 95% interval, by the solver's own definition.
+
+        The amplitudes of the slowest cosines in the signal scatter just as its mean does.
+        """
+        swing = self.binned(SPANS) - self.mean
+        phases = np.pi * np.outer(np.arange(1, max(STUDENT) + 1), np.arange(SPANS) + 0.5) / SPANS
+        power = np.cumsum(2 * (np.cos(phases) @ swing / SPANS) ** 2)
+        slow = [count for count in STUDENT if power[count - 1] <= SLOW_SHARE * swing.var()]
+        waves = max(slow, default=min(STUDENT))
+        return float(STUDENT[waves] * np.sqrt(power[waves - 1] / waves))
 
     def since(self, start: float) -> "Signal":
         first = int(np.searchsorted(self.edges, start, "right"))
@@ -100,8 +112,11 @@ class Signal:
 
 
 def averaging_start(run: Run, since: float | None) -> float:
-    """Returns the time that was asked for, or else the middle of the run."""
+    """Returns the time that was asked for, or else the end of the start-up, or else half way."""
     time = run.history["time"]
+    if since is None and run.summary.get("until") and _facts.status(run) != "unfinished":
+        found = _facts.number(run.summary, "means_since")
+        since = found if found is None or len(time[time > found]) >= FEWEST_ROWS else None
     start = (time[0] + time[-1]) / 2 if since is None else max(since, time[0])
     if not np.all(np.diff(time) > 0):
         raise OutputError(

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "nuphar/flow/setup.hpp"
+
+namespace nuphar::detail {
+
+/// Returns whether something that drives the flow, such as an inflow, a source or a body's motion,
+/// takes values after the time `now` that it has not had since the time `since`. Differences under
+/// the share `tolerance` of its size do not count.
+bool driving_will_change(Setup const& setup, double since, double now, double tolerance);
+
+}  // namespace nuphar::detail
