@@ -67,8 +67,14 @@ bool GoalWatch::are_drags_known() {
     return is_drag_calm(body, from, age(), tolerance);
   };
   if (on_all_ranks(std::ranges::all_of(forces_, known))) return true;
-  return on_all_ranks(std::ranges::all_of(forces_, calm)) &&
-         steady_.finds_steady(stepper_, steadiness_for_drag * tolerance);
+  if (!on_all_ranks(std::ranges::all_of(forces_, calm)) ||
+      !steady_.finds_steady(stepper_, steadiness_for_drag * tolerance))
+    return false;
+  // An instability that only rounding has set off needs more time to show.
+  steady_age_ = min(steady_age_, age());
+  return age() >= 2 * steady_age_ || std::ranges::none_of(forces_, [&](ForceSeries const& body) {
+    return has_no_lift(body, age() / 10, age());
+  });
 }
 
 double GoalWatch::start_up() const {
@@ -110,7 +116,7 @@ void GoalWatch::serialize(Archive& archive) {
   std::string const name = "output/until_" + case_.goal->name();
   if (!archive.takes(name)) return;
   double tolerance = case_.goal->tolerance;
-  archive.record(name, met_, tolerance, steady_);
+  archive.record(name, met_, tolerance, steady_age_, steady_);
   met_ = met_ && tolerance <= case_.goal->tolerance;
 }
 

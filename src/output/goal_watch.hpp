@@ -41,6 +41,7 @@ class GoalWatch {
   Scales const& scales_;
   std::vector<ForceSeries> const& forces_;
   SteadyWatch steady_;
+  double steady_age_ = infinity;  ///< The age at which a calm drag first came with a steady flow.
   bool met_ = false;
 };
 

@@ -11,6 +11,9 @@ constexpr double growing_swing = 1.3;
 /// A drag is calm if its rms is under this share of the error that is allowed.
 constexpr double calm_swing = 0.1;
 
+/// A lift under this share of the drag comes from rounding errors in a symmetric flow.
+constexpr double rounding_of_lift = 1e-5;
+
 /// Changes under this share of the force are rounding errors of the sums.
 constexpr double rounding_of_sums = 1e-12;
 
@@ -45,7 +48,12 @@ bool is_drag_known(ForceSeries const& forces, double from, double to, double tol
 bool is_drag_calm(ForceSeries const& forces, double from, double to, double tolerance) {
   Coefficients const late = forces.moments((from + to) / 2, to);
   return is_precise(mean_error(forces.drag_samples(from, to)), late, tolerance) &&
-         late.rms[0] <= calm_swing * tolerance * abs(late.mean[0]);
+         late.rms[0] <= calm_swing * tolerance * abs(late.mean[0]) && !swings_grow(forces, from, to);
+}
+
+bool has_no_lift(ForceSeries const& forces, double from, double to) {
+  Coefficients const all = forces.moments(from, to);
+  return abs(all.mean[1]) + all.rms[1] < rounding_of_lift * abs(all.mean[0]);
 }
 
 }  // namespace nuphar::detail

@@ -17,4 +17,7 @@ bool is_drag_known(ForceSeries const& forces, double from, double to, double tol
 /// drift or an instability may lie under it.
 bool is_drag_calm(ForceSeries const& forces, double from, double to, double tolerance);
 
+/// Returns whether nothing but rounding has broken the flow's symmetry between two times.
+bool has_no_lift(ForceSeries const& forces, double from, double to);
+
 }  // namespace nuphar::detail

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from . import _facts
 from ._measures import Measure, measures
 from ._problems import OutputError, warn

@@ -44,7 +44,9 @@ FLAGS: dict[str, dict[str, Any]] = {
     "range": dict(type=_number, nargs=2, metavar=("LOW", "HIGH"), help="the colour scale's ends"),
     "level": dict(type=_positive, metavar="Q", help="the value on the vortex surfaces"),
     "time": dict(type=_number, metavar="T", help="show the snapshot nearest to it [the last]"),
-    "since": dict(type=_number, metavar="T", help="where means and spectra start [as in summary.json]"),
+    "since": dict(
+        type=_number, metavar="T", help="where means and spectra start [as in summary.json]"
+    ),
     "body": dict(action="append", metavar="NAME", help="a body whose forces to take [the first 8]"),
     "column": dict(action="append", metavar="NAME", help="a column of history.csv to study"),
     "slice": dict(metavar="NAME", help="film this [[slice]]"),
