@@ -230,6 +230,16 @@ def test_a_study_goes_by_the_spacing_and_not_by_the_count_of_cells(solve, post, 
     assert "List some output.fields" in post("converge", bare, *folders[1:], status=2).err
 
 
+def test_a_study_allows_for_domains_that_are_rounded_to_cells(solve, post):
+    def refined(levels, end):
+        settings = f"parameters.levels={levels}", f"domain.max=[{end}, 64]", "time.step=0.002"
+        return solve("nested", *settings)
+
+    folders = [refined(4, 84), refined(5, 80), refined(6, 80)]
+    assert "differ a little" in post("converge", *folders).err
+    assert "different domains" in post("converge", refined(4, 160), *folders[1:], status=2).err
+
+
 def test_a_study_without_snapshots_goes_by_the_cells_across_a_body(solve, post):
     settings = "output.fields=[]", "time.step=0.002"
     folders = [solve("nested", f"parameters.levels={n}", *settings) for n in (6, 4, 5)]

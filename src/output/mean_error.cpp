@@ -30,14 +30,17 @@ MeanError mean_error(std::vector<double> const& samples) {
   double const mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
   double variance = 0;
   for (double const sample : samples) variance += square(sample - mean) / count;
+  std::array<double, most_waves + 1> amplitudes{};
+  for (int n = 0; n < std::ssize(samples); ++n) {
+    std::array<double, most_waves + 2> cosines{1, std::cos(pi * (n + 0.5) / count)};
+    for (int k = 1; k <= most_waves; ++k) {
+      amplitudes[k] += (samples[n] - mean) / count * cosines[k];
+      cosines[k + 1] = 2 * cosines[1] * cosines[k] - cosines[k - 1];
+    }
+  }
   // Entry k is the variance in the k slowest waves.
   std::array<double, most_waves + 1> power{};
-  for (int k = 1; k <= most_waves; ++k) {
-    double amplitude = 0;
-    for (int n = 0; n < std::ssize(samples); ++n)
-      amplitude += (samples[n] - mean) * std::cos(pi * k * (n + 0.5) / count) / count;
-    power[k] = power[k - 1] + 2 * square(amplitude);
-  }
+  for (int k = 1; k <= most_waves; ++k) power[k] = power[k - 1] + 2 * square(amplitudes[k]);
   int waves = most_waves;
   while (waves > fewest_waves && power[waves] > slow_share * variance) --waves;
   double const others = (power[most_waves] - power[1]) / (most_waves - 1);

@@ -93,13 +93,9 @@ void Results::write_final_state() {
   views_.write(true);
 }
 
-std::vector<Coefficients> Results::coefficients() const {
-  double const kept = stepper_.clock().time() - case_.setup.time.start - goal_.start_up();
-  std::vector<Coefficients> all;
-  all.reserve(forces_.size());
-  for (ForceSeries const& body : forces_)
-    all.push_back(case_.goal ? body.last(kept) : body.last_half());
-  return all;
+Coefficients Results::coefficients(std::size_t body, double start_up) const {
+  if (!case_.goal) return forces_[body].last_half();
+  return forces_[body].last(stepper_.clock().time() - case_.setup.time.start - start_up);
 }
 
 double Results::ns_per_cell_step() const {
@@ -123,10 +119,10 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
              {"tolerance", case_.goal->tolerance},
              {"met", goal_.is_over()}};
   }
-  auto const all = coefficients();
+  double const start_up = goal_.start_up();
   nlohmann::ordered_json::object_t bodies;
   for (std::size_t n = 0; n < forces_.size(); ++n) {
-    Coefficients const& c = all[n];
+    Coefficients const c = coefficients(n, start_up);
     // Names are unique, and looking each up would take time in the square of their number.
     bodies.emplace_back(case_.setup.bodies[n].name,
                         nlohmann::ordered_json{{"cd_mean", c.mean[0]},
@@ -145,7 +141,7 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
       {"title", case_.title},
       {"steps", stepper_.clock().steps()},
       {"time", stepper_.clock().time()},
-      {"means_since", case_.setup.time.start + goal_.start_up()},
+      {"means_since", case_.setup.time.start + start_up},
       {"cells", static_cast<std::int64_t>(stepper_.cells())},
       {"backend", backend_name()},
       {"ranks", rank_count()},
@@ -172,14 +168,14 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
 
 std::string Results::describe() const {
   std::string text = fmt::format("  speed      {:.3g} ns a cell and step\n", ns_per_cell_step());
+  double const start_up = goal_.start_up();
   if (case_.goal) {
     text += fmt::format("  until      {}{} to within {:g}, with means from t = {:g}\n",
                         goal_.is_converged() ? "" : "not ", case_.goal->name(),
-                        case_.goal->tolerance, case_.setup.time.start + goal_.start_up());
+                        case_.goal->tolerance, case_.setup.time.start + start_up);
   }
-  auto const all = coefficients();
   text += list_bodies(forces_.size(), [&](std::size_t n) {
-    Coefficients const& c = all[n];
+    Coefficients const c = coefficients(n, start_up);
     return fmt::format("{}: Cd {:.4f} +- {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}",
                        case_.setup.bodies[n].name, c.mean[0], c.drag_error, c.rms[0], c.mean[1],
                        c.rms[1],

@@ -53,8 +53,8 @@ class Results {
  private:
   void write_row();
 
-  /// Gives each body's coefficients, without the start-up.
-  std::vector<Coefficients> coefficients() const;
+  /// Gives a body's coefficients, without a start-up of this length.
+  Coefficients coefficients(std::size_t body, double start_up) const;
 
   double ns_per_cell_step() const;
   double strouhal(Coefficients const& c) const {
