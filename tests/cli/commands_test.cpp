@@ -39,9 +39,9 @@ SLOW_TEST_F(Cli, EveryBundledCaseIsListedPrintedAndRuns) {
     EXPECT_EQ(nuphar("cases " + name).out, text);
     Outcome const outcome = nuphar("run --quiet --steps 2 " + name);
     EXPECT_EQ(outcome.status, 0) << name;
-    // A sharp trailing edge is too thin for any grid.
-    EXPECT_EQ(outcome.out + std::regex_replace(outcome.err, std::regex(".*too thin.*\n"), ""), "")
-        << name;
+    // A sharp trailing edge is too thin for any grid, and so is a building's boundary layer.
+    std::regex const expected(name == "building" ? ".*boundary layer.*\n" : ".*too thin.*\n");
+    EXPECT_EQ(outcome.out + std::regex_replace(outcome.err, expected, ""), "") << name;
     Json const summary = Json::parse(read("out/" + name + "/summary.json"));
     EXPECT_EQ(summary["status"], "stopped");
     EXPECT_EQ(summary["steps"], 2);
