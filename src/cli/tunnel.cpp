@@ -13,9 +13,10 @@ constexpr double to_inlet = 6;
 constexpr double to_outlet = 12;
 constexpr double to_sides = 5;
 
-// These are the distances to the borders of the finest box. Each coarser box reaches about twice as
-// far.
-constexpr double finest_margin = 0.15;
+// These are the distances to the borders of the finest box. A short body needs the wider margin,
+// since its shear layers swing far out. Each coarser box reaches about twice as far.
+constexpr double slender_margin = 0.15;
+constexpr double bluff_margin = 0.4;
 constexpr double finest_wake = 1.25;
 
 /// The finest box also leaves at least so many of its cells around the body.
@@ -59,9 +60,12 @@ Tunnel lay_out(Silhouette const& body, bool ground, int levels, double spacing) 
   Setup setup;
   setup.grid = tunnel_grid(body, ground, h * (1 << levels), unit);
   Box const domain{setup.grid.origin, setup.grid.corner(setup.grid.size)};
+  double const finest_margin =
+      clamp(bluff_margin * girth / body.box.extent()[0], slender_margin, bluff_margin);
   for (int level = levels; level > 0; --level) {
     int const reach = 1 << (levels - level);
-    double const margin = max(finest_margin * girth * (2 * reach - 1), margin_cells * h * reach);
+    double const margin =
+        max(girth * (finest_margin + 2 * slender_margin * (reach - 1)), margin_cells * h * reach);
     Box box = body.box.grown(margin);
     box.high[0] = body.box.high[0] + max(finest_wake * girth * reach, margin);
     // A border in the narrow gap under a body would disturb the flow there.
