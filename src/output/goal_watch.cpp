@@ -73,8 +73,8 @@ bool GoalWatch::are_drags_known() {
   // An instability that only rounding has set off needs more time to show.
   steady_age_ = min(steady_age_, age());
   return age() >= 2 * steady_age_ || std::ranges::none_of(forces_, [&](ForceSeries const& body) {
-    return has_no_lift(body, age() / 10, age());
-  });
+           return has_no_lift(body, age() / 10, age());
+         });
 }
 
 double GoalWatch::start_up() const {

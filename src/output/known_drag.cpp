@@ -48,7 +48,8 @@ bool is_drag_known(ForceSeries const& forces, double from, double to, double tol
 bool is_drag_calm(ForceSeries const& forces, double from, double to, double tolerance) {
   Coefficients const late = forces.moments((from + to) / 2, to);
   return is_precise(mean_error(forces.drag_samples(from, to)), late, tolerance) &&
-         late.rms[0] <= calm_swing * tolerance * abs(late.mean[0]) && !swings_grow(forces, from, to);
+         late.rms[0] <= calm_swing * tolerance * abs(late.mean[0]) &&
+         !swings_grow(forces, from, to);
 }
 
 bool has_no_lift(ForceSeries const& forces, double from, double to) {
