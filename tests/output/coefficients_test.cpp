@@ -45,6 +45,31 @@ TEST(Coefficients, NoiseHasNoFrequency) {
   }
 }
 
+TEST(Coefficients, TheErrorHoldsTheTrueMeanOfCorrelatedSamples) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> kick;
+  for (double const memory : {0.0, 0.97}) {
+    int covered = 0;
+    double errors = 0;
+    double squares = 0;
+    constexpr int runs = 200;
+    for (int run = 0; run < runs; ++run) {
+      ForceSeries series;
+      double drag = 0;
+      for (int n = 0; n < 2000; ++n) {
+        drag = memory * drag + kick(random);
+        series.add(0.1, {drag, 0});
+      }
+      Coefficients const c = series.last_half();
+      covered += int{abs(c.mean[0]) < c.drag_error};
+      errors += c.drag_error / runs;
+      squares += square(c.mean[0]) / runs;
+    }
+    EXPECT_GT(covered, 0.88 * runs) << memory;
+    EXPECT_LT(errors, 3 * std::sqrt(squares)) << memory;
+  }
+}
+
 /// Returns the reference length, velocity and area of a case.
 Vec3 scales_of(std::string const& text, Settings const& settings = {}) {
   CaseFile const from = parse_case(text, "test.toml", settings);
@@ -72,6 +97,20 @@ TEST(Scales, AreInferredFromTheInflowAndTheFirstBody) {
   for (auto const& [found, expected] : cases) {
     EXPECT_LT(norm(found - expected), 0.01) << found[0] << " " << found[1] << " " << found[2];
   }
+}
+
+TEST(Scales, TakeTheDirectionsThatTheCaseGives) {
+  auto const given = [](std::string const& reference) {
+    CaseFile const from =
+        parse_case(bundled_cases().text("sphere"), "test.toml", {"reference=" + reference});
+    return infer_scales(from, survey(from.setup));
+  };
+  Scales const car = given("{ lift = [0, 0, 5] }");
+  EXPECT_LT(norm(car.drag - Vec3{1, 0, 0}) + norm(car.lift - Vec3{0, 0, 1}), 1e-12);
+  Scales const yawed = given("{ drag = [4, 3, 0] }");
+  EXPECT_LT(norm(yawed.drag - Vec3{0.8, 0.6, 0}) + norm(yawed.lift - Vec3{-0.6, 0.8, 0}), 1e-12);
+  EXPECT_THROW(given("{ drag = [0, 0, 0] }"), Error);
+  EXPECT_THROW(given("{ lift = [-1, 0, 0] }"), Error);
 }
 
 }  // namespace
