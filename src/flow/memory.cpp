@@ -22,8 +22,10 @@ double field_values(Setup const& setup, Patch const& patch, std::int64_t band_ti
   // model adds its own fields, and the last loop adds those of the coarse multigrid levels.
   LevelGeometry<D> scale(resized<D>(patch.grid));
   double values = span(scale) * (2 * D + 6 + (setup.acceleration.uses_place() ? D : 0));
-  for (CarriedScalar const& scalar : setup.scalars)
+  for (CarriedScalar const& scalar : setup.scalars) {
     values += span(scale) * (scalar.has_own_source ? 4 : (scalar.source.uses_place() ? 3 : 2));
+    if (setup.wall_model && !scalar.on_bodies.empty()) values += span(scale);
+  }
   if (setup.turbulence) values += span(scale);
   if (setup.has_own_viscosity) values += 2 * span(scale);
   if (setup.statistics_start) {
@@ -50,9 +52,10 @@ double bytes_of(Setup const& setup, Patch const& patch, std::int64_t band_tiles)
   bool const flat = setup.dimensions == 2;
   bool const deforms =
       std::ranges::any_of(setup.bodies, [](Body const& b) { return b.shape->deforms(); });
+  bool const moves = std::ranges::any_of(setup.bodies, &Body::moves);
   // This is how many numbers the band stores for each of its faces.
-  double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 2) +
-                             (deforms ? setup.dimensions + 2 : 0);
+  double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 3.5) +
+                             (moves ? 4 : 0) + (deforms ? setup.dimensions + 2 : 0);
   // Along a periodic axis, the band extends by one more layer of tiles below the low side.
   double const wrapped = product<3>([&](auto j) {
     return patch.grid.periodic[j] ? 1 + 1.0 / divide_up(patch.grid.size[j] + 1, tile_edge) : 1;

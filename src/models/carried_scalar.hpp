@@ -123,8 +123,10 @@ class CarriedScalarField {
     int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
     double const steepness = carried > 0 ? min((parts - diffused) / carried - 1, 1.0) : 1;
     review_offset();
-    for (Part const& part : parts_)
+    for (Part const& part : parts_) {
       part.field.prepare_gains(part.band, base_.inputs().bodies.moves());
+      part.field.model_bodies(part.band, stored_.time);
+    }
     auto const uncovered =
         base_.needs_balance() ? stored_.covered - covered_now() : Vec<double, 2>{};
     for (int k = 0; k <= parts; ++k) {
@@ -133,6 +135,10 @@ class CarriedScalarField {
       auto const results = take({k, parts, dt / parts, now, steepness}, then);
       if (k == parts && base_.needs_balance()) balance(uncovered);
       synchronise(results, then);
+    }
+    if (base_.inputs().setup.wall_model && !base_.settings().on_sides.empty()) {
+      for (Part const& part : parts_) part.field.model_sides(part.band, dt);
+      synchronise(values(), t);
     }
     stored_.time = t;
     for (Part const& part : parts_) part.field.finish_step(dt);
@@ -164,11 +170,11 @@ class CarriedScalarField {
         correct_parent(n, parts_[n].coupling(), terms[parts_[n].patch().parent]);
     };
     correct([&](std::size_t n, Coupling<T, D> const& coupling, auto const& parent) {
-      match_fluxes(coupling, terms[n].first, parts_[n].field.insulation(parts_[n].band),
+      match_fluxes(coupling, terms[n].first, parts_[n].field.walls_in_step(parts_[n].band),
                    parent.first);
       if (parts_[n].walls_on_borders) {
         Part const& outer = parts_[parts_[n].patch().parent];
-        spread_over_cut_cells<T, D>(coupling, {parent.first, outer.field.insulation(outer.band)},
+        spread_over_cut_cells<T, D>(coupling, {parent.first, outer.field.walls_in_step(outer.band)},
                                     outer.field.inputs().scratch[stage.number % 2]);
       }
       coupling.surround(raw_field(coupling.cells(1)), raw_field(parent.second.remainders),

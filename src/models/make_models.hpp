@@ -2,6 +2,7 @@
 
 #include "models/own_viscosity.hpp"
 #include "models/scalars.hpp"
+#include "models/side_stress.hpp"
 #include "models/statistics.hpp"
 #include "models/tracers.hpp"
 #include "models/turbulence.hpp"
@@ -21,6 +22,7 @@ ModelList<T, D> make_models(ModelInputs<T, D> const& inputs) {
   EddyViscosity<T, D> const* eddies = nullptr;
   std::vector<StoredScalar<T, D> const*> scalars;
   if (setup.turbulence) eddies = append(std::make_unique<EddyViscosity<T, D>>(inputs));
+  if (setup.wall_model) append(std::make_unique<SideStress<T, D>>(inputs));
   if (!setup.scalars.empty())
     scalars = append(std::make_unique<Scalars<T, D>>(inputs, eddies))->stored();
   if (setup.has_own_viscosity) append(std::make_unique<OwnViscosity<T, D>>(inputs));

@@ -6,7 +6,7 @@
 #include "models/scalar_source.hpp"
 #include "models/side_ghosts.hpp"
 #include "models/stored_scalar.hpp"
-#include "models/transport.hpp"
+#include "models/wall_flux.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
@@ -63,6 +63,11 @@ class ScalarField {
     std::vector<FixedValue> bodies(inputs.setup.bodies.size());
     for (auto const& [body, value] : settings_.on_bodies) bodies[body] = {true, store_.add(value)};
     upload(bodies_, "scalar", bodies);
+    if (inputs.setup.wall_model && !settings_.on_bodies.empty())
+      body_flux_.emplace(inputs, settings_.diffusivity);
+    for (WallSide<T, D> const& side : modelled_sides(inputs)) {
+      if (fixed_[side.axis][side.high]) modelled_sides_.push_back(side);
+    }
   }
 
   ModelInputs<T, D> const& inputs() const { return inputs_; }
@@ -98,11 +103,34 @@ class ScalarField {
     FixedValue const* const bodies = bodies_.data();
     for_each(
         "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
-          Centre<T> const centre = band.centre(I);
+          Centre<T, D> const centre = band.centre(I);
           if (!bodies[centre.body].fixed || centre.open == 1) return;
           T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t) - offset);
           c(I) = centre.open > 0 ? wall + centre.open * (c(I) - wall) : wall;
         });
+  }
+
+  /// Samples the flow at the start of a step, for the wall model of the bodies.
+  void model_bodies(Band<T, D> const& band, double t) {
+    if (body_flux_)
+      body_flux_->measure(insulation(band), inputs_.u, stored_.values, t, stored_.offset);
+  }
+
+  /// Adds what the wall model changes in the flux from the sides over a step of length dt.
+  void model_sides(Band<T, D> const& band, double dt) const {
+    auto const& c = stored_.values;
+    StageResult<T, D> const end{
+        .base = c, .out = c, .remainders = stored_.remainders, .weight = 1, .last = 1};
+    T const per_speed = T(dt / grid_.spacing);
+    for (WallSide<T, D> const& side : modelled_sides_) {
+      SideFlux<T, D> const flux = modelled_flux(side, band);
+      for_each(
+          "scalar's wall model", side.first_layer(grid_, grid_.cells()), KOKKOS_LAMBDA(Index<D> I) {
+            Vec<T, 2> const gained = per_speed * flux(I);
+            end.set(I, end.after(I, gained[0]));
+            end.set(I + side.in(), end.after(I + side.in(), gained[1]));
+          });
+    }
   }
 
   /// Gives the terms and the result of one stage.
@@ -144,7 +172,7 @@ class ScalarField {
           ? take<Needs::nothing>(stage, band, end)
           : take<Needs::fixed_sides>(stage, band, end);
     }
-    take_in_band({stage, insulation(band), t, stored_.offset}, end);
+    take_in_band({stage, walls_in_step(band), t, stored_.offset}, end);
   }
 
   /// Ends a step of length dt.
@@ -237,6 +265,11 @@ class ScalarField {
   Insulation<T, D> insulation(Band<T, D> const& band) const {
     return {grid_, band, bodies_.data()};
   }
+  /// Gives the insulation together with the modelled walls, which hold only during a step.
+  Insulation<T, D> walls_in_step(Band<T, D> const& band) const {
+    return {grid_, band, bodies_.data(),
+            body_flux_ ? body_flux_->view(band) : ModelledWalls<T, D>{}};
+  }
   BandCells<Gain<T>, D> gains(Band<T, D> const& band) const {
     return {band.cells.tiles, gains_.data()};
   }
@@ -287,7 +320,17 @@ class ScalarField {
         "side flux", cells.along(j, face, face + 1), KOKKOS_LAMBDA(Index<D> I) {
           return 2.0 * band.open(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
         });
-    return (2 * high - 1) * total * pow(grid_.spacing, D - 2);
+    double modelled = 0;
+    for (WallSide<T, D> const& wall : modelled_sides_) {
+      if (wall.axis != j || wall.high != high) continue;
+      SideFlux<T, D> const flux = modelled_flux(wall, band);
+      modelled = reduce(
+          "side flux", wall.first_layer(grid_, cells), KOKKOS_LAMBDA(Index<D> I) {
+            Vec<T, 2> const gained = flux(I);
+            return 1.0 * gained[0] + gained[1];
+          });
+    }
+    return ((2 * high - 1) * total + modelled * grid_.spacing) * pow(grid_.spacing, D - 2);
   }
 
   void set_initial_values() {
@@ -333,6 +376,12 @@ class ScalarField {
  private:
   std::string folder() const { return "scalars/" + settings_.name + '/'; }
 
+  SideFlux<T, D> modelled_flux(WallSide<T, D> const& side, Band<T, D> const& band) const {
+    return {side,      {inputs_.setup.viscosity, settings_.diffusivity},
+            inputs_.u, stored_.values,
+            band.open, T(settings_.diffusivity)};
+  }
+
   /// Gives the stored value at which the fluid has no buoyancy.
   T stored_reference() const { return T(settings_.reference - stored_.offset); }
 
@@ -346,6 +395,8 @@ class ScalarField {
   Vec<FixedValue, 6> sides_{};
   FixedSides<D> fixed_{};
   Buffer<FixedValue> bodies_;
+  std::optional<BodyFlux<T, D>> body_flux_;
+  std::vector<WallSide<T, D>> modelled_sides_;
   Buffer<Gain<T>> gains_;
   double last_step_ = infinity;
   RegionSums<Vec<double, 1>, D> sums_;

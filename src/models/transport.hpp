@@ -98,16 +98,30 @@ struct OpenTransport {
   }
 };
 
-/// Gives the open shares of faces and cells for a scalar. Only insulated bodies close them.
+/// What the wall model makes of the bodies with a fixed value, in the cells near them.
+template <class T, int D>
+struct ModelledWalls {
+  Field<T, D> share{};  ///< How far the model takes the place of plain conduction from the wall.
+  /// The speed at which it draws the cell's fluid to the wall's value. Without the model, this has
+  /// no values.
+  BandCells<T, D> rate{};
+
+  NUPHAR_INLINE bool exist() const { return rate.values != nullptr; }
+};
+
+/// Gives the open shares of faces and cells for a scalar. Insulated bodies close them. So do
+/// modelled walls, whose flux is a source in the fluid.
 template <class T, int D>
 struct Insulation {
   Grid<D> grid;
   Band<T, D> band;
   FixedValue const* bodies;
+  ModelledWalls<T, D> model{};
 
   NUPHAR_INLINE T share(Index<D> const& I, int j) const {
     T const open = band.open(I, j);
-    return open < 1 && !bodies[band.nearest(I, j).body].fixed ? open : 1;
+    if (open == 1 || !bodies[band.nearest(I, j).body].fixed) return open;
+    return model.exist() ? 1 - (1 - open) * max(model.share(I), model.share(I - delta(j))) : 1;
   }
 
   /// Takes the part of an insulated solid out of the velocity u through a face with this share.
@@ -190,21 +204,31 @@ struct WalledTransport {
     Passage const through = passage(I);
     T const loss = through.loss;
     T const spread = through.spread;
-    Centre<T> const centre = band.centre(I);
+    Centre<T, D> const centre = band.centre(I);
     FixedValue const& held = walls.bodies[centre.body];
-    bool const drawn = held.fixed && (centre.open < 1 || centre.friction > 0);
+    T const resolved = walls.model.exist() ? 1 - walls.model.share(I) : 1;
+    bool const drawn = held.fixed && (centre.open < 1 || centre.friction > 0 || resolved < 1);
     T const c = plain.c(I);
     // A cut cell gains or loses volume as its wall moves, and that alone must not change its value.
     T const felt = band.open.of_cell(I) < 1 ? loss - c * spread : loss;
     T const moved = volume == 0 ? from_fluid(I) - c : -felt / through.capacity(volume);
-    T const heated = volume == 0 ? 0 : (drawn ? centre.open : 1);
+    T const heated = volume == 0 ? 0 : (drawn ? 1 - resolved * (1 - centre.open) : 1);
     T const free = heated > 0 ? moved + heated * plain.source(I) : moved;
-    gain = {0, volume < 1 ? volume * moved + loss : 0, volume < 1 ? spread : 0};
+    bool const insulated = volume < 1 && !(walls.model.exist() && held.fixed);
+    gain = {0, insulated ? volume * moved + loss : 0, insulated ? spread : 0};
     if (!drawn) return free;
     T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time) - offset);
-    T const pull = plain.per_diffusivity * plain.diffusivity * centre.friction;
-    T const given = (wall - c - free) * (centre.open > 0 ? pull / (1 + pull) : 1);
-    if (!centre.deep) gain.given = given;
+    if (centre.open == 0 && resolved > 0) {
+      // This cell is part of the body. Next to a modelled wall, only what leaves it is a flux.
+      if (centre.distance > -wall_depth) gain.given = volume < 1 ? felt : wall - c - free;
+      return wall - c;
+    }
+    T const capacity = through.capacity(volume);
+    T pull = resolved * plain.per_diffusivity * plain.diffusivity * centre.friction;
+    if (resolved < 1 && volume > 0)
+      pull += plain.per_speed * walls.model.rate(I) * volume / capacity;
+    T const given = (wall - c - free) * pull / (1 + pull);
+    gain.given = capacity * given;
     return free + given;
   }
 

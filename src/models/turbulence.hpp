@@ -47,9 +47,12 @@ class EddyViscosity final : public AddedViscosity<T, D> {
     this->largest_ = law_(flow, nu);
     if (this->inputs_.closures.eddy_viscosity && !(this->largest_ < infinity))
       this->refuse_viscosity("with_eddy_viscosity");
+    // The eddy viscosity fades out in cells that a wall cuts. A modelled wall supplies the stress
+    // itself, so there it is gone as soon as a tenth of the cell is covered.
+    T const fade = this->inputs_.setup.wall_model ? 10 : 2;
     for_each(
         "eddies at bodies", Inside<D>{flow.grid.cells(), band.cells.tiles},
-        KOKKOS_LAMBDA(Index<D> I) { nu(I) *= max(2 * band.open.of_cell(I) - 1, T(0)); });
+        KOKKOS_LAMBDA(Index<D> I) { nu(I) *= max(1 - fade * (1 - band.open.of_cell(I)), T(0)); });
   }
 
  private:

@@ -127,8 +127,14 @@ struct Setup {
 
   double pressure_tolerance() const { return tolerance.value_or(double_precision ? 1e-9 : 1e-6); }
   bool has_models() const {
-    return !scalars.empty() || turbulence || has_own_viscosity || statistics_start ||
+    return !scalars.empty() || turbulence || wall_model || has_own_viscosity || statistics_start ||
            !tracers.empty();
+  }
+  /// Gives the roughness of each body, or nothing without the wall model.
+  std::vector<double> modelled_roughness() const {
+    std::vector<double> all(wall_model ? bodies.size() : 0);
+    for (std::size_t n = 0; n < all.size(); ++n) all[n] = bodies[n].roughness;
+    return all;
   }
   int finest_level() const {
     return refines.empty() ? 0 : std::ranges::max(refines, {}, &Refine::level).level;

@@ -29,6 +29,7 @@ void measure_added_mass(FlowState<T, D, H>& flow, double dt) {
       flow.poses.set(poses);
       for (auto const& block : flow.blocks) {
         block.predicted.fill(0);
+        block.walls.forget_drag();
         block.walls.apply(
             stage_on(block), Acceleration<T, D>{},
             SourceTerm<T, D, End>{view_of(block, block.u, flow.time, block.pressure), {}});

@@ -49,7 +49,8 @@ struct Block {
                                                   problem.ambient, problem.hooks.sides};
   std::array<SideEddies<Real<T>, D>, 6> eddies{};  ///< Only turbulent inflows use theirs.
   Projection<T, D> projection{patch, grid, boundaries.open_sides(), moving_tiles};
-  Walls<T, D> walls{patch, grid, problem.viscosity, projection.box()};
+  Walls<T, D> walls{patch, grid, problem.viscosity, projection.box(),
+                    problem.setup.modelled_roughness()};
   ScalarList scalars{};
   ModelList<T, D> models{};
 

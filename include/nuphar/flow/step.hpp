@@ -77,7 +77,8 @@ void place_bodies(FlowState<T, D, H>& flow, double since) {
                {.deforms = flow.bodies.deforms(),
                 .dilates = flow.bodies.dilates(),
                 .since = since,
-                .centres = !flow.problem.setup.scalars.empty()});
+                .centres = !flow.problem.setup.scalars.empty(),
+                .moves = flow.bodies.moves()});
 }
 
 /// Gives the sum of a program's source terms, for the flow with this velocity and pressure.
@@ -88,20 +89,24 @@ SourceTerm<T, D, decltype(H::sources)> source_term(Block<T, D, H> const& block,
   return {view_of(block, u, time, p), block.problem.hooks.sources};
 }
 
+/// Calls use(scheme) with the case's convection scheme, or with a program's own.
+template <class T, class H>
+void with_scheme(Problem<T, H> const& problem, auto const& use) {
+  if constexpr (std::is_same_v<decltype(H::limiters), End>) {
+    ConvectionSchemes::with(problem.setup.convection, use);
+  } else {
+    use(problem.hooks.limiters.closure);
+  }
+}
+
 /// Applies f: convection, diffusion, the case's acceleration, source terms and the models' forces.
 template <class T, int D, class H, class Source>
 void accelerate(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
                 Source const& source) {
-  auto const& problem = block.problem;
-  auto const convect = [&]<class Scheme>(Scheme const& scheme) {
-    update_momentum(block.grid, problem.viscosity, update, source, scheme);
+  with_scheme(block.problem, [&]<class Scheme>(Scheme const& scheme) {
+    update_momentum(block.grid, block.problem.viscosity, update, source, scheme);
     if constexpr (!requires { Scheme::damps; }) damp_borders(block.patch, update, scheme);
-  };
-  if constexpr (std::is_same_v<decltype(H::limiters), End>) {
-    ConvectionSchemes::with(problem.setup.convection, convect);
-  } else {
-    convect(problem.hooks.limiters.closure);
-  }
+  });
   block.forcing.add_field(update.next, update.tau);
   for (auto const& model : block.models)
     model->add_forces(update.u, update.next, update.tau, block.walls.band());
@@ -134,6 +139,7 @@ void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on
                 .tau = stage.tau(),
                 .g = block.forcing.at(stage.time).uniform},
                source_term(block, stage.u, stage.time, stage.known_pressure));
+    with_scheme(flow.problem, [&](auto const& scheme) { block.walls.convect(stage, scheme); });
     apply_sides(block, stage);
     if (block.parent == nullptr) continue;
     impose_borders(*block.coupling, stage_on(*block.parent).next, stage.next,

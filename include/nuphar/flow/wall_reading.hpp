@@ -75,11 +75,10 @@ struct WallSite {
       double const height = depth * spacing;
       Vec3 const linear =
           shearing((dot(parabola_weights(depths, depth), outer) - wall_velocity) / depth);
-      double const ratio =
-          stress_over_linear(norm(linear) * square(height) / fluid.viscosity, roughness / height);
-      // The parabola holds in the viscous sublayer, where the ratio is 1, and soon fails above it.
-      double const resolved = 1 / square(square(ratio));
-      rate = resolved * rate + (1 - resolved) * ratio * linear;
+      WallShear<double> const law(norm(linear) * height, depth, spacing, fluid.viscosity,
+                                  roughness);
+      rate = (1 - law.modelled) * rate +
+             law.modelled * law.transfer * height / fluid.viscosity * linear;
     }
     reading.shear = fluid.density * fluid.viscosity * rate;
     reading.y_plus = spacing * sqrt(norm(rate) / fluid.viscosity);

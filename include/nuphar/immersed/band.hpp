@@ -62,20 +62,21 @@ struct Dilatation {
 };
 
 /// What scalars need to know of the nearest wall, at the centre of a cell.
-template <class T>
+template <class T, int D>
 struct Centre {
   T open = 1;
   T friction = 0;
   int body = 0;
-  bool deep = false;
+  T distance = wall_depth;  ///< This is in cells, and positive in the fluid.
+  Vec<T, D> normal{};
 };
 
 /// What a face knows of the nearest wall.
 template <class T>
 struct NearestWall {
-  int body;       ///< The body that the wall belongs to.
-  bool deep;      ///< Whether the face is too deep in the solid to bear a load.
-  Vec<T, 3> arm;  ///< The vector from the body's origin to the face.
+  int body = 0;                   ///< The body that the wall belongs to.
+  Real<T> distance = wall_depth;  ///< This is in cells, and positive in the fluid.
+  Vec<T, 3> arm{};                ///< The vector from the body's origin to the face.
 };
 
 /// The velocity of a deformation at a face, and the component of its acceleration through the face.
@@ -85,18 +86,30 @@ struct FaceDeformation {
   Real<T> acceleration;
 };
 
+/// Where the bodies cover the faces at some time, and how fast they move through them. The values
+/// are in the order of a BandField.
+template <class T, int D>
+struct Cover {
+  Tiles<D> tiles;
+  T const* open;
+  T const* speed;  ///< It is null if no wall moves.
+};
+
 /// A view of the band, for kernels.
 template <class T, int D>
 struct Band {
   Inside<D> cells;
+  Region<D> measured;  ///< The cells, and the ghosts, whose faces have values.
   Openness<T, D> open;
-  BandField<T, D> friction;        ///< The stiffness from wall_friction.
-  BandField<Vec<T, D>, D> normal;  ///< This is set only where the face is partly open.
+  BandField<T, D> friction;        ///< The stiffness from face_friction.
+  BandField<Vec<T, D>, D> normal;  ///< This is set only where the face is open.
   BandField<NearestWall<T>, D> nearest;
   BandField<FaceDeformation<T, D>, D> deformation;  ///< It has no values unless a body deforms.
   Dilatation<T, D> dilatation;
-  BandCells<Centre<Real<T>>, D> centre;  ///< It has values only in a flow with scalars.
+  BandCells<Centre<Real<T>, D>, D> centre;  ///< It has values only in a flow with scalars.
   PoseOf<Wide<T>> const* poses;
+  Real<T> const* roughness;  ///< That of each body. It is null without the wall model.
+  bool moves;                ///< Whether any body moves.
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
   NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
@@ -120,61 +133,80 @@ struct BandNeeds {
   bool dilates = false;
   double since = 0;  ///< The time from which accelerations are means.
   bool centres = false;
+  bool moves = false;
 };
 
 template <class T, int D>
 class BandStore {
  public:
-  /// `first` is the cell of the scene's lattice that is the grid's cell 0.
-  BandStore(Grid<D> const& grid, Index<3> const& first)
-      : grid_(grid), first_(first), measured_(measured_cells(grid)), tiles_(measured_) {}
+  /// `first` is the cell of the scene's lattice that is the grid's cell 0. With the wall model,
+  /// `roughness` has that of each body, and otherwise it is empty.
+  BandStore(Grid<D> const& grid, Index<3> const& first, std::vector<double> const& roughness)
+      : grid_(grid), first_(first), measured_(measured_cells(grid)) {
+    if (!roughness.empty())
+      upload(roughness_, "bodies", std::vector<Real<T>>(roughness.begin(), roughness.end()));
+  }
 
   Band<T, D> view() const {
-    Tiles<D> const tiles = tiles_.tiles();
+    Tiles<D> const tiles = now_.tiles.tiles();
     return {{grid_.corners(), tiles},
-            {on(open_)},
+            measured_,
+            {on(now_.open)},
             on(friction_),
             on(normal_),
             on(nearest_),
             {tiles, needs_.deforms ? deformation_.data() : nullptr},
             {{tiles, needs_.dilates ? dilatation_.data() : nullptr}},
             {tiles, centres_.data()},
-            poses_};
+            poses_,
+            roughness_.data(),
+            needs_.moves};
+  }
+
+  /// Gives the bodies' cover as it is, or as it was before they last moved.
+  Cover<T, D> cover(bool earlier) const {
+    CoverStore const& store = earlier && needs_.moves ? before_ : now_;
+    return {store.tiles.tiles(), store.open.data(), store.speed.data()};
   }
 
   /// The cells whose faces are measured.
-  Inside<D> measured() const { return {measured_, tiles_.tiles()}; }
+  Inside<D> measured() const { return {measured_, now_.tiles.tiles()}; }
 
   /// Gives a view of `buffer` as values on the band's faces.
   template <class V>
   BandField<V, D> on(Buffer<V> const& buffer) const {
-    return {tiles_.tiles(), buffer.data()};
+    return {now_.tiles.tiles(), buffer.data()};
   }
 
   /// Makes room in `buffer` for a value on each of the band's faces.
   template <class V>
   void fit(Buffer<V>& buffer) const {
-    reserve(buffer, "band", std::int64_t{tiles_.tiles().size} * D * tile_cells<D>);
+    reserve(buffer, "band", std::int64_t{now_.tiles.tiles().size} * D * tile_cells<D>);
   }
 
   /// Finds the tiles, and measures their faces.
   template <class Custom>
   void measure(Scene<Custom> const& scene, PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
+    if (needs.moves) std::swap(before_, now_);
     Index<3> const first = first_;
-    tiles_.select(KOKKOS_LAMBDA(Index<D> tile) {
+    now_.tiles.select(KOKKOS_LAMBDA(Index<D> tile) {
       return scene.touches(first + int{tile_edge} * resized<3>(tile));
     });
-    fit(open_);
+    fit(now_.open);
+    // Even a body at rest may have a velocity with derivatives.
+    bool const has_speed = needs.moves || is_dual<T>;
+    if (has_speed) fit(now_.speed);
     fit(friction_);
     fit(normal_);
     fit(nearest_);
     if (needs.deforms) fit(deformation_);
     if (needs.dilates)
-      reserve(dilatation_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
+      reserve(dilatation_, "band", std::int64_t{now_.tiles.tiles().size} * tile_cells<D>);
     poses_ = poses;
     needs_ = needs;
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
+    auto const speed = on(now_.speed);
     for_each(
         "measure bodies", Inside<D>{measured_, band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
@@ -186,20 +218,24 @@ class BandStore {
               band.friction(I, j) = 0;
               band.nearest(I, j) = {};
               if (needs.deforms) band.deformation(I, j) = {};
+              if (has_speed) speed(I, j) = 0;
               continue;
             }
             int const body = scene.pieces[plain.piece].body;
             auto const wall = with_slopes(scene, plain, x, poses[body]);
             auto const d = wall.distance / grid.spacing;
-            band.open.band(I, j) = T(openness(d));
-            band.friction(I, j) = T(wall_friction(d, wall.normal));
-            if (abs(d) < 1) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
-            band.nearest(I, j) = {body, d <= -wall_depth, converted<T>(wall.arm)};
-            if (!needs.deforms) continue;
-            Deformation const deformation = scene.copy().deformation(
-                plain, values_of(poses[body].velocity), values_of(poses[body].spin), needs.since);
-            band.deformation(I, j) = {converted<Real<T>>(resized<D>(deformation.velocity)),
-                                      Real<T>(deformation.acceleration[j])};
+            T const open = T(face_openness(d, wall.normal, j));
+            band.open.band(I, j) = open;
+            band.friction(I, j) = open > 0 ? T(face_friction(d, wall.normal)) : T(0);
+            if (open > 0) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
+            band.nearest(I, j) = {body, Real<T>(value_of(d)), converted<T>(wall.arm)};
+            if (needs.deforms) {
+              Deformation const deformation = scene.copy().deformation(
+                  plain, values_of(poses[body].velocity), values_of(poses[body].spin), needs.since);
+              band.deformation(I, j) = {converted<Real<T>>(resized<D>(deformation.velocity)),
+                                        Real<T>(deformation.acceleration[j])};
+            }
+            if (has_speed) speed(I, j) = band.velocity(I, j)[j];
           }
         });
     if (needs.dilates) measure_dilatation();
@@ -210,7 +246,7 @@ class BandStore {
 
   template <class Custom>
   void measure_centres(Scene<Custom> const& scene) {
-    reserve(centres_, "band", std::int64_t{tiles_.tiles().size} * tile_cells<D>);
+    reserve(centres_, "band", std::int64_t{now_.tiles.tiles().size} * tile_cells<D>);
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
@@ -218,7 +254,8 @@ class BandStore {
           Wall const wall = scene.nearest(resized<3>(grid.centre(I)), wall_depth * grid.spacing);
           double const d = wall.distance / grid.spacing;
           band.centre(I) = {Real<T>(openness(d)), Real<T>(wall_friction(d, wall.normal)),
-                            wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, d <= -wall_depth};
+                            wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, Real<T>(d),
+                            converted<Real<T>>(resized<D>(wall.normal))};
         });
   }
 
@@ -247,27 +284,34 @@ class BandStore {
   }
 
  private:
-  /// The faces of this rank's cells, and of the ghosts next to them that are copies of cells.
+  struct CoverStore {
+    TileSet<D> tiles;
+    Buffer<T> open{};
+    Buffer<T> speed{};
+  };
+
+  /// The faces of this rank's cells, and of its ghosts that are copies of cells.
   static Region<D> measured_cells(Grid<D> const& grid) {
     Region<D> const own = share_of(grid.cells());
     if (own.size() == 0) return {};
     auto const wraps = converted<int>(grid.periodic);
-    return overlap<D>({own.lower - filled<D>(1), own.upper + filled<D>(2)},
-                      {-wraps, grid.corners().upper + wraps});
+    return overlap<D>({own.lower - filled<D>(2), own.upper + filled<D>(2)},
+                      {-2 * wraps, grid.corners().upper + wraps});
   }
 
   Grid<D> grid_;
   Index<3> first_;
   Region<D> measured_;
-  TileSet<D> tiles_;
-  Buffer<T> open_;
+  CoverStore now_{TileSet<D>(measured_)};
+  CoverStore before_{TileSet<D>(measured_)};
   Buffer<T> friction_;
   Buffer<Vec<T, D>> normal_;
   Buffer<NearestWall<T>> nearest_;
   Buffer<FaceDeformation<T, D>> deformation_;
   Buffer<T> dilatation_;
-  Buffer<Centre<Real<T>>> centres_;
+  Buffer<Centre<Real<T>, D>> centres_;
   PoseOf<Wide<T>> const* poses_ = nullptr;
+  Buffer<Real<T>> roughness_;
   BandNeeds needs_;
 };
 

@@ -1,27 +1,44 @@
 // Immersed walls: what they do to the fluid, and the loads that follow. docs/method.md derives it.
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "nuphar/grid/field.hpp"
 #include "nuphar/grid/region_sums.hpp"
-#include "nuphar/immersed/band.hpp"
+#include "nuphar/immersed/wall_convection.hpp"
+#include "nuphar/immersed/wall_stress.hpp"
 #include "nuphar/motion/arrangement.hpp"
 #include "nuphar/motion/load.hpp"
 #include "nuphar/poisson/weights.hpp"
 
 namespace nuphar::detail {
 
-/// The rate at which a wall draws a face to its own velocity. The fluid there slips past the wall
-/// at some speed, and moves across it at another. Two floors matter only at high Reynolds numbers:
-/// the first keeps the flow separating, and the second stops fluid before its face closes on it.
-template <class T>
-NUPHAR_INLINE T friction_rate(T const& stiffness, T const& open, T const& nu, Real<T> h,
-                              T const& slip, T const& across) {
+/// Gives the rate at which a wall without slip draws an open face to its own velocity. That rate
+/// has a floor where fluid moves across the wall, to stop it before a moving wall closes its face.
+template <class T, int D>
+NUPHAR_INLINE T no_slip_friction(Band<T, D> const& band, FaceField<T, D> const& u,
+                                 Index<D> const& I, int j, T const& nu, Real<T> h) {
   if (nu == 0) return 0;
-  return max(stiffness * max(nu, h / 50 * slip) / square(h),
-             3 * (1 - open) * across / (2 * open * h));
+  T const open = band.open.band(I, j);
+  T const viscous = band.friction(I, j) * nu / square(h);
+  if (!band.moves || open == 1) return viscous;
+  Vec<T, D> const body = band.velocity(I, j);
+  auto const slip = vec<D>([&](auto k) { return at_face(u, I, j, k); }) - body;
+  T const across = min(abs(dot(slip, band.normal(I, j))), norm(body));
+  return max(viscous, 3 * square(1 - open) * across / (open * h));
 }
+
+/// The viscosity on the faces: a uniform one, and maybe a field on top of it.
+template <class T, int D>
+struct FaceViscosity {
+  T uniform;
+  bool varies = false;
+  Field<T, D> added{};
+
+  NUPHAR_INLINE T operator()(Index<D> const& I, int j) const {
+    return varies ? uniform + (added(I) + added(I - delta(j))) / 2 : uniform;
+  }
+};
 
 /// What `Walls::blend` gives the solid share of a face: the body's velocity, its acceleration, or
 /// its velocity on just those faces that lie on a side of the domain.
@@ -34,10 +51,15 @@ class Walls {
   using Parts = Vec<Vec<G, 3>, 4>;
 
  public:
-  /// `grid` is that of the patch, which must outlive this object.
+  /// `grid` is that of the patch, which must outlive this object. With the wall model, `roughness`
+  /// has that of each body, and otherwise it is empty.
   Walls(Patch const& patch, Grid<D> const& grid, T const& viscosity,
-        BoxWeights<Real<T>, D> const& box)
-      : patch_(patch), grid_(grid), viscosity_(viscosity), box_(box), band_(grid, patch.first) {}
+        BoxWeights<Real<T>, D> const& box, std::vector<double> const& roughness)
+      : patch_(patch),
+        grid_(grid),
+        viscosity_{viscosity},
+        box_(box),
+        band_(grid, patch.first, roughness) {}
 
   Band<T, D> band() const { return band_.view(); }
 
@@ -48,6 +70,7 @@ class Walls {
     band_.measure(scene, poses, needs);
     band_.fit(friction_);
     band_.fit(drag_);
+    if (needs.moves) band_.fit(uncovered_);
     sums_.arrange(grid_, bodies, [&](int n) { return arrangement.cells_near(n, patch_); });
   }
 
@@ -71,7 +94,7 @@ class Walls {
   void forget_drag() const { fill(drag_, T(0)); }
 
   /// From now on, the friction adds this field to the viscosity.
-  void add_viscosity(Field<T, D> const& added) { added_ = added; }
+  void add_viscosity(Field<T, D> const& added) { viscosity_ = {viscosity_.uniform, true, added}; }
 
   /// Gives the solid share of each face the body's motion.
   void blend(FaceField<T, D> const& u, Blend what) const {
@@ -89,8 +112,70 @@ class Walls {
         });
   }
 
-  /// Corrects the result of a stage of the step, which so far knows nothing of bodies, and records
-  /// the drag. g(I, j) and source(I, j) are the accelerations that the stage has applied.
+  /// Corrects the convection in a stage's result, which so far knows nothing of bodies. The drag of
+  /// the step starts with what this takes from the fluid.
+  template <class Stage, class Scheme>
+  void convect(Stage const& stage, Scheme const& scheme) const {
+    using Stencil = FaceStencil<T, D>;
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = band_.view();
+    CutFaces<T, D> const faces{stage.u, band_.cover(stage.first), band.measured};
+    bool const moves = band.moves;
+    auto const drag = band_.on(drag_);
+    auto const uncovered = band_.on(uncovered_);
+    auto const h = Real<T>(grid.spacing);
+    for_each(
+        "convection at walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          bool near = false;
+          for (int i = 0; i < D; ++i) {
+            if (stage.first) drag(I, i) = 0;
+            near = near || (band.open.band(I, i) > 0 && band.nearest(I, i).distance < wall_reach);
+          }
+          if (!near || !grid.cells().contains(I)) return;
+          auto const here = faces.find(I);
+          auto const places =
+              vec<2 * D>([&](auto n) { return faces.find(I + Stencil::towards(n)); });
+          for (int i = 0; i < D; ++i) {
+            T const open = band.open.band(I, i);
+            if (open == 0 || band.nearest(I, i).distance >= wall_reach) continue;
+            if (!grid.periodic[i] && index_along(I, i) == 0) continue;
+            auto const around =
+                vec<2 * D>([&](auto n) { return faces(I + Stencil::towards(n), i, places[n]); });
+            Stencil const stencil(faces, I, i, faces(I, i, here), around);
+            typename Stencil::Loss loss{};
+            if (open < 1 || stencil.is_cut())
+              loss = stencil.loss(scheme, open,
+                                  faces.cover.speed != nullptr ? band.velocity(I, i) : Vec<T, D>{});
+            // The walls move once in a step, so both stages take in the same fluid.
+            if (moves && stage.first) uncovered(I, i) = loss.uncovered / stage.dt;
+            T const rate = loss.convected / (2 * h) - (moves ? uncovered(I, i) : T(0));
+            stage.next(I, i) -= stage.tau() * rate;
+            drag(I, i) += rate / 2;
+          }
+        });
+  }
+
+  /// Finds the friction of modelled walls for the step that starts from the velocity u.
+  void model_friction(FaceField<T, D> const& u) const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = band_.view();
+    auto const friction = band_.on(friction_);
+    auto const viscosity = viscosity_;
+    for_each(
+        "wall model", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          for (int j = 0; j < D; ++j) {
+            if (band.open.band(I, j) == 0 || band.nearest(I, j).distance >= wall_reach ||
+                !grid.has_face(I, j))
+              continue;
+            T const nu = viscosity(I, j);
+            friction(I, j) = modelled_friction(
+                band, grid, u, I, j, nu, no_slip_friction(band, u, I, j, nu, T(grid.spacing)));
+          }
+        });
+  }
+
+  /// Applies the walls' friction and their solid share to the result of a stage, and adds to the
+  /// drag. g(I, j) and source(I, j) are the accelerations that the stage has applied.
   template <class Stage, class Acceleration, class Term>
   void apply(Stage const& stage, Acceleration const& g, Term const& source) const {
     Grid<D> const grid = grid_;
@@ -99,16 +184,17 @@ class Walls {
     auto const friction = band_.on(friction_);
     auto const drag = band_.on(drag_);
     auto const h = Real<T>(grid.spacing);
-    T const viscosity = viscosity_;
-    bool const varies = added_.has_value();
-    auto const added = added_.value_or(Field<T, D>());
+    auto const viscosity = viscosity_;
+    bool const modelled = band.roughness != nullptr;
+    if constexpr (!is_dual<T>) {
+      if (modelled && stage.first) model_friction(stage.u);
+    }
     for_each(
         "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           each<D>([&](auto j) {
-            if (stage.first) drag(I, j) = 0;
             T const open = band.open.band(I, j);
-            T const stiffness = band.friction(I, j);
-            if (!grid.has_face(I, j) || (open == 1 && stiffness == 0)) return;
+            auto const distance = band.nearest(I, j).distance;
+            if (!grid.has_face(I, j) || distance >= wall_reach) return;
             Vec<T, D> const body = band.velocity(I, j);
             T const free = stage.next(I, j);
             if (!grid.periodic[j] && box(I, j) == 0) {
@@ -118,12 +204,8 @@ class Walls {
             T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
             T rate = (body[j] - free) / stage.tau();
             if (open > 0) {
-              if (stage.first) {
-                auto const fluid = vec<D>([&](auto k) { return at_face(stage.u, I, j, k); });
-                T const across = open < 1 ? abs(dot(fluid - body, band.normal(I, j))) : T(0);
-                T const nu = varies ? viscosity + (added(I) + added(I - delta(j))) / 2 : viscosity;
-                friction(I, j) = friction_rate(stiffness, open, nu, h, norm(fluid - body), across);
-              }
+              if (stage.first && !modelled)
+                friction(I, j) = no_slip_friction(band, stage.u, I, j, viscosity(I, j), h);
               // Friction is implicit, and acts on what a whole step of all forces would leave.
               T const whole = stage.first ? free : 2 * free - stage.u(I, j);
               T const pressure = open * box(I, j) * gradient(stage.known_pressure, I, j);
@@ -131,7 +213,7 @@ class Walls {
                                     (1 + stage.dt * friction(I, j));
             }
             stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body[j];
-            if (!band.nearest(I, j).deep) drag(I, j) += (push - rate) / 2;
+            if (distance > -wall_depth) drag(I, j) += (push - rate) / 2;
           });
         });
   }
@@ -174,13 +256,13 @@ class Walls {
  private:
   Patch const& patch_;
   Grid<D> grid_;
-  T viscosity_;
-  std::optional<Field<T, D>> added_;
+  FaceViscosity<T, D> viscosity_;
   BoxWeights<Real<T>, D> box_;
   BandStore<T, D> band_;
   RegionSums<Parts, D> sums_;
-  Buffer<T> friction_;  ///< The rate at which a face is drawn to its body's velocity in this step.
-  Buffer<T> drag_;      ///< The force on the body at a face, per unit mass, without the pressure.
+  Buffer<T> friction_;   ///< The rate at which a face is drawn to its body's velocity in this step.
+  Buffer<T> uncovered_;  ///< The rate at which a face gains momentum as its wall moves.
+  Buffer<T> drag_;       ///< The force on the body at a face, per unit mass, without the pressure.
 };
 
 }  // namespace nuphar::detail

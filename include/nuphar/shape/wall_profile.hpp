@@ -6,7 +6,7 @@
 namespace nuphar::detail {
 
 /// A wall has no effect on the fluid beyond this distance.
-inline constexpr double wall_reach = 2;
+inline constexpr double wall_reach = 2.5;
 
 /// The stencil of a face that lies at least this deep in a solid meets no fluid.
 inline constexpr int wall_depth = 3;
@@ -25,12 +25,34 @@ NUPHAR_INLINE double thin_wall_distance(double from_middle) {
   return d > 0 ? d : 2 * d;
 }
 
-/// Returns the share of a face that is open to the fluid, which is a smoothed step in the distance.
+/// A smaller share than this counts as closed.
+inline constexpr double least_openness = 1e-4;
+
+/// Returns the share of fluid around a point, which is a smoothed step in the distance.
 template <class G>
 NUPHAR_INLINE G openness(G const& d) {
   if (d >= 1) return 1;
   G const share = d > -1 ? (1 + d + sin(pi * d) / pi) / 2 : 0;
-  return share < 1e-4 ? 0 : share;
+  return share < least_openness ? 0 : share;
+}
+
+/// Returns the share of a face across axis j that is open to the fluid. It is the exact mean, over
+/// the face, of a ramp across a plane wall. So a uniform flow along that wall has no divergence.
+template <class G>
+NUPHAR_INLINE G face_openness(G const& d, Vec<G, 3> const& normal, int j) {
+  constexpr double ramp = 1.6;  // This is its width in cells.
+  // The distance changes by a and by b along the face's two edges.
+  G const a = max(abs(normal[(j + 1) % 3]), 1e-3);
+  G const b = max(abs(normal[(j + 2) % 3]), 1e-3);
+  G const x = (ramp + a + b) / 2 - abs(d);
+  G tail = 0;
+  // The second condition cuts off a sliver, through which a plate could leak.
+  if (x > 0 && 2 * abs(d) < sealing_wall - abs(normal[j])) {
+    auto const cube = [](G const& y) { return y > 0 ? y * y * y : G(0); };
+    tail = (cube(x) - cube(x - a) - cube(x - b) + cube(x - a - b)) / (6 * a * b * ramp);
+    if (tail < least_openness) tail = 0;
+  }
+  return d > 0 ? 1 - tail : tail;
 }
 
 /// Returns the integral of `openness`, which is the velocity of a unit shear flow over the smoothed
@@ -51,6 +73,14 @@ NUPHAR_INLINE G wall_friction(G const& d, Vec<G, 3> const& normal) {
            return shear_profile(d + normal[j]) + shear_profile(d - normal[j]) - 2 * here;
          }) /
          here;
+}
+
+/// Returns the friction coefficient of an open face. Its profile is a little sharper, which makes
+/// the drag on coarse grids more accurate. Slivers of faces beyond that profile stick to the wall.
+template <class G>
+NUPHAR_INLINE G face_friction(G const& d, Vec<G, 3> const& normal) {
+  constexpr double sharpness = 1 / 0.85;
+  return openness(sharpness * d) == 0 ? G(1e4) : wall_friction(sharpness * d, sharpness * normal);
 }
 
 }  // namespace nuphar::detail

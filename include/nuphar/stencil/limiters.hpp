@@ -72,6 +72,14 @@ struct Central {
   }
 };
 
+/// Gives the flux that `carrier` takes from a value of zero to one of `rise`. `behind` is the
+/// difference, in the same direction, on the upwind side of the two.
+template <class T, class Scheme>
+NUPHAR_INLINE T convected(Scheme const& scheme, T const& carrier, T const& rise, T const& behind) {
+  // A scheme is an odd function, so one call serves a flow in either direction.
+  return min(carrier, T(0)) * rise + abs(carrier) * T(scheme(behind, rise));
+}
+
 /// A case file chooses from these by name. The first is the default.
 using ConvectionSchemes = TypeList<Quick, VanLeer, Central>;
 
