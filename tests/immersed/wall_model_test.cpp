@@ -1,5 +1,7 @@
 // Walls that let the fluid slip, and the wall model, against exact solutions and the published
 // laws.
+#include <numeric>
+
 #include "nuphar/shape/wall_law.hpp"
 #include "support/flows.hpp"
 

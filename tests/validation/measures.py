@@ -7,6 +7,7 @@ names a column of the history or of a line, `after` is the time from which the h
 
 import bisect
 import cmath
+import json
 import math
 from collections.abc import Callable, Sequence
 from itertools import count, pairwise, takewhile
@@ -97,6 +98,18 @@ def mean(run: Run, keys: Keys) -> float:
 
 
 @measure
+def inverse_square_of_mean(run: Run, keys: Keys) -> float:
+    return 1 / mean(run, keys) ** 2
+
+
+@measure
+def summarised(run: Run, keys: Keys) -> float:
+    """Returns the figure `of` that the summary gives for the key `body`."""
+    summary = json.loads((run.folder / "summary.json").read_text(encoding="utf-8"))
+    return float(summary["bodies"][keys["body"]][keys["of"]])
+
+
+@measure
 def mean_size(run: Run, keys: Keys) -> float:
     """Returns the absolute value of the time average of a column."""
     return abs(mean(run, keys))
@@ -107,6 +120,32 @@ def frequency(run: Run, keys: Keys) -> float:
     """Returns how often a column rises through its mean in a unit of time, or 0 with no cycle."""
     times = rises(run.since(keys, "time"), run.since(keys), mean(run, keys))
     return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0
+
+
+def power(times: list[float], values: list[float], frequency: float) -> float:
+    """Returns the power of a signal at one frequency, seen through a Hann window."""
+    level, span = fmean(values), times[-1] - times[0]
+    terms = (
+        (value - level) * (t - before) * math.sin(math.pi * (t - times[0]) / span) ** 2
+        * cmath.exp(1j * math.tau * frequency * t)
+        for (before, t), value in zip(pairwise(times), values[1:], strict=True)
+    )
+    return abs(sum(terms)) ** 2
+
+
+@measure
+def spectral_peak(run: Run, keys: Keys) -> float:
+    """Returns the strongest frequency `within` a range, in the columns that `of` lists.
+
+    The spectrum is Welch's: a sum over stretches of time that are `window` long and overlap by half.
+    """
+    times, window = run.history["time"], keys["window"]
+    starts = takewhile(lambda t: t + window <= times[-1], count(keys["after"], window / 2))
+    rows = [slice(bisect.bisect(times, t), bisect.bisect(times, t + window)) for t in starts]
+    signals = [(times[r], run.history[column][r]) for r in rows for column in keys["of"]]
+    low, high = keys["within"]
+    frequencies: list[float] = [low + (high - low) * n / 200 for n in range(201)]
+    return max(frequencies, key=lambda f: sum(power(*signal, f) for signal in signals))
 
 
 def covariance(run: Run, keys: Keys, lag: int) -> float:

@@ -15,22 +15,32 @@ from measures import MEASURES, Keys, Run
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def case_at(name: str, case: Keys, level: int, folder: Path) -> list[str]:
+    """Returns the arguments that give `nuphar run` a case at one level."""
+    if "mesh" not in case:
+        file = ROOT / "cases" / "validation" / f"{case.get('file', name)}.toml"
+        return [str(file), f"--set=parameters.N={level}"]
+    command = [os.environ["NUPHAR"], "new", ROOT / case["mesh"], *case["flags"], f"--cells={level}"]
+    file = folder / f"{name}.toml"
+    file.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return [str(file)]
+
+
 def run_level(name: str, case: Keys, level: int) -> dict[str, float]:
     """Runs a case with N = level, and returns the value of each check, or NaN if the run fails."""
-    file = ROOT / "cases" / "validation" / f"{case.get('file', name)}.toml"
-    settings = [*case.get("set", []), f"parameters.N={level}", "output.fields=[]"]
-    settings.append("output.checkpoint_every=false")
+    settings = [*case.get("set", []), "output.fields=[]", "output.checkpoint_every=false"]
     print(f"running {name} at N = {level}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
-        program = os.environ["NUPHAR"]
-        command = [program, "run", str(file), "--quiet", "--out", folder]
+        out = Path(folder) / "out"
+        command = [os.environ["NUPHAR"], "run", *case_at(name, case, level, Path(folder))]
+        command += ["--quiet", f"--out={out}"]
         done = subprocess.run(
             command + [f"--set={s}" for s in settings], stderr=subprocess.PIPE, text=True
         )
         if done.returncode != 0:
             print(done.stderr, end="", file=sys.stderr)
             return dict.fromkeys(case["checks"], math.nan)
-        run = Run(Path(folder))
+        run = Run(out)
         return {
             quantity: keys.get("times", 1) * MEASURES[keys["measure"]](run, keys)
             + keys.get("plus", 0)
