@@ -125,7 +125,7 @@ struct Device {
   // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is not static on a GPU
   Space space = stream ? stream->space() : Space();
   Buffer<double> partial_sums;
-  Kokkos::View<double*, PinnedSpace> results;
+  std::vector<decltype(KernelResults::room)> results;
   std::int64_t allocated_bytes = 0;
   Profile* profile = nullptr;
 
@@ -216,18 +216,21 @@ void launch_on_host([[maybe_unused]] char const* label, [[maybe_unused]] std::in
 #endif
 }
 
-std::span<double> expect_results(std::size_t count) {
-  auto& room = device().results;
-  if (count > room.size()) {
+KernelResults expect_results(char const* label, std::size_t count) {
+  auto& rooms = device().results;
+  auto room = std::ranges::find_if(rooms, [](auto const& r) { return r.use_count() <= 1; });
+  if (room == rooms.end()) room = rooms.emplace(room);
+  if (count >= room->size()) {
     fence();
-    room = decltype(Device::results)(Kokkos::view_alloc("results", Kokkos::WithoutInitializing),
-                                     2 * count + 256);
+    *room = decltype(KernelResults::room)(
+        Kokkos::view_alloc("results", Kokkos::WithoutInitializing), 2 * count + 4096);
   }
-  std::fill_n(room.data(), count, std::bit_cast<double>(not_yet));
-  return {room.data(), count};
+  std::fill_n(room->data(), count, std::bit_cast<double>(not_yet));
+  return {label, *room, count};
 }
 
-void await_results(char const* label, std::span<double const> results) {
+std::span<double const> KernelResults::await() const {
+  std::span<double const> const results(room.data(), count);
   double const volatile* const values = results.data();
   // After so many looks, the kernel is either long or has failed, and a fence tells which.
   constexpr int most_looks = 1 << 18;
@@ -238,6 +241,7 @@ void await_results(char const* label, std::span<double const> results) {
   }
   if (arrived < results.size()) fence_after(label);
   std::atomic_thread_fence(std::memory_order_seq_cst);
+  return results;
 }
 
 double* partial_sums(std::size_t count) {

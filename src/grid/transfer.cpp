@@ -12,7 +12,7 @@ namespace nuphar::detail {
 namespace {
 
 /// The threads that share the copy of one box.
-constexpr int lanes = on_gpu ? 256 : 1;
+constexpr int lanes = on_gpu ? 1024 : 1;
 
 /// Work overlaps the messages only if the interior has so many cells. For a smaller part, the extra
 /// launches for the cells around the interior would take longer than the messages do.

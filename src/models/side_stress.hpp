@@ -21,7 +21,7 @@ struct WallSide {
   /// Gives those of the cells that touch the wall of a grid.
   Region<D> first_layer(Grid<D> const& grid, Region<D> const& cells) const {
     int const layer = high * (grid.size[axis] - 1);
-    return overlap(cells, grid.cells().along(axis, layer, layer + 1));
+    return cells.along(axis, max(cells.lower[axis], layer), min(cells.upper[axis], layer + 1));
   }
 
   NUPHAR_INLINE Delta in() const { return (1 - 2 * high) * delta(axis); }

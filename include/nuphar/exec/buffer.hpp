@@ -6,7 +6,7 @@
 
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/math.hpp"
-#include "nuphar/exec/space.hpp"
+#include "nuphar/exec/range.hpp"
 
 namespace nuphar::detail {
 

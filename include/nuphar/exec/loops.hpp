@@ -140,19 +140,24 @@ void loop(Label label, Cells cells, Read const& read, Write const& write) {
   if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label.name);
 }
 
-/// Reduces the N terms of write(I, read(I)) over the cells. The first S are summed, and the maximum
-/// is taken of the others. Only `write` may change fields. Terms in single precision may be joined
-/// with those of a few neighbours before they are widened to double.
+/// Starts to reduce the N terms of write(I, read(I)) over the cells. The first S are summed, and
+/// the maximum is taken of the others. Only `write` may change fields. Terms in single precision
+/// may be joined with those of a few neighbours before they are widened to double.
 template <int N, int S, class Cells, class Read, class Write = Pass>
-Vec<double, N> reduce_terms(Label label, Cells cells, Read const& read, Write const& write = {}) {
+Pending<N, S> start_reduction(Label label, Cells cells, Read const& read, Write const& write = {}) {
   bool const shared = is_shared(region_of(cells));
   region_of(cells) = share_of(region_of(cells));
   require_cells(label.name, read, region_of(cells));
   KernelTimer const timer(label, count_of(cells));
   auto totals = launch_reduction<Reduction<N, S>>(label.name, cells, read, write);
   if constexpr (NUPHAR_CHECK_BOUNDS) report_fault(label.name);
-  if (shared) join_ranks(totals.values, S);
+  totals.shared = shared;
   return totals;
+}
+
+template <int N, int S, class Cells, class Read, class Write = Pass>
+Vec<double, N> reduce_terms(Label label, Cells cells, Read const& read, Write const& write = {}) {
+  return start_reduction<N, S>(label, cells, read, write).await();
 }
 
 /// Reduces all the numbers in formula(I), as sums or as maxima, and gives them in the same shape.

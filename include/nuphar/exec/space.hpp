@@ -1,4 +1,4 @@
-// Kokkos's execution space, and the flat loop that all other loops are built on.
+// Kokkos's execution space, and the memory through which kernels hand results to the host.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -50,31 +50,18 @@ auto light_weight(Policy const& policy) {
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
-/// The loop of launch_range on a CPU. It is compiled once, since one indirect call an item costs
-/// little there, and a Kokkos loop for every kernel would take long to compile.
-void launch_on_host(char const* label, std::int64_t count, void const* work,
-                    void (*call)(void const*, std::int64_t));
+/// Numbers that a kernel writes straight into the host's memory. Their room is not given out again
+/// while a copy of this lives.
+struct KernelResults {
+  char const* label;
+  Kokkos::View<double*, PinnedSpace> room;
+  std::size_t count;
 
-/// Calls work(n) for each n below `count`, through a Kokkos::RangePolicy.
-template <class Bounds = Kokkos::LaunchBounds<>, class Work>
-void launch_range(char const* label, std::int64_t count, Work const& work) {
-  if (count == 0) return;
-  if constexpr (on_gpu) {
-    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Bounds>;
-    Kokkos::parallel_for(label, light_weight(Policy(space(), 0, count)), work);
-    check_launch(label);
-  } else {
-    launch_on_host(label, count, &work, [](void const* erased, std::int64_t n) {
-      (*static_cast<Work const*>(erased))(n);
-    });
-  }
-}
+  /// Waits until the kernel has written all of them. That is sooner than the kernel ends.
+  std::span<double const> await() const;
+};
 
-/// Gives room for numbers that the next kernel writes straight into the host's memory.
-std::span<double> expect_results(std::size_t count);
-
-/// Waits until the kernel has written all of them. That is sooner than the kernel ends.
-void await_results(char const* label, std::span<double const> results);
+KernelResults expect_results(char const* label, std::size_t count);
 
 /// Gives room in the kernels' memory for the partial sums of one reduction.
 double* partial_sums(std::size_t count);

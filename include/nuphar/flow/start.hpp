@@ -24,7 +24,7 @@ void measure_added_mass(FlowState<T, D, H>& flow, double dt) {
                          .known_pressure = block.pressure,
                          .pressure = block.predictor_pressure};
     };
-    place_bodies(flow, flow.time, BandNeeds{});
+    place_bodies(flow, flow.time, BandNeeds{.moves = true});
     flow.bodies.measure_added_mass(dt, [&](std::vector<Pose> const& poses) {
       flow.poses.set(poses);
       for (auto const& block : flow.blocks) {

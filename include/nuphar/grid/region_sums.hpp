@@ -11,11 +11,10 @@ namespace nuphar::detail {
 /// The part of a sum that one team of threads takes: a few of the tiles that cover a region.
 template <int D>
 struct SumPart {
-  static constexpr int most_tiles = D == 2 ? 4 : 8;
-
   int sum;
   Region<D> cells;
   int first_tile;
+  int most_tiles;
 
   NUPHAR_INLINE Region<D> tiles() const { return tiles_over(cells); }
 };
@@ -33,7 +32,7 @@ struct SumPartTerms {
     constexpr int abreast = threads > tile_cells<D> ? threads / tile_cells<D> : 1;
     SumPart<D> const part = parts[team.number];
     Region<D> const tiles = part.tiles();
-    int const end = static_cast<int>(min(part.first_tile + SumPart<D>::most_tiles, tiles.size()));
+    int const end = static_cast<int>(min(part.first_tile + part.most_tiles, tiles.size()));
     Value total{};
     for (int n = part.first_tile + team.thread / tile_cells<D>; n < end; n += abreast) {
       Index<D> const lowest = int{tile_edge} * tiles.cell(n);
@@ -56,13 +55,22 @@ class RegionSums {
     Region<D> const own = share_of(grid.corners());
     count_ = count;
     parts_.clear();
+    std::vector<SumPart<D>> wholes;
+    std::int64_t tiles = 0;
     for (int n = 0; n < count; ++n) {
       for (auto const& cells : regions(n)) {
-        SumPart<D> part{n, overlap(resized<D>(cells), own), 0};
-        if (part.cells.size() == 0) continue;
-        for (; part.first_tile < part.tiles().size(); part.first_tile += SumPart<D>::most_tiles)
-          parts_.push_back(part);
+        SumPart<D> const whole{n, overlap(resized<D>(cells), own), 0, 0};
+        if (whole.cells.size() == 0) continue;
+        wholes.push_back(whole);
+        tiles += whole.tiles().size();
       }
+    }
+    // Small parts keep a GPU's threads busy, but the host has to add up their totals.
+    int const most_tiles = D == 2 ? 4 : static_cast<int>(clamp(tiles / 512, 1, 8));
+    for (SumPart<D> part : wholes) {
+      for (part.most_tiles = most_tiles; part.first_tile < part.tiles().size();
+           part.first_tile += most_tiles)
+        parts_.push_back(part);
     }
     upload(copy_, "parts of sums", parts_);
   }
@@ -73,13 +81,14 @@ class RegionSums {
                                 Formula const& formula) const {
     KernelTimer const timer(label);
     constexpr int size = Number<Value>::count;
-    auto const partial = team_totals<Reduction<size, size>>(
+    KernelResults const results = team_totals<Reduction<size, size>>(
         label, static_cast<int>(parts_.size()),
         SumPartTerms<D, Formula, Value>{tiles, copy_.data(), formula});
+    std::span<double const> const partial = results.await();
     std::vector<Value> totals(count_);
-    for (std::size_t n = 0; n < partial.size(); ++n) {
+    for (std::size_t n = 0; n < parts_.size(); ++n) {
       Value part;
-      std::memcpy(static_cast<void*>(&part), &partial[n], sizeof part);
+      std::memcpy(static_cast<void*>(&part), &partial[n * size], sizeof part);
       totals[parts_[n].sum] += part;
     }
     join_ranks({reinterpret_cast<double*>(totals.data()), totals.size() * size},

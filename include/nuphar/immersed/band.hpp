@@ -74,9 +74,8 @@ struct Centre {
 /// What a face knows of the nearest wall.
 template <class T>
 struct NearestWall {
-  int body = 0;                   ///< The body that the wall belongs to.
-  Real<T> distance = wall_depth;  ///< This is in cells, and positive in the fluid.
-  Vec<T, 3> arm{};                ///< The vector from the body's origin to the face.
+  int body = 0;     ///< The body that the wall belongs to.
+  Vec<T, 3> arm{};  ///< The vector from the body's origin to the face.
 };
 
 /// The velocity of a deformation at a face, and the component of its acceleration through the face.
@@ -103,6 +102,7 @@ struct Band {
   Openness<T, D> open;
   BandField<T, D> friction;        ///< The stiffness from face_friction.
   BandField<Vec<T, D>, D> normal;  ///< This is set only where the face is open.
+  BandField<Real<T>, D> distance;  ///< That to the wall in cells, which is positive in the fluid.
   BandField<NearestWall<T>, D> nearest;
   BandField<FaceDeformation<T, D>, D> deformation;  ///< It has no values unless a body deforms.
   Dilatation<T, D> dilatation;
@@ -111,8 +111,12 @@ struct Band {
   Real<T> const* roughness;  ///< That of each body. It is null without the wall model.
   bool moves;                ///< Whether any body moves.
 
+  /// Even a body at rest may have a velocity with derivatives.
+  NUPHAR_INLINE bool is_still() const { return !moves && !is_dual<T>; }
+
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
   NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
+    if (is_still()) return {};
     NearestWall<T> const& c = nearest(I, j);
     auto const rigid =
         converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
@@ -121,6 +125,7 @@ struct Band {
 
   /// Component j of that body's acceleration at the face.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
+    if (is_still()) return 0;
     NearestWall<T> const& c = nearest(I, j);
     T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
     return deformation.values == nullptr ? rigid : rigid + deformation(I, j).acceleration;
@@ -154,6 +159,7 @@ class BandStore {
             {on(now_.open)},
             on(friction_),
             on(normal_),
+            on(distance_),
             on(nearest_),
             {tiles, needs_.deforms ? deformation_.data() : nullptr},
             {{tiles, needs_.dilates ? dilatation_.data() : nullptr}},
@@ -193,17 +199,17 @@ class BandStore {
       return scene.touches(first + int{tile_edge} * resized<3>(tile));
     });
     fit(now_.open);
-    // Even a body at rest may have a velocity with derivatives.
-    bool const has_speed = needs.moves || is_dual<T>;
+    poses_ = poses;
+    needs_ = needs;
+    bool const has_speed = !view().is_still();
     if (has_speed) fit(now_.speed);
     fit(friction_);
     fit(normal_);
+    fit(distance_);
     fit(nearest_);
     if (needs.deforms) fit(deformation_);
     if (needs.dilates)
       reserve(dilatation_, "band", std::int64_t{now_.tiles.tiles().size} * tile_cells<D>);
-    poses_ = poses;
-    needs_ = needs;
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     auto const speed = on(now_.speed);
@@ -216,6 +222,7 @@ class BandStore {
             if (plain.piece < 0) {
               band.open.band(I, j) = 1;
               band.friction(I, j) = 0;
+              band.distance(I, j) = wall_depth;
               band.nearest(I, j) = {};
               if (needs.deforms) band.deformation(I, j) = {};
               if (has_speed) speed(I, j) = 0;
@@ -228,7 +235,8 @@ class BandStore {
             band.open.band(I, j) = open;
             band.friction(I, j) = open > 0 ? T(face_friction(d, wall.normal)) : T(0);
             if (open > 0) band.normal(I, j) = converted<T>(resized<D>(wall.normal));
-            band.nearest(I, j) = {body, Real<T>(value_of(d)), converted<T>(wall.arm)};
+            band.distance(I, j) = Real<T>(value_of(d));
+            band.nearest(I, j) = {body, converted<T>(wall.arm)};
             if (needs.deforms) {
               Deformation const deformation = scene.copy().deformation(
                   plain, values_of(poses[body].velocity), values_of(poses[body].spin), needs.since);
@@ -306,6 +314,7 @@ class BandStore {
   CoverStore before_{TileSet<D>(measured_)};
   Buffer<T> friction_;
   Buffer<Vec<T, D>> normal_;
+  Buffer<Real<T>> distance_;
   Buffer<NearestWall<T>> nearest_;
   Buffer<FaceDeformation<T, D>> deformation_;
   Buffer<T> dilatation_;

@@ -64,12 +64,12 @@ NUPHAR_INLINE T modelled_friction(Band<T, D> const& band, Grid<D> const& grid,
                                   FaceField<T, D> const& u, Index<D> const& I, int j, T nu,
                                   T no_slip) {
   T const h = T(grid.spacing);
-  NearestWall<T> const& wall = band.nearest(I, j);
-  Vec<T, D> const body = band.moves ? band.velocity(I, j) : Vec<T, D>{};
-  SamplePoint<T, D> const point(grid, I, j, wall.distance, band.normal(I, j));
-  auto const to_wall = resized<3>(converted<double>(-h * wall.distance * point.normal));
-  WallShear<T> const shear(point.speed(u, band.moves ? band.velocity(I, j, to_wall) : body),
-                           point.height, h, nu, band.roughness[wall.body]);
+  T const distance = band.distance(I, j);
+  Vec<T, D> const body = band.velocity(I, j);
+  SamplePoint<T, D> const point(grid, I, j, distance, band.normal(I, j));
+  auto const to_wall = resized<3>(converted<double>(-h * distance * point.normal));
+  WallShear<T> const shear(point.speed(u, band.velocity(I, j, to_wall)), point.height, h, nu,
+                           band.roughness[band.nearest(I, j).body]);
   if (shear.modelled == 0) return no_slip;
   T const open = band.open.band(I, j);
   T const slip = norm(vec<D>([&](auto k) { return at_face(u, I, j, k); }) - body) / open;
@@ -79,7 +79,7 @@ NUPHAR_INLINE T modelled_friction(Band<T, D> const& band, Grid<D> const& grid,
     return band.open(band.measured.nearest(I + delta(k)), j) +
            band.open(band.measured.nearest(I - delta(k)), j) - 2 * open;
   });
-  T const modelled = (layer_share(wall.distance) * shear.transfer * to_sample(shear.speed, slip) +
+  T const modelled = (layer_share(distance) * shear.transfer * to_sample(shear.speed, slip) +
                       nu / h * curvature / open) /
                      h;
   return (1 - shear.modelled) * no_slip + shear.modelled * modelled;

@@ -129,7 +129,7 @@ class Walls {
           bool near = false;
           for (int i = 0; i < D; ++i) {
             if (stage.first) drag(I, i) = 0;
-            near = near || (band.open.band(I, i) > 0 && band.nearest(I, i).distance < wall_reach);
+            near = near || (band.open.band(I, i) > 0 && band.distance(I, i) < wall_reach);
           }
           if (!near || !grid.cells().contains(I)) return;
           auto const here = faces.find(I);
@@ -137,15 +137,14 @@ class Walls {
               vec<2 * D>([&](auto n) { return faces.find(I + Stencil::towards(n)); });
           for (int i = 0; i < D; ++i) {
             T const open = band.open.band(I, i);
-            if (open == 0 || band.nearest(I, i).distance >= wall_reach) continue;
+            if (open == 0 || band.distance(I, i) >= wall_reach) continue;
             if (!grid.periodic[i] && index_along(I, i) == 0) continue;
             auto const around =
                 vec<2 * D>([&](auto n) { return faces(I + Stencil::towards(n), i, places[n]); });
             Stencil const stencil(faces, I, i, faces(I, i, here), around);
             typename Stencil::Loss loss{};
             if (open < 1 || stencil.is_cut())
-              loss = stencil.loss(scheme, open,
-                                  faces.cover.speed != nullptr ? band.velocity(I, i) : Vec<T, D>{});
+              loss = stencil.loss(scheme, open, band.velocity(I, i));
             // The walls move once in a step, so both stages take in the same fluid.
             if (moves && stage.first) uncovered(I, i) = loss.uncovered / stage.dt;
             T const rate = loss.convected / (2 * h) - (moves ? uncovered(I, i) : T(0));
@@ -164,7 +163,7 @@ class Walls {
     for_each(
         "wall model", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
-            if (band.open.band(I, j) == 0 || band.nearest(I, j).distance >= wall_reach ||
+            if (band.open.band(I, j) == 0 || band.distance(I, j) >= wall_reach ||
                 !grid.has_face(I, j))
               continue;
             T const nu = viscosity(I, j);
@@ -193,7 +192,7 @@ class Walls {
         "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           each<D>([&](auto j) {
             T const open = band.open.band(I, j);
-            auto const distance = band.nearest(I, j).distance;
+            auto const distance = band.distance(I, j);
             if (!grid.has_face(I, j) || distance >= wall_reach) return;
             Vec<T, D> const body = band.velocity(I, j);
             T const free = stage.next(I, j);

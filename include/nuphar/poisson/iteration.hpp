@@ -20,6 +20,9 @@ struct ResidualSums {
   double r = 0;
   double r_squares = 0;
   double p = 0;
+
+  /// The base grid's sums of r and p already stand for the cells of its boxes.
+  void add_box(ResidualSums const& box) { r_squares += box.r_squares; }
 };
 
 /// What it tells of them at the start of a solve.
@@ -27,6 +30,12 @@ struct FirstSums : ResidualSums {
   double cells = 0;          ///< The open cells whose squares are summed.
   double volume = 0;         ///< The open cells over which r and p are summed.
   double scale_squared = 0;  ///< The square of the largest scale of the right-hand side.
+
+  void add_box(FirstSums const& box) {
+    r_squares += box.r_squares;
+    cells += box.cells;
+    scale_squared = max(scale_squared, box.scale_squared);
+  }
 };
 
 /// An update adds `step` times the cycle's result, or times the search direction, to p. It also

@@ -83,8 +83,8 @@ double product_around(Nest<D> const& nest, Field<T, D> const& x, Field<T, D> con
 
 /// Gives the sum of r, and that of its squares after the boost.
 template <class T, int D>
-Vec<double, 2> residual_sums(Grid<D> const& grid, Field<T, D> const& r, T boost) {
-  return reduce_terms<2, 2>(
+Pending<2, 2> residual_sums(Grid<D> const& grid, Field<T, D> const& r, T boost) {
+  return start_reduction<2, 2>(
       traffic<T>("residual's size", 1), grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
         return Vec<T, 2>{r(I), square(boost * r(I))};
       });
@@ -117,15 +117,9 @@ struct NestedSystem {
 
   FirstSums form_residual(T boost) const {
     fill_borders_of_p();
-    FirstSums total;
-    std::vector<ResidualSums> sums;
-    for (Part const& part : parts) {
-      FirstSums const own = part.form_residual(boost);
-      sums.push_back(own);
-      total.cells += own.cells;
-      total.scale_squared = max(total.scale_squared, own.scale_squared);
-      if (part.nest == nullptr) total.volume = own.volume;
-    }
+    std::vector<Pending<5, 4>> sums;
+    sums.reserve(parts.size());
+    for (Part const& part : parts) sums.push_back(part.start_residual(boost));
     from_finest([&](Part const& box) {
       pass_up(box, box.p, footprint(box).z, 1);
       // A right-hand side that applies the operator itself has an excess of its own.
@@ -134,8 +128,7 @@ struct NestedSystem {
         add_excess(box, 1);
       }
     });
-    static_cast<ResidualSums&>(total) = joined(sums, boost);
-    return total;
+    return joined(sums, boost);
   }
 
   void cycle(Schedule<T> const& schedule) const {
@@ -150,10 +143,10 @@ struct NestedSystem {
   }
 
   ResidualSums apply(Change const& change, T boost) const {
-    std::vector<ResidualSums> sums;
+    std::vector<Pending<3, 3>> sums;
     for (Part const& part : parts) {
       double const ratio = 1 << part.patch.level;
-      sums.push_back(part.apply(
+      sums.push_back(part.start_update(
           {change.along_direction, change.step, change.level * ratio, change.mean / ratio}, boost));
     }
     bool const direction = change.along_direction;
@@ -177,7 +170,8 @@ struct NestedSystem {
       Vec<double, 2> own = part.products(of_direction);
       for (Region<3> const& cells : part.patch.covered) {
         own -= inner_products(resized<D>(cells), part.medium.weights, part.update(of_direction),
-                              part.update(true), part.r());
+                              part.update(true), part.r())
+                   .await();
       }
       total += part.patch.cell_volume() * own;
     }
@@ -255,15 +249,25 @@ struct NestedSystem {
 
   /// Joins the sums of all patches. Those of a parent are taken again, now that its boxes have
   /// changed its residual.
-  ResidualSums joined(std::vector<ResidualSums> sums, T boost) const {
+  template <class Totals>
+  auto joined(std::vector<Totals> const& first, T boost) const {
+    std::vector<Pending<2, 2>> again(parts.size());
     for (std::size_t n = 0; n < parts.size(); ++n) {
-      if (!parts[n].patch.covered.empty()) {
-        auto const again = residual_sums(parts[n].own.grid, parts[n].r(), boost);
-        sums[n] = {again[0], again[1], sums[n].p};
-      }
-      if (n > 0) sums[0].r_squares += sums[n].r_squares;
+      if (!parts[n].patch.covered.empty())
+        again[n] = residual_sums(parts[n].own.grid, parts[n].r(), boost);
     }
-    return sums[0];
+    auto const sums_on = [&](std::size_t n) {
+      auto sums = sums_of(first[n]);
+      if (!parts[n].patch.covered.empty()) {
+        auto const [r_sum, r_squares] = again[n].await().values;
+        sums.r = r_sum;
+        sums.r_squares = r_squares;
+      }
+      return sums;
+    };
+    auto total = sums_on(0);
+    for (std::size_t n = 1; n < parts.size(); ++n) total.add_box(sums_on(n));
+    return total;
   }
 };
 

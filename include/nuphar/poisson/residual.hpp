@@ -34,9 +34,9 @@ Rhs const& source_in(Cells const& /*cells*/, Rhs const& b) {
 /// square of the largest scale of b. In this file, numbers are multiplied by `boost` before they
 /// are squared.
 template <class T, int D, class Cells, class Weights, class Rhs>
-Vec<double, 5> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
-                             Rhs const& b, Field<T, D> const& r, T boost) {
-  return reduce_terms<5, 4>(
+Pending<5, 4> form_residual(Cells const& cells, Weights const& w, Field<T, D> const& p,
+                            Rhs const& b, Field<T, D> const& r, T boost) {
+  return start_reduction<5, 4>(
       traffic<T>("residual", D + 2), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         Source<T> const source = b(I);
@@ -61,9 +61,9 @@ struct Update {
 
 /// Applies the update to p and r. Gives the sums of the new r, r^2 and p.
 template <class T, int D, class Cells, class Weights>
-Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> const& update,
-                            Field<T, D> const& p, Field<T, D> const& r, T boost) {
-  return reduce_terms<3, 3>(
+Pending<3, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> const& update,
+                           Field<T, D> const& p, Field<T, D> const& r, T boost) {
+  return start_reduction<3, 3>(
       traffic<T>("correct", 5), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
@@ -81,9 +81,9 @@ Vec<double, 3> apply_update(Cells const& cells, Weights const& w, Update<T, D> c
 /// Adds z to p after one more Jacobi sweep, less `level`. Gives the sum of the squares of the
 /// residual before that sweep, which only lowers it.
 template <class T, int D, class Cells, class Weights>
-Vec<double, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
-                           Field<T, D> const& p, Field<T, D> const& r, T boost) {
-  return reduce_terms<1, 1>(
+Pending<1, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> const& z, T level,
+                          Field<T, D> const& p, Field<T, D> const& r, T boost) {
+  return start_reduction<1, 1>(
       traffic<T>("final sweep", 4), cells,
       KOKKOS_LAMBDA(Index<D> I) {
         T const open = diagonal(w, I) > 0 ? 1 : 0;
@@ -98,9 +98,9 @@ Vec<double, 1> final_sweep(Cells const& cells, Weights const& w, Field<T, D> con
 
 /// Gives the inner products x . A y and x . r.
 template <class T, int D, class Cells, class Weights>
-Vec<double, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
-                              Field<T, D> const& y, Field<T, D> const& r) {
-  return reduce_terms<2, 2>(
+Pending<2, 2> inner_products(Cells const& cells, Weights const& w, Field<T, D> const& x,
+                             Field<T, D> const& y, Field<T, D> const& r) {
+  return start_reduction<2, 2>(
       traffic<T>("inner products", 3), cells, KOKKOS_LAMBDA(Index<D> I) {
         return double{x(I)} * Vec<double, 2>{poisson(w, y, I), r(I)};
       });

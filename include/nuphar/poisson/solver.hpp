@@ -31,6 +31,17 @@ struct PoissonGrid {
   FaceField<T, D> const& stored_weights() const { return multigrid.finest().w; }
 };
 
+/// These wait for the totals of form_residual and of apply_update.
+inline FirstSums sums_of(Pending<5, 4> const& totals) {
+  auto const [count, r_sum, r_squares, p_sum, scale_squared] = totals.await().values;
+  return {{r_sum, r_squares, p_sum}, count, count, scale_squared};
+}
+
+inline ResidualSums sums_of(Pending<3, 3> const& totals) {
+  auto const [r_sum, r_squares, p_sum] = totals.await().values;
+  return {r_sum, r_squares, p_sum};
+}
+
 /// One problem on such a grid. The ghosts of p must be filled, and b(I) gives a Source.
 template <class T, int D, bool Absorbs, class Medium, class Rhs>
 struct GridSystem {
@@ -48,33 +59,36 @@ struct GridSystem {
   std::int64_t cells() const { return own.grid.cells().size(); }
   static bool has_light_cycle() { return true; }
 
-  FirstSums form_residual(T boost) const {
-    auto const [count, r_sum, r_squares, p_sum, scale_squared] =
-        over<Reduction<5, 4>>([&](auto const& part, auto const& w) {
-          return detail::form_residual(part, w, p, source_in(part, b), r(), boost);
-        }).values;
-    return {{r_sum, r_squares, p_sum}, count, count, scale_squared};
+  Pending<5, 4> start_residual(T boost) const {
+    return over<5, 4>([&](auto const& part, auto const& w) {
+      return detail::form_residual(part, w, p, source_in(part, b), r(), boost);
+    });
   }
+
+  FirstSums form_residual(T boost) const { return sums_of(start_residual(boost)); }
 
   void cycle(Schedule<T> const& schedule) const { own.multigrid.cycle(medium, schedule); }
 
-  ResidualSums apply(Change const& change, T boost) const {
+  Pending<3, 3> start_update(Change const& change, T boost) const {
     Update<T, D> const terms{update(change.along_direction), T(change.step), T(change.level),
                              T(change.mean)};
-    auto const [r_sum, r_squares, p_sum] =
-        over<Reduction<3, 3>>([&](auto const& part, auto const& w) {
-          return apply_update(part, w, terms, p, r(), boost);
-        }).values;
-    return {r_sum, r_squares, p_sum};
+    return over<3, 3>([&](auto const& part, auto const& w) {
+      return apply_update(part, w, terms, p, r(), boost);
+    });
+  }
+
+  ResidualSums apply(Change const& change, T boost) const {
+    return sums_of(start_update(change, boost));
   }
 
   /// Improves p by the lightest kind of cycle, and subtracts `level` from it. Gives the sum of the
   /// squares of the residual.
   double light_cycle(Schedule<T> const& schedule, T level, T boost) const {
     cycle(schedule);
-    return over<Reduction<1, 1>>([&](auto const& part, auto const& w) {
-      return final_sweep(part, w, update(false), level, p, r(), boost);
-    })[0];
+    return over<1, 1>([&](auto const& part, auto const& w) {
+             return final_sweep(part, w, update(false), level, p, r(), boost);
+           })
+        .await()[0];
   }
 
   /// Makes the search direction d the cycle's result plus `factor` times itself.
@@ -85,9 +99,10 @@ struct GridSystem {
 
   /// Gives x . A d and x . r, where x is d itself or else the cycle's result.
   Vec<double, 2> products(bool of_direction) const {
-    return over<Reduction<2, 2>>([&](auto const& part, auto const& w) {
-      return inner_products(part, w, update(of_direction), update(true), r());
-    });
+    return over<2, 2>([&](auto const& part, auto const& w) {
+             return inner_products(part, w, update(of_direction), update(true), r());
+           })
+        .await();
   }
 
   /// Looks for pockets, unless they are known for the present weights. If there are any, it takes
@@ -109,13 +124,11 @@ struct GridSystem {
 
   void finish() const { exchange_ghosts(own.grid, p); }
 
-  template <class Rule>
-  auto over(auto const& reduce_part) const {
-    auto total = Rule::identity();
-    medium.each_part(share_of(own.grid.cells()), [&](auto const& part, auto const& w) {
-      total = Rule::join(total, reduce_part(part, w));
-    });
-    join_ranks(total.values, Rule::sums);
+  template <int N, int S>
+  Pending<N, S> over(auto const& reduce_part) const {
+    Pending<N, S> total{.shared = true};
+    medium.each_part(share_of(own.grid.cells()),
+                     [&](auto const& part, auto const& w) { total.join(reduce_part(part, w)); });
     return total;
   }
 };

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "nuphar/core/reduction.hpp"
-#include "nuphar/exec/space.hpp"
+#include "nuphar/exec/pending.hpp"
+#include "nuphar/exec/range.hpp"
 #include "nuphar/exec/tiles.hpp"
 
 #ifdef __clang__
@@ -160,14 +160,15 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
 
 /// Joins write(I, read(I)) over the cells.
 template <class Rule, class Cells, class Read, class Write>
-auto launch_reduction(char const* label, Cells const& cells, Read const& read, Write const& write) {
+Pending<Rule::size, Rule::sums> launch_reduction(char const* label, Cells const& cells,
+                                                 Read const& read, Write const& write) {
   std::vector<typename Rule::Values> partial(chunks(cells));
   launch_range(label, chunks(cells), [&](std::int64_t chunk) {
     partial[chunk] = reduce_chunk<Rule>(cells, chunk, read, write);
   });
   auto total = Rule::identity();
   for (auto const& values : partial) total = Rule::join(total, values);
-  return total;
+  return {total};
 }
 
 }  // namespace nuphar::detail

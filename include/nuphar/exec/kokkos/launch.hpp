@@ -6,16 +6,20 @@
 #include <bit>
 
 #include "nuphar/exec/kokkos/teams.hpp"
+#include "nuphar/exec/pending.hpp"
 #include "nuphar/exec/tiles.hpp"
 
 namespace nuphar::detail {
 
-/// Threads come in blocks of 256, which take compact boxes of cells.
-inline constexpr int block_shift = 8;
-inline constexpr int block_threads = 1 << block_shift;
-
 /// A thread's column has so many cells.
 inline constexpr int column_depth = 4;
+
+/// How a loop wants its cells to be shared out.
+struct Sharing {
+  int most_layers;
+  /// Up to so many cells, each gets a thread of its own, since there are threads to spare.
+  std::int64_t small;
+};
 
 /// Divides numbers below 2^31 by a multiplication, because a GPU has no instruction for division.
 struct Divisor {
@@ -36,21 +40,24 @@ struct RegionPlan {
   static constexpr int depth = D == 1 ? 1 : Depth;
 
   Region<D> region;
+  int height;                ///< The cells of a column, which is `depth` or 1.
   Index<D> shift;            ///< A block has 2^shift threads along each axis.
   Vec<Divisor, D> counts{};  ///< The boxes of cells along each axis.
   int layers = 1;            ///< A block takes so many boxes in turn, along the last axis.
   std::int64_t blocks = 1;
 
-  RegionPlan(Region<D> const& cells, int most_layers) : region(cells) {
+  RegionPlan(Region<D> const& cells, Sharing sharing)
+      : region(cells), height(cells.size() <= sharing.small ? 1 : depth) {
     int bits_left = block_shift;
     for (int j = 0; j < D; ++j) {
-      int const threads = j == D - 1 ? divide_up(region.extent(j), depth) : region.extent(j);
+      int const threads = j == D - 1 ? divide_up(region.extent(j), height) : region.extent(j);
       shift[j] = j == D - 1 ? bits_left : 0;
       while (shift[j] < min(bits_left, 6) && (1 << shift[j]) < threads) ++shift[j];
       bits_left -= shift[j];
       int const boxes = divide_up(threads, 1 << shift[j]);
       // Layers share the cost of a block's reduction, but a large GPU needs some 2,000 blocks.
-      if (j == D - 1) layers = static_cast<int>(clamp(blocks * boxes / 2048, 1, most_layers));
+      if (j == D - 1)
+        layers = static_cast<int>(clamp(blocks * boxes / 2048, 1, sharing.most_layers));
       blocks *= divide_up(boxes, layers);
       counts[j] = {static_cast<unsigned>(max(boxes, 1))};
     }
@@ -69,8 +76,8 @@ struct RegionPlan {
     NUPHAR_NO_UNROLL
     for (int k = 0; k < layers; ++k) {
       I[D - 1] = region.lower[D - 1] +
-                 depth * static_cast<int>(((block * layers + k) << shift[D - 1]) + thread);
-      visit(I, min(depth, region.upper[D - 1] - I[D - 1]));
+                 height * static_cast<int>(((block * layers + k) << shift[D - 1]) + thread);
+      visit(I, min(height, region.upper[D - 1] - I[D - 1]));
     }
   }
 };
@@ -106,17 +113,17 @@ struct InsidePlan {
 };
 
 template <int Depth, int D>
-RegionPlan<D, Depth> plan(Region<D> const& cells, int layers) {
-  return {cells, layers};
+RegionPlan<D, Depth> plan(Region<D> const& cells, Sharing sharing) {
+  return {cells, sharing};
 }
 
 template <int Depth, int D>
-OutsidePlan<D, Depth> plan(Outside<D> const& cells, int layers) {
-  return {{cells.region, layers}, cells.tiles};
+OutsidePlan<D, Depth> plan(Outside<D> const& cells, Sharing sharing) {
+  return {{cells.region, sharing}, cells.tiles};
 }
 
 template <int Depth, int D>
-InsidePlan<D> plan(Inside<D> const& cells, int /*layers*/) {
+InsidePlan<D> plan(Inside<D> const& cells, Sharing /*sharing*/) {
   return {cells};
 }
 
@@ -219,41 +226,35 @@ template <class Cells, class Read, class Write>
 void launch(char const* label, Cells const& cells, Read const& read, Write const& write) {
   // A loop that reads ahead does best with all the registers that it can use. One that reads
   // nothing ahead relies on many resident blocks to keep loads in flight.
-  using Bounds = Kokkos::LaunchBounds<block_threads, std::is_empty_v<Read> ? 0 : 1>;
+  constexpr int resident = std::is_empty_v<Read> ? 0 : 1;
   // A column of large values would crowd the registers, and its long code the instruction cache.
   using Value = std::invoke_result_t<Read const&, Index<Cells::dimensions>>;
-  auto threads = plan<(sizeof(Value) > 32 ? 1 : column_depth)>(cells, 1);
-  launch_range<Bounds>(label, threads.blocks * block_threads,
-                       LoopKernel<decltype(threads), Read, Write>{threads, read, write});
+  auto threads = plan<(sizeof(Value) > 32 ? 1 : column_depth)>(cells, {1, 1 << 17});
+  launch_range<resident>(label, threads.blocks * block_threads,
+                         LoopKernel<decltype(threads), Read, Write>{threads, read, write});
 }
 
 template <class Read, class Write>
 void launch(char const* label, Region<1> const& row, Read const& read, Write const& write) {
-  launch_range<Kokkos::LaunchBounds<block_threads, 0>>(
-      label, row.size(), RowKernel<Read, Write>{row.lower[0], read, write});
+  launch_range(label, row.size(), RowKernel<Read, Write>{row.lower[0], read, write});
 }
 
 /// Joins write(I, read(I)) over the cells.
 template <class Rule, class Cells, class Read, class Write>
-auto launch_reduction(char const* label, Cells const& cells, Read const& read, Write const& write) {
+Pending<Rule::size, Rule::sums> launch_reduction(char const* label, Cells const& cells,
+                                                 Read const& read, Write const& write) {
   using Values = typename Rule::Values;
   static_assert(Rule::size <= 256, "Reduce at most 256 numbers at once.");
-  auto threads = plan<column_depth>(cells, 16);
+  // The host joins the totals of a few blocks sooner than a second kernel would.
+  constexpr int few_blocks = 256;
+  auto threads = plan<column_depth>(cells, {16, few_blocks * block_threads / 2});
   auto const blocks = static_cast<int>(threads.blocks);
   BlockTerms<Rule, decltype(threads), Read, Write> terms{threads, read, write};
-  std::span<Values const> totals;
-  // The host joins the totals of a few blocks sooner than a second kernel would.
-  if (blocks <= 256) {
-    totals = team_totals<Rule>(label, blocks, terms);
-  } else {
-    auto* const partial = reinterpret_cast<Values*>(partial_sums(std::size_t{Rule::size} * blocks));
-    launch_teams<block_threads>(label, blocks, StoreTotal<Rule, decltype(terms)>{terms, partial});
-    totals =
-        team_totals<Rule>(label, PartialTerms<Rule>::teams, PartialTerms<Rule>{partial, blocks});
-  }
-  auto total = Rule::identity();
-  for (Values const& values : totals) total = Rule::join(total, values);
-  return total;
+  if (blocks <= few_blocks) return {.coming = {team_totals<Rule>(label, blocks, terms)}};
+  auto* const partial = reinterpret_cast<Values*>(partial_sums(std::size_t{Rule::size} * blocks));
+  launch_teams<block_threads>(label, blocks, StoreTotal<Rule, decltype(terms)>{terms, partial});
+  return {.coming = {team_totals<Rule>(label, PartialTerms<Rule>::teams,
+                                       PartialTerms<Rule>{partial, blocks})}};
 }
 
 }  // namespace nuphar::detail

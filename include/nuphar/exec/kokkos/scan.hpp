@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nuphar/core/macros.hpp"
-#include "nuphar/exec/space.hpp"
+#include "nuphar/exec/range.hpp"
 
 namespace nuphar::detail {
 
@@ -28,8 +28,8 @@ struct Numbering {
 template <class Selected, class Take>
 int number_selected(char const* label, int count, Selected const& selected, Take const& take) {
   if (count == 0) return 0;
-  std::span<double> const total = expect_results(1);
-  Numbering<Selected, Take> const numbering{count, selected, take, total.data()};
+  KernelResults const total = expect_results(label, 1);
+  Numbering<Selected, Take> const numbering{count, selected, take, total.room.data()};
   if constexpr (on_gpu) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>;
     Kokkos::parallel_scan(label, light_weight(Policy(space(), 0, count)), numbering);
@@ -39,8 +39,7 @@ int number_selected(char const* label, int count, Selected const& selected, Take
       for (int n = 0, number = 0; n < count; ++n) numbering(n, number, true);
     });
   }
-  await_results(label, total);
-  return static_cast<int>(total[0]);
+  return static_cast<int>(total.await()[0]);
 }
 
 }  // namespace nuphar::detail

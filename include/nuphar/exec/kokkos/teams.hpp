@@ -1,9 +1,9 @@
-// Teams of threads that can wait for each other and add up their values. On a GPU they come from a
-// Kokkos::TeamPolicy. On a CPU a team is one thread, and a flat loop shares out the teams.
+// Teams of threads that can wait for each other and add up their values. On a GPU they are its
+// blocks. On a CPU a team is one thread, and a flat loop shares out the teams.
 #pragma once
 
 #include "nuphar/core/reduction.hpp"
-#include "nuphar/exec/space.hpp"
+#include "nuphar/exec/range.hpp"
 
 namespace nuphar::detail {
 
@@ -39,15 +39,20 @@ struct Team {
   int thread = 0;
   Member const* member = nullptr;
 
+  /// Only the portable loops call this.
   NUPHAR_INLINE void barrier() const {
     if constexpr (on_gpu) member->team_barrier();
   }
 
-  /// Joins the values of all the team's threads, in the same order on every run.
+  /// Joins the values of all the team's threads, in the same order on every run, for the first one.
   template <class Rule>
   NUPHAR_INLINE typename Rule::Values joined(typename Rule::Values values) const {
+#if defined(NUPHAR_TUNED_CUDA) && NUPHAR_DEVICE_PASS
+    return joined_in_block<Rule, threads>(values);
+#else
     if constexpr (on_gpu) member->team_reduce(Reducer<Rule>(values));
     return values;
+#endif
   }
 };
 
@@ -58,13 +63,20 @@ struct TeamKernel {
   NUPHAR_INLINE void operator()(typename Team<GpuThreads>::Member const& member) const {
     work(Team<GpuThreads>{member.league_rank(), member.team_rank(), &member});
   }
+
+  NUPHAR_INLINE void operator()(unsigned block, unsigned thread) const {
+    work(Team<GpuThreads>{static_cast<int>(block), static_cast<int>(thread)});
+  }
 };
 
 /// Calls work(team) on every thread of so many teams.
 template <int GpuThreads, class Work>
 void launch_teams(char const* label, int teams, Work const& work) {
+  if (teams == 0) return;
+#ifdef NUPHAR_TUNED_CUDA
+  launch_blocks<GpuThreads, 1>(label, teams, TeamKernel<GpuThreads, Work>{work});
+#else
   if constexpr (on_gpu) {
-    if (teams == 0) return;
     using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<GpuThreads, 1>>;
     Kokkos::parallel_for(label, light_weight(Policy(space(), teams, GpuThreads)),
                          TeamKernel<GpuThreads, Work>{work});
@@ -73,6 +85,7 @@ void launch_teams(char const* label, int teams, Work const& work) {
     launch_range(label, teams,
                  [&](std::int64_t n) { work(Team<GpuThreads>{static_cast<int>(n)}); });
   }
+#endif
 }
 
 /// The team of a reduction.
@@ -90,15 +103,13 @@ struct StoreTotal {
   }
 };
 
-/// Brings each team's total of terms(team) to the host. They stay valid until the next reduction.
+/// Sends each team's total of terms(team) to the host.
 template <class Rule, class Terms>
-std::span<typename Rule::Values const> team_totals(char const* label, int teams,
-                                                   Terms const& terms) {
-  std::span<double> const results = expect_results(std::size_t{Rule::size} * teams);
-  auto* const totals = reinterpret_cast<typename Rule::Values*>(results.data());
+KernelResults team_totals(char const* label, int teams, Terms const& terms) {
+  KernelResults results = expect_results(label, std::size_t{Rule::size} * teams);
+  auto* const totals = reinterpret_cast<typename Rule::Values*>(results.room.data());
   launch_teams<256>(label, teams, StoreTotal<Rule, Terms>{terms, totals});
-  await_results(label, results);
-  return {totals, static_cast<std::size_t>(teams)};
+  return results;
 }
 
 }  // namespace nuphar::detail
