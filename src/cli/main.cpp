@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "nuphar/core/error.hpp"
+#include "nuphar/exec/device.hpp"
 #include "nuphar/parallel/context.hpp"
 
 int main(int argc, char** argv) {
@@ -14,6 +15,7 @@ int main(int argc, char** argv) {
   };
   try {
     ranks.emplace();
+    nuphar::detail::yield_busy_cores();
     return nuphar::detail::dispatch(argc, argv);
   } catch (Error const& error) {
     return fail(error.what(), error.kind());

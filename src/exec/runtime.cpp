@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "exec/crew.hpp"
 #include "nuphar/core/stopwatch.hpp"
 #include "nuphar/exec/buffer.hpp"
 #include "nuphar/exec/profile.hpp"
@@ -75,6 +76,7 @@ struct OwnKokkos {
 std::mutex starting;
 std::weak_ptr<OwnKokkos> own_kokkos;
 std::atomic<bool> kokkos_ended = false;
+std::atomic<bool> yields_cores = false;
 
 /// A program may finalise Kokkos itself while contexts still live.
 void watch_for_the_end() {
@@ -173,6 +175,7 @@ void require_backend() {
 Space const& space() { return device().space; }
 std::int64_t& allocated_bytes() { return device().allocated_bytes; }
 void fence() { fence_after("fence"); }
+void yield_busy_cores() { yields_cores = true; }
 
 #ifdef KOKKOS_ENABLE_CUDA
 
@@ -208,6 +211,17 @@ void launch_on_host([[maybe_unused]] char const* label, [[maybe_unused]] std::in
 #ifdef NUPHAR_TUNED_CPU
   // Waking the other threads would take longer than a single item does.
   if (count == 1 && !Kokkos::Profiling::profileLibraryLoaded()) return call(work, 0);
+#endif
+#if defined(NUPHAR_TUNED_CPU) && defined(_OPENMP)
+  thread_local Crew crew;
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): not static from Kokkos 4 on
+  int const most = threads.concurrency();
+  if (int const few = yields_cores && most > 1 ? crew.threads(most) : most;
+      few < most && !Kokkos::Profiling::profileLibraryLoaded()) {
+#pragma omp parallel for num_threads(few) schedule(static)
+    for (std::int64_t n = 0; n < count; ++n) call(work, n);
+    return;
+  }
 #endif
   if constexpr (!on_gpu) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;

@@ -52,7 +52,10 @@ class EddyViscosity final : public AddedViscosity<T, D> {
     T const fade = this->inputs_.setup.wall_model ? 10 : 2;
     for_each(
         "eddies at bodies", Inside<D>{flow.grid.cells(), band.cells.tiles},
-        KOKKOS_LAMBDA(Index<D> I) { nu(I) *= max(1 - fade * (1 - band.open.of_cell(I)), T(0)); });
+        KOKKOS_LAMBDA(Index<D> I) {
+          if (nu(I) != 0 && band.distance(I, 0) < wall_reach)
+            nu(I) *= max(1 - fade * (1 - band.open.of_cell(I)), T(0));
+        });
   }
 
  private:

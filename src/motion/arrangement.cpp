@@ -43,6 +43,7 @@ Arrangement::Arrangement(Grid<3> const& grid, int dimensions, std::vector<Body> 
       bool const simple =
           piece.terms == 1 && !piece.rough && primitive.kind < Primitive::Kind::polygon;
       piece.body = n;
+      piece.moves = body.moves();
       piece.scale = body.scale;
       piece.sign = body.invert ? -1 : 1;
       if (simple && !body.invert) {

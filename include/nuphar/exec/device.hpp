@@ -46,6 +46,10 @@ std::int64_t& allocated_bytes();
 /// The bytes that a large copy reads and writes in a second, on all ranks together.
 double copy_bandwidth();
 
+/// From now on, loops take fewer CPU threads while other programs need the cores. OpenMP may then
+/// replace threads that Kokkos has numbered, so this is not for programs with kernels of their own.
+void yield_busy_cores();
+
 /// Waits for all kernels of the context.
 void fence();
 

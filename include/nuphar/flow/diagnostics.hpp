@@ -154,6 +154,7 @@ Vec<double, 4> solid_sums(Region<D> const& cells, FaceField<U, D> const& u,
       "diagnostics in bodies", Inside<D>{corners_of(cells), band.cells.tiles},
       KOKKOS_LAMBDA(Index<D> I) {
         Vec<T, 4> total{};
+        if (band.is_still(I)) return total;
         each<D>([&](auto j) {
           T const share = share_of_cell<T>(cells, I, j);
           T const body = value_of(band.velocity(I, j)[j]);

@@ -72,13 +72,14 @@ void place_bodies(FlowState<T, D, H>& flow, double since, BandNeeds const& needs
 }
 
 template <class T, int D, class H>
-void place_bodies(FlowState<T, D, H>& flow, double since) {
+void place_bodies(FlowState<T, D, H>& flow, double since, bool follows = false) {
   place_bodies(flow, since,
                {.deforms = flow.bodies.deforms(),
                 .dilates = flow.bodies.dilates(),
                 .since = since,
                 .centres = !flow.problem.setup.scalars.empty(),
-                .moves = flow.bodies.moves()});
+                .moves = flow.bodies.moves(),
+                .follows = follows});
 }
 
 /// Gives the sum of a program's source terms, for the flow with this velocity and pressure.
@@ -282,7 +283,7 @@ void step(FlowState<T, D, H>& flow, double end) {
   flow.time = end;
   if (flow.bodies.moves()) {
     flow.bodies.advance(end, flow.diagnostics.loads);
-    place_bodies(flow, begin);
+    place_bodies(flow, begin, /*follows=*/true);
   }
   flow.inflows.renew(flow.blocks, end);
 

@@ -30,24 +30,28 @@ class TileSet {
             static_cast<int>(-all_.rank({}))};
   }
 
-  /// Replaces the set by the tiles for which wanted(tile) holds.
+  /// Replaces the set by the tiles for which wanted(tile) holds. Those of `kept`, which is a set
+  /// over the same region, belong to it in any case, and have the same slots.
   template <class Wanted>
-  void select(Wanted const& wanted) {
+  void select(Wanted const& wanted, Tiles<D> const& kept = {}) {
     reserve(slots_, "tile slots", all_.size());
     reserve(list_, "tile list", all_.size());
     auto const all = all_;
     auto* const slots = slots_.data();
     auto* const list = list_.data();
     for_each(
-        "select tiles", all,
-        KOKKOS_LAMBDA(Index<D> tile) { slots[all.rank(tile)] = wanted(tile) ? 0 : -1; });
-    size_ = number_selected(
-        "number tiles", static_cast<int>(all.size()),
-        KOKKOS_LAMBDA(int n) { return slots[n] >= 0; },
-        KOKKOS_LAMBDA(int n, int slot) {
-          slots[n] = slot;
-          list[slot] = all.cell(n);
+        "select tiles", all, KOKKOS_LAMBDA(Index<D> tile) {
+          int const slot = kept.size > 0 ? kept.slots[all.rank(tile)] : -1;
+          if (slot >= 0) list[slot] = tile;
+          slots[all.rank(tile)] = slot < 0 && wanted(tile) ? kept.size : slot;
         });
+    size_ = kept.size + number_selected(
+                            "number tiles", static_cast<int>(all.size()),
+                            KOKKOS_LAMBDA(int n) { return slots[n] >= kept.size; },
+                            KOKKOS_LAMBDA(int n, int number) {
+                              slots[n] = kept.size + number;
+                              list[kept.size + number] = all.cell(n);
+                            });
   }
 
  private:

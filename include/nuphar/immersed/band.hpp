@@ -1,7 +1,7 @@
 // The band: the tiles of cells in and near bodies, and what the walls need on their faces.
 #pragma once
 
-#include "nuphar/grid/tile_set.hpp"
+#include "nuphar/immersed/band_tiles.hpp"
 #include "nuphar/immersed/slopes.hpp"
 
 namespace nuphar::detail {
@@ -110,13 +110,17 @@ struct Band {
   PoseOf<Wide<T>> const* poses;
   Real<T> const* roughness;  ///< That of each body. It is null without the wall model.
   bool moves;                ///< Whether any body moves.
+  TileDuty duty;
 
-  /// Even a body at rest may have a velocity with derivatives.
-  NUPHAR_INLINE bool is_still() const { return !moves && !is_dual<T>; }
+  /// Whether all walls in the tile of cell I are at rest. Even such a wall may have a velocity with
+  /// derivatives.
+  NUPHAR_INLINE bool is_still(Index<D> const& I) const {
+    return !is_dual<T> && !(moves && duty.has_motion(cells.tiles.slot(I)));
+  }
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
   NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
-    if (is_still()) return {};
+    if (is_still(I)) return {};
     NearestWall<T> const& c = nearest(I, j);
     auto const rigid =
         converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
@@ -125,7 +129,7 @@ struct Band {
 
   /// Component j of that body's acceleration at the face.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
-    if (is_still()) return 0;
+    if (is_still(I)) return 0;
     NearestWall<T> const& c = nearest(I, j);
     T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
     return deformation.values == nullptr ? rigid : rigid + deformation(I, j).acceleration;
@@ -139,6 +143,7 @@ struct BandNeeds {
   double since = 0;  ///< The time from which accelerations are means.
   bool centres = false;
   bool moves = false;
+  bool follows = false;  ///< Only the moving bodies have changed since the last measurement.
 };
 
 template <class T, int D>
@@ -147,7 +152,7 @@ class BandStore {
   /// `first` is the cell of the scene's lattice that is the grid's cell 0. With the wall model,
   /// `roughness` has that of each body, and otherwise it is empty.
   BandStore(Grid<D> const& grid, Index<3> const& first, std::vector<double> const& roughness)
-      : grid_(grid), first_(first), measured_(measured_cells(grid)) {
+      : grid_(grid), measured_(measured_cells(grid)), tiles_(measured_, first) {
     if (!roughness.empty())
       upload(roughness_, "bodies", std::vector<Real<T>>(roughness.begin(), roughness.end()));
   }
@@ -166,7 +171,8 @@ class BandStore {
             {tiles, centres_.data()},
             poses_,
             roughness_.data(),
-            needs_.moves};
+            needs_.moves,
+            duty_};
   }
 
   /// Gives the bodies' cover as it is, or as it was before they last moved.
@@ -194,27 +200,31 @@ class BandStore {
   template <class Custom>
   void measure(Scene<Custom> const& scene, PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
     if (needs.moves) std::swap(before_, now_);
-    Index<3> const first = first_;
-    now_.tiles.select(KOKKOS_LAMBDA(Index<D> tile) {
-      return scene.touches(first + int{tile_edge} * resized<3>(tile));
-    });
-    fit(now_.open);
     poses_ = poses;
     needs_ = needs;
-    bool const has_speed = !view().is_still();
-    if (has_speed) fit(now_.speed);
-    fit(friction_);
-    fit(normal_);
-    fit(distance_);
-    fit(nearest_);
-    if (needs.deforms) fit(deformation_);
-    if (needs.dilates)
-      reserve(dilatation_, "band", std::int64_t{now_.tiles.tiles().size} * tile_cells<D>);
+    tiles_.select(now_.tiles, scene, !needs.follows);
+    bool const lost = make_room() || !needs.follows;
+    duty_ = tiles_.plan(scene, lost);
+    measure_faces(scene);
+    if (needs.dilates) measure_dilatation();
+    if constexpr (!is_dual<T>) {
+      if (needs.centres) measure_centres(scene);
+    }
+  }
+
+  template <class Custom>
+  void measure_faces(Scene<Custom> const& whole) const {
+    BandNeeds const needs = needs_;
+    PoseOf<Wide<T>> const* const poses = poses_;
+    bool const stores_speed = has_speed();
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     auto const speed = on(now_.speed);
     for_each(
         "measure bodies", Inside<D>{measured_, band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
+          int const slot = band.cells.tiles.slot(I);
+          if (!band.duty.is_due(slot)) return;
+          Scene<Custom> const scene = band.duty.narrowed(whole, slot);
           for (int j = 0; j < D; ++j) {
             // The two copies of a periodic face must agree to the bit.
             Vec3 const x = resized<3>(grid.face(first_copy(grid, I), j));
@@ -225,7 +235,7 @@ class BandStore {
               band.distance(I, j) = wall_depth;
               band.nearest(I, j) = {};
               if (needs.deforms) band.deformation(I, j) = {};
-              if (has_speed) speed(I, j) = 0;
+              if (stores_speed) speed(I, j) = 0;
               continue;
             }
             int const body = scene.pieces[plain.piece].body;
@@ -243,23 +253,21 @@ class BandStore {
               band.deformation(I, j) = {converted<Real<T>>(resized<D>(deformation.velocity)),
                                         Real<T>(deformation.acceleration[j])};
             }
-            if (has_speed) speed(I, j) = band.velocity(I, j)[j];
+            if (stores_speed) speed(I, j) = band.velocity(I, j)[j];
           }
         });
-    if (needs.dilates) measure_dilatation();
-    if constexpr (!is_dual<T>) {
-      if (needs.centres) measure_centres(scene);
-    }
   }
 
   template <class Custom>
-  void measure_centres(Scene<Custom> const& scene) {
-    reserve(centres_, "band", std::int64_t{now_.tiles.tiles().size} * tile_cells<D>);
+  void measure_centres(Scene<Custom> const& scene) const {
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
         "measure centres", band.cells, KOKKOS_LAMBDA(Index<D> I) {
-          Wall const wall = scene.nearest(resized<3>(grid.centre(I)), wall_depth * grid.spacing);
+          int const slot = band.cells.tiles.slot(I);
+          if (!band.duty.is_due(slot)) return;
+          Wall const wall = band.duty.narrowed(scene, slot)
+                                .nearest(resized<3>(grid.centre(I)), wall_depth * grid.spacing);
           double const d = wall.distance / grid.spacing;
           band.centre(I) = {Real<T>(openness(d)), Real<T>(wall_friction(d, wall.normal)),
                             wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, Real<T>(d),
@@ -275,7 +283,7 @@ class BandStore {
     for_each(
         "measure dilatation", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           band.dilatation.band(I) = 0;
-          if (!grid.cells().contains(I)) return;
+          if (!grid.cells().contains(I) || band.is_still(I)) return;
           T const open = band.open.of_cell(I);
           if (open == 1) return;
           T spread = 0;
@@ -298,6 +306,24 @@ class BandStore {
     Buffer<T> speed{};
   };
 
+  bool has_speed() const { return needs_.moves || is_dual<T>; }
+
+  /// Fits the buffers to the tiles, and returns whether any of them has lost its values.
+  bool make_room() {
+    std::int64_t const bytes = allocated_bytes();
+    std::int64_t const cells = std::int64_t{now_.tiles.tiles().size} * tile_cells<D>;
+    fit(now_.open);
+    fit(friction_);
+    fit(normal_);
+    fit(distance_);
+    fit(nearest_);
+    if (has_speed()) fit(now_.speed);
+    if (needs_.deforms) fit(deformation_);
+    if (needs_.dilates) reserve(dilatation_, "band", cells);
+    if (needs_.centres) reserve(centres_, "band", cells);
+    return allocated_bytes() != bytes;
+  }
+
   /// The faces of this rank's cells, and of its ghosts that are copies of cells.
   static Region<D> measured_cells(Grid<D> const& grid) {
     Region<D> const own = share_of(grid.cells());
@@ -308,8 +334,8 @@ class BandStore {
   }
 
   Grid<D> grid_;
-  Index<3> first_;
   Region<D> measured_;
+  BandTiles<D> tiles_;
   CoverStore now_{TileSet<D>(measured_)};
   CoverStore before_{TileSet<D>(measured_)};
   Buffer<T> friction_;
@@ -322,6 +348,7 @@ class BandStore {
   PoseOf<Wide<T>> const* poses_ = nullptr;
   Buffer<Real<T>> roughness_;
   BandNeeds needs_;
+  TileDuty duty_;
 };
 
 }  // namespace nuphar::detail

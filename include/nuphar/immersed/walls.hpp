@@ -21,7 +21,7 @@ NUPHAR_INLINE T no_slip_friction(Band<T, D> const& band, FaceField<T, D> const& 
   if (nu == 0) return 0;
   T const open = band.open.band(I, j);
   T const viscous = band.friction(I, j) * nu / square(h);
-  if (!band.moves || open == 1) return viscous;
+  if (!band.moves || open == 1 || band.is_still(I)) return viscous;
   Vec<T, D> const body = band.velocity(I, j);
   auto const slip = vec<D>([&](auto k) { return at_face(u, I, j, k); }) - body;
   T const across = min(abs(dot(slip, band.normal(I, j))), norm(body));

@@ -20,6 +20,7 @@ struct Piece {
   bool rough = false;    ///< Its distance comes from a formula, and is exact only near walls.
   bool carved = false;   ///< Its shape subtracts one shape from another.
   bool deforms = false;  ///< Its shape changes with time.
+  bool moves = false;    ///< Its body moves or deforms.
   Vec3 position{};       ///< The position of its body's origin.
   Mat3 axes{};           ///< The axes of its body.
   /// A bounding box of its solid. In a periodic domain it bounds one periodic image.
@@ -52,6 +53,8 @@ struct Deformation {
   Vec3 acceleration{};
 };
 
+enum class Among { all, fixed, moving };
+
 /// Answers geometric questions about the bodies, above all which wall is nearest to a point. It
 /// only points to its arrays, so a kernel can capture it by value. `Custom` evaluates the distance
 /// functions of a user's program.
@@ -65,6 +68,14 @@ struct Scene {
   Bins bins;
   bool thickens = true;  ///< Whether parts that are too thin for the grid are thickened.
   int only_body = -1;    ///< If it is not negative, queries ignore all bodies but this one.
+  Among among = Among::all;
+
+  /// Returns this scene with only some of its bodies.
+  NUPHAR_INLINE Scene of(Among some) const {
+    Scene fewer = *this;
+    fewer.among = some;
+    return fewer;
+  }
 
   /// Returns the wall that is nearest to x. If no wall is within the distance `limit`, the result's
   /// `piece` is negative. A seam, where two solids lie flush against each other, is not a wall.
@@ -157,7 +168,9 @@ struct Scene {
     Vec3 const inside = grid.middle() + wrapped(x - grid.middle());
     auto const bin = bins.grid.cells().rank(cell_at(bins.grid, inside));
     for (int k = bins.starts[bin]; k < bins.starts[bin + 1]; ++k) {
-      if (only_body < 0 || pieces[bins.members[k]].body == only_body) visit(bins.members[k]);
+      Piece const& piece = pieces[bins.members[k]];
+      if (among == (piece.moves ? Among::fixed : Among::moving)) continue;
+      if (only_body < 0 || piece.body == only_body) visit(bins.members[k]);
     }
   }
 
