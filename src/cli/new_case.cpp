@@ -55,6 +55,10 @@ scale = {scale}
 model = "wale"
 wall_model = true
 
+# A turbulent flow needs no tighter solves for its pressure than these.
+[numerics]
+tolerance = 1e-4
+
 [reference]
 length = {length:.5g}
 area = {area:.5g}  # the frontal area

@@ -143,7 +143,7 @@ class LayerEstimator {
     if (!(reynolds > 0 && reynolds < infinity)) return {};
     if (reynolds < first_transition)
       return IdealLayer{5 * wall.length / sqrt(reynolds), speed * sqrt(0.332 / sqrt(reynolds)),
-                        false, 4, reynolds};
+                        false, 3.5, reynolds};
     double const thickness = 0.37 * wall.length * pow(reynolds, -0.2);
     return IdealLayer{thickness,
                       friction_velocity(speed, thickness, setup_.viscosity, wall.roughness), true,
@@ -174,8 +174,7 @@ class LayerEstimator {
       if (seen.y_plus <= most_y_plus) return "";
       return fmt::format(
           "the boundary layer is likely turbulent, and a cell at the wall is about {:.0f} wall "
-          "units "
-          "high, so the force will be far off. Set turbulence.wall_model = true, or use {}.",
+          "units high, so the force will be far off. Set turbulence.wall_model = true, or use {}.",
           seen.y_plus, finer(seen.y_plus / most_y_plus));
     }
     if (seen.cells < layer.least_cells) {
@@ -184,9 +183,8 @@ class LayerEstimator {
       if (layer.turbulent) {
         return fmt::format(
             "the boundary layer is only about {:.2g} cells thick, which is too few even for the "
-            "wall "
-            "model. The friction will be rough, and so will the force unless sharp edges set it. "
-            "Use {}.",
+            "wall model. The friction will be rough, and so will the force unless sharp edges set "
+            "it. Use {}.",
             seen.cells, remedy);
       }
       return fmt::format(
@@ -200,10 +198,8 @@ class LayerEstimator {
       return "";
     return fmt::format(
         "at a Reynolds number of {:.3g} on its length, a real boundary layer is partly laminar, "
-        "and "
-        "the wall model takes all of it as turbulent. No grid then gives the transition or the "
-        "drag "
-        "crisis. Trust the force only if sharp edges set it, or if the real layer is tripped.",
+        "and the wall model takes all of it as turbulent. No grid then gives the transition or the "
+        "drag crisis. Trust the force only if sharp edges set it, or if the real layer is tripped.",
         layer.reynolds);
   }
 

@@ -20,10 +20,10 @@ SLOW_TEST_F(Cli, TheCylinderShedsVorticesSteadily) {
   EXPECT_EQ(summary["status"], "finished");
   EXPECT_EQ(summary["time"], 100);
   // In a box as wide, WaterLily's momentum balance gives St 0.183 and an rms Cl of 0.255. Its Cd of
-  // 1.486 rises by 3% with the inflow held, and by 4% more at these few cells.
+  // 1.486 rises by 3% with the inflow held, and by 1% more at these few cells.
   EXPECT_NEAR(body["strouhal"], 0.183, 0.005);
   EXPECT_NEAR(body["cl_rms"], 0.255, 0.04);
-  EXPECT_NEAR(body["cd_mean"], 1.59, 0.04);
+  EXPECT_NEAR(body["cd_mean"], 1.545, 0.03);
   Table history = read_csv("out/cylinder/history.csv");
   std::map<int, double> peaks;
   for (std::size_t n = 0; n < history["time"].size(); ++n) {

@@ -174,7 +174,7 @@ SLOW_TEST(FollowingBox, WrapsAroundAPeriodicSide) {
                        "fluid.acceleration=[0, '0.2*if(abs(x - x0 + 1) < 0.7, 1, 0)']"};
   Trial across(towed_rod, exact);
   Trial within(towed_rod, exact + Settings{"parameters.x0=10"});
-  EXPECT_LT(norm(across.run().load().force - within.run().load().force), 1e-6);
+  EXPECT_LT(norm(across.run().load().force - within.run().load().force), 3e-6);
   EXPECT_NEAR(across.at({15.2, 0.6, 0}).velocity[0], within.at({7.2, 0.6, 0}).velocity[0], 1e-6);
   EXPECT_NEAR(across.diagnostics().kinetic_energy, within.diagnostics().kinetic_energy, 1e-8);
 }

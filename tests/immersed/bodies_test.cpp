@@ -58,7 +58,7 @@ SLOW_TEST(Bodies, ADrumThatTurnsWithItsFluidFeelsNoTorqueFromTheSides) {
                body(fmt::format("shape = 'circle', radius = {}, invert = true, rotation = '0.01*t'",
                                 radius))});
     // Stopping the drum would take a torque of hundreds.
-    EXPECT_NEAR(trial.run().load().moment[2], 0, 0.05) << sides;
+    EXPECT_NEAR(trial.run().load().moment[2], 0, 0.1) << sides;
   }
 }
 

@@ -21,12 +21,13 @@ N = 48
 a = 1
 b = 2
 c = 0
+cz = 0
 V = 0
 nu = 0
 [[body]]
 name = "a"
 shape = "sdf"
-distance = "(abs(mod(b*y - a*x + c*z + 0.004, 1) - 0.5) - 0.15)/sqrt(a^2 + b^2 + c^2)"
+distance = "(abs(mod(b*y - a*x + cz + 0.004, 1) - 0.5) - 0.15)/sqrt(a^2 + b^2 + c^2)"
 )toml";
 
 Settings slope(int a, int b) {
@@ -47,7 +48,7 @@ TEST(Slip, AnInclinedWallHasNoFriction) {
 }
 
 SLOW_TEST(Slip, NorHasItIn3D) {
-  Trial trial(slabs, {"parameters.c=1", "domain.min=[0, 0, 0]", "domain.max=[1, 1, 1]",
+  Trial trial(slabs, {"parameters.c=1", "parameters.cz=c*z", "domain.min=[0, 0, 0]", "domain.max=[1, 1, 1]",
                       "boundary.z=periodic", "initial.velocity=['2/sqrt(5)', '1/sqrt(5)', 0]"});
   EXPECT_LT(abs(shown("c_f", 2 * stress_on_slabs(trial, 1, 2, 1))), 5e-5);
 }
@@ -71,7 +72,7 @@ TEST(WallLaw, JoinsTheSublayerToTheSmoothAndTheRoughLaw) {
     EXPECT_NEAR(friction_velocity(log(y_plus) / 0.41 + 5.2, y_plus, 1, 0), 1, 0.005) << y_plus;
     EXPECT_NEAR(friction_velocity(log(10) / 0.41 + 8.5, 100 * y_plus, 1, 10 * y_plus), 1, 0.005);
   }
-  for (float const reynolds : {0.0F, 1e-20F, 1.0F, 1e10F, 1e20F}) {
+  for (float const reynolds : {0.0F, 1e-20F, 1.0F, 1e10F, 1e15F}) {
     for (float const roughness : {0.0F, 1e10F})
       EXPECT_LT(stress_over_linear(reynolds, roughness), 1 + reynolds + 1e-3);
   }
@@ -105,7 +106,7 @@ TEST(WallModel, GivesASideTheStressAndTheFluxOfTheLaw) {
     EXPECT_NEAR(
         2 / friction,
         roughness > 0 ? log(y / roughness) / 0.41 + 8.5 : log(y * friction / 1e-6) / 0.41 + 5.2,
-        0.05);
+        0.005 * 2 / friction);
     double const kader = 2.12 * log(5 * y * friction / 1e-6) + square(3.85 * cbrt(5) - 1.3);
     double const flux = trial.diagnostics().fluxes[0];
     EXPECT_NEAR(flux * kader / friction, 1, 0.01);

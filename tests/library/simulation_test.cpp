@@ -40,8 +40,8 @@ Vec<T, 4> loads_at_end(Simulation<T, 2>& flow) {
 
 Vec<double, 4> from_file(double a, double b, std::string const& grid) {
   Simulation<double, 2> flow(
-      Case::parse(channel, {testing::PrintToString(a).insert(0, "parameters.a="),
-                            testing::PrintToString(b).insert(0, "parameters.b="), grid}));
+      Case::parse(channel, {"parameters.a=" + std::to_string(a),
+                            "parameters.b=" + std::to_string(b), grid}));
   return loads_at_end(flow);
 }
 
@@ -84,8 +84,9 @@ SLOW_TEST(Extensions, GiveTheCaseFilesLoadsAndTheirDerivatives) {
         "refine=[{ body = 'rod', level = 1 }, { min = [-1, -1], max = [0, 0.2], level = 1 }]"}) {
     auto const loads = from_closures(Number::variable(1, 0), Number::variable(1, 1), boxes);
     auto const plain = from_file(1, 1, boxes);
-    auto const by_a = (from_file(1.00001, 1, boxes) - from_file(0.99999, 1, boxes)) / 2e-5;
-    auto const by_b = (from_file(1, 1.00001, boxes) - from_file(1, 0.99999, boxes)) / 2e-5;
+    // The loads have small kinks where faces open, so the differences must be short.
+    auto const by_a = (from_file(1.000001, 1, boxes) - from_file(0.999999, 1, boxes)) / 2e-6;
+    auto const by_b = (from_file(1, 1.000001, boxes) - from_file(1, 0.999999, boxes)) / 2e-6;
     for (int k = 0; k < 4; ++k) {
       EXPECT_NEAR(loads[k].value, plain[k], 1e-7) << k << boxes;
       EXPECT_NEAR(loads[k].slope[0], by_a[k], 1e-4) << k << boxes;

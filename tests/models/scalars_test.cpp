@@ -21,14 +21,21 @@ std::string const wrapped = "boundary={ x = 'periodic', y = 'periodic' }";
 std::string const swirl =
     "initial.velocity=['cos(pi*x/2)*sin(pi*y/2)', '-sin(pi*x/2)*cos(pi*y/2)']";
 
-/// The sum of the scalar over the fluid.
+/// The sum of the scalar over the fluid. A cell's share of fluid is the mean of its faces' shares.
 double total(Trial& trial) {
   auto const c = trial.field(Quantity::scalar);
-  auto const distance = trial.field(Quantity::distance);
-  double const h = trial.setup().grid.spacing;
-  return square(h) *
-         std::transform_reduce(c.begin(), c.end(), distance.begin(), 0.0, std::plus{},
-                               [&](double value, double d) { return value * openness(d / h); });
+  HostScene const scene = trial.flow().bodies().arrangement().scene();
+  Grid<3> const& grid = trial.setup().grid;
+  double const h = grid.spacing;
+  double amount = 0;
+  for (int n = 0; n < std::ssize(c); ++n) {
+    for (int face = 0; face < 4; ++face) {
+      int const j = face / 2;
+      Wall const wall = scene.nearest(grid.face(grid.cells().cell(n) + face % 2 * delta(j), j), 2 * h);
+      amount += c[n] * face_openness(wall.distance / h, wall.normal, j) / 4;
+    }
+  }
+  return square(h) * amount;
 }
 
 void expect_within(Trial& trial, double low, double high, double slack) {

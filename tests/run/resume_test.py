@@ -268,21 +268,18 @@ class Resume(Runs):
     def test_format_2_opens_whole(self):
         self.assert_opens_whole(SAMPLES / "checkpoint-2", steps=12)
         then = np.genfromtxt(SAMPLES / "checkpoint-2-finished.csv", delimiter=",", names=True)
-        for name in "ringfx", "wakeu", "wakeT":
-            np.testing.assert_allclose(self.history("old")[name], then[name], 0, 1e-3, err_msg=name)
+        self.assert_ends_like("old", then)
 
     def test_format_2_with_boxes_opens_whole(self):
         self.assert_opens_whole(SAMPLES / "checkpoint-2-refined", steps=12)
         path = SAMPLES / "checkpoint-2-refined-finished.csv"
         then = np.genfromtxt(path, delimiter=",", names=True)
-        for name in "rodfx", "wakeu", "wakeT":
-            np.testing.assert_allclose(self.history("old")[name], then[name], 0, 1e-3, err_msg=name)
+        self.assert_ends_like("old", then)
 
     def test_format_1_opens_whole(self):
         self.assert_opens_whole(OLD, steps=20)
         self.go("new")
-        # Added masses come from a loose solve, and so move with any change to multigrid.
-        self.assert_close("new", "old", 1e-3)
+        self.assert_ends_like("old", self.history("new"))
 
     def test_a_fine_run_starts_from_a_coarse_one(self):
         self.case(WAVES)

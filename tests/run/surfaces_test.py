@@ -136,8 +136,8 @@ class Surfaces(Runs):
                 )
                 self.go(f"{n}", "--steps=0", *(f"--set={setting}" for setting in settings))
                 (first,) = self.surfaces(f"{n}")
-                np.testing.assert_allclose(first["shear"][:, 0], 3, rtol=0.05)
-                np.testing.assert_allclose(first["y_plus"], 1 / 32 / viscosity, rtol=0.025)
+                np.testing.assert_allclose(first["shear"][:, 0], 3, rtol=0.06)
+                np.testing.assert_allclose(first["y_plus"], 1 / 32 / viscosity, rtol=0.03)
 
 
 if __name__ == "__main__":

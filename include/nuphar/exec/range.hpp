@@ -9,9 +9,13 @@
 
 namespace nuphar::detail {
 
-/// On a GPU, threads come in blocks of 256.
+/// On a GPU, loops lay out their threads in blocks of 256.
 inline constexpr int block_shift = 8;
 inline constexpr int block_threads = 1 << block_shift;
+
+/// Threads that do not work together are launched in smaller groups. These spread a short loop over
+/// more multiprocessors, and an idle group makes room for the next one sooner.
+inline constexpr int group_threads = 64;
 
 /// The loop of launch_range on a CPU. It is compiled once, since one indirect call an item costs
 /// little there, and a Kokkos loop for every kernel would take long to compile.
@@ -23,18 +27,18 @@ struct RangeItems {
   std::int64_t count;
   Work work;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(unsigned block, unsigned thread) const {
-    if (auto const n = std::int64_t{block} * block_threads + thread; n < count) work(n);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(unsigned group, unsigned thread) const {
+    if (auto const n = std::int64_t{group} * group_threads + thread; n < count) work(n);
   }
 };
 
-/// Calls work(n) for each n below `count`. On a GPU, the compiler leaves room for `Resident` blocks
+/// Calls work(n) for each n below `count`. On a GPU, the compiler leaves room for `Resident` groups
 /// on each multiprocessor, or chooses for itself if that is 0.
 template <int Resident = 0, class Work>
 void launch_range(char const* label, std::int64_t count, Work const& work) {
   if (count == 0) return;
 #ifdef NUPHAR_TUNED_CUDA
-  launch_blocks<block_threads, Resident>(label, (count + block_threads - 1) / block_threads,
+  launch_blocks<group_threads, Resident>(label, (count + group_threads - 1) / group_threads,
                                          RangeItems<Work>{count, work});
 #else
   if constexpr (on_gpu) {

@@ -234,13 +234,18 @@ class Boundaries {
     exchange_ghosts(grid_, u);
   }
 
-  SideFlow flow_through_sides(FaceField<T, D> const& u) const {
+  /// A body that only comes near a side gives its faces a share of its velocity. That is no flow
+  /// through the side, and does not count.
+  SideFlow flow_through_sides(FaceField<T, D> const& u, Band<T, D> const& band) const {
     Vec<double, 2> total{};
     for (Pair const& pair : pairs_.values) {
       total += reduce_terms<2, 2>(
           "inflow", pair.places(), KOKKOS_LAMBDA(Index<D> I) {
             SidePlace<D> const at = pair.place(I);
-            double const speed = value_of(u(at.face, pair.axis));
+            int const j = pair.axis;
+            double const open = value_of(band.open(at.face, j));
+            double speed = value_of(u(at.face, j));
+            if (open > 0.5 && open < 1) speed -= (1 - open) * value_of(band.velocity(at.face, j)[j]);
             return Vec<double, 2>{at.in.cells * speed, abs(speed)};
           });
     }

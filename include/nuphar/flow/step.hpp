@@ -199,27 +199,11 @@ SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on) 
   // In a closed domain, the solve leaves out any net inflow. Once that nears the flow through a
   // single face at the largest speed, it is more than round-off, and the sides are checked.
   if (abs(report.imbalance) > report.scale / 2) {
-    SideFlow const sides = flow.base().boundaries.flow_through_sides(stage_on(flow.base()).next);
+    auto const& base = flow.base();
+    SideFlow const sides = base.boundaries.flow_through_sides(stage_on(base).next, base.walls.band());
     require_balance({sides.net_inflow, sides.gross});
   }
   return report;
-}
-
-/// Gives both of a step's pressure solves a better first guess than their last results. The last
-/// corrector found the pressure at this step's start, which is what the predictor needs, and the
-/// last predictor found it a step before. That leads on to the pressure at this step's end.
-template <class T, int D>
-void extrapolate_pressures(Grid<D> const& grid, Field<T, D> const& first,
-                           Field<T, D> const& second) {
-  for_each(
-      traffic<T>("extrapolate pressure", 4), grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
-        T const before = first(I);
-        T const now = second(I);
-        first(I) = now;
-        second(I) = 2 * now - before;
-      });
-  exchange_ghosts(grid, first);
-  exchange_ghosts(grid, second);
 }
 
 /// Computes the means and maxima over the flow, for the history and the choice of the next step.
@@ -298,11 +282,6 @@ void step(FlowState<T, D, H>& flow, double end) {
                        .pressure = block.predictor_pressure};
   };
   advance_momentum(flow, predictor);
-  // A wall that moves gives the two stages pressures of different kinds.
-  if (flow.diagnostics.pressure_cycles > 2 && !flow.bodies.moves() && !std::getenv("NOX")) {
-    for (auto const& block : flow.blocks)
-      extrapolate_pressures(block.grid, block.predictor_pressure, block.pressure);
-  }
   SolveReport const first_solve = project(flow, predictor);
 
   // Varying viscosities follow the predicted velocity here, and scalars take their whole step.

@@ -1,5 +1,5 @@
-// Launches of CUDA kernels without Kokkos. Kokkos would choose blocks of 32 threads for most loops,
-// which a GPU cannot start as fast as it finishes them, and cannot let two launches overlap.
+// Launches of CUDA kernels without Kokkos, which cannot let two launches overlap. A step is made of
+// hundreds of short kernels, so the gaps between them would take up to a quarter of its time.
 #pragma once
 
 #include <algorithm>
