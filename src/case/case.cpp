@@ -11,7 +11,9 @@
 #include "case/limits.hpp"
 #include "case/models.hpp"
 #include "case/output.hpp"
+#include "case/ports.hpp"
 #include "case/refine.hpp"
+#include "case/tables.hpp"
 #include "nuphar/io/file.hpp"
 #include "nuphar/stencil/limiters.hpp"
 
@@ -21,11 +23,44 @@ namespace {
 void read_fluid(Entry const& fluid, Setup& setup) {
   fluid.allow({"viscosity", "density", "acceleration", "gravity"});
   if (auto const gravity = fluid.find("gravity")) setup.gravity = gravity->vector(setup.dimensions);
-  setup.viscosity = fluid.at("viscosity", "viscosity = 0.01").not_negative();
   if (auto const density = fluid.find("density")) setup.density = density->positive();
   if (auto const acceleration = fluid.find("acceleration")) {
     setup.acceleration = acceleration->formulas(setup.dimensions, {setup.dimensions, true});
   }
+}
+
+/// Reads a number, or a law. The scalars must be known, since it may depend on them.
+void read_viscosity(Entry const& entry, Setup& setup) {
+  Formula const law = entry.formula({setup.dimensions, true, true});
+  if (!law.mentions(Op::state) && !law.uses_place() && !law.mentions(Op::t)) {
+    setup.viscosity = entry.not_negative();
+    return;
+  }
+  constexpr auto most = static_cast<double>(std::size(FluidState{}.values) - 1);
+  for (Instruction const& instruction : law.code()) {
+    if (instruction.op == Op::state && instruction.constant > most)
+      entry.fail(fmt::format("this may use only the first {} scalars. Reorder them.", most));
+  }
+  setup.viscosity_law = law;
+  setup.has_own_viscosity = true;
+  setup.viscosity = setup.viscosity_at(0);
+  if (!(setup.viscosity > 0 && setup.viscosity < infinity)) {
+    entry.fail(fmt::format("this is {:g} in fluid at rest, and must be positive and finite. Bound it with "
+                           "max or clamp, as in max(strain_rate, 1e-3).", setup.viscosity));
+  }
+  // The uniform part is the least that the law is likely to give.
+  for (int power = -6; power <= 6; ++power) {
+    if (double const value = setup.viscosity_at(pow(10.0, power)); value > 0) setup.viscosity = min(setup.viscosity, value);
+  }
+}
+
+void choose_diffusion(std::optional<Entry> const& numerics, Setup& setup) {
+  auto const entry = numerics ? numerics->find("diffusion") : std::nullopt;
+  std::string const bar = setup.bar_to_implicit_diffusion();
+  if (!entry && setup.seeks_steady && bar.empty()) setup.diffusion = Diffusion::either;
+  if (!entry || entry->choice({"explicit", "implicit"}) == 0) return;
+  if (!bar.empty()) entry->fail(bar + ". Remove this key.");
+  setup.diffusion = Diffusion::implicitly;
 }
 
 void read_initial(std::optional<Entry> const& initial, Setup& setup) {
@@ -68,7 +103,7 @@ std::optional<Goal> read_goal(Entry const& time) {
 }
 
 void read_numerics(Entry const& table, Setup& setup) {
-  table.allow({"precision", "convection", "tolerance"});
+  table.allow({"precision", "convection", "diffusion", "tolerance"});
   if (auto const precision = table.find("precision")) {
     setup.double_precision = precision->choice({"single", "double"}) == 1;
   }
@@ -79,19 +114,10 @@ void read_numerics(Entry const& table, Setup& setup) {
   if (auto const tolerance = table.find("tolerance")) setup.tolerance = tolerance->positive();
 }
 
-std::optional<Vec3> read_direction(std::optional<Entry> const& entry, int dimensions) {
-  if (!entry) return {};
-  Vec3 direction = entry->vector(dimensions);
-  double const largest = max<3>([&](auto j) { return abs(direction[j]); });
-  if (largest == 0) entry->fail("this is a direction, so give a vector that is not zero.");
-  direction = direction / largest;
-  return direction / norm(direction);
-}
-
 void read_reference(Entry const& table, CaseFile& result) {
   table.allow({"length", "velocity", "area", "drag", "lift"});
-  result.drag_direction = read_direction(table.find("drag"), result.setup.dimensions);
-  result.lift_direction = read_direction(table.find("lift"), result.setup.dimensions);
+  if (auto const drag = table.find("drag")) result.drag_direction = drag->direction(result.setup.dimensions);
+  if (auto const lift = table.find("lift")) result.lift_direction = lift->direction(result.setup.dimensions);
   if (auto const length = table.find("length")) result.reference_length = length->positive();
   if (auto const area = table.find("area")) result.reference_area = area->positive();
   if (auto const speed = table.find("velocity"))
@@ -118,20 +144,23 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   if (result.name == "." || result.name == "..") result.name = "case";
 
   result.document = parse_document(text, source, overrides);
-  Parameters parameters(result.document.root);
+  CaseInputs inputs(std::filesystem::path(source).parent_path(), result.document.root.child("port") != nullptr);
+  Parameters parameters(result.document.root, [&](Entry const& table) { return read_curve(table, inputs); });
   Entry const root(result.document.root, parameters);
   root.allow({"title",      "parameters", "controls",   "domain",     "fluid",     "boundary",
               "initial",    "body",       "time",       "numerics",   "reference", "output",
               "line",       "scalar",     "turbulence", "statistics", "probe",     "slice",
-              "isosurface", "tracer",     "refine"});
+              "isosurface", "tracer", "refine", "tables", "port", "section"});
   require_limits(root);
   auto const title = root.find("title");
   result.title = title ? title->text() : result.name;
 
   Setup& setup = result.setup;
   setup.controls = parameters.controls();
+  setup.curves = parameters.curves();
   read_domain(root.at("domain", "[domain] with min, max and cells"), setup);
-  read_fluid(root.at("fluid", "[fluid] with viscosity"), setup);
+  Entry const fluid = root.at("fluid", "[fluid] with viscosity");
+  read_fluid(fluid, setup);
   if (auto const table = root.find("turbulence")) read_turbulence(*table, setup);
   read_boundary(root.find("boundary"), setup);
   for (Entry const& table : root.tables("refine"))
@@ -140,16 +169,22 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   Entry const time = root.at("time", "[time] with end");
   read_time(time, setup.time);
   result.goal = read_goal(time);
+  setup.seeks_steady = result.goal && result.goal->kind == Goal::Kind::steady;
   if (auto const table = root.find("numerics")) read_numerics(*table, setup);
   if (auto const table = root.find("reference")) read_reference(*table, result);
   read_models(root, setup);
+  read_viscosity(fluid.at("viscosity", "viscosity = 0.01"), setup);
+  require_wall_model_fits(root, setup);
   read_outputs(root, result);
   // Meshes are slow to read, so they come after the keys that are quick to refuse.
-  CaseInputs inputs(std::filesystem::path(source).parent_path());
   Names body_names;
   for (Entry const& table : root.tables("body")) read_body(table, inputs, body_names, setup);
   read_scalars_on_bodies(root, setup);
   result.meshes = inputs.mesh_notes();
+  Names passage_names;
+  for (Section const& section : setup.sections) passage_names.insert(section.name);
+  for (Entry const& table : root.tables("port")) setup.ports.push_back(read_port(table, setup, result.meshes, passage_names));
+  choose_diffusion(root.find("numerics"), setup);
   result.warnings = inputs.warnings();
   auto paths = inputs.full_paths();
   if (auto const initial = root.find("initial"); initial && initial->find("from")) {

@@ -59,7 +59,7 @@ InflowEddies read_eddies(Entry const& table, Setup const& setup) {
 void read_side(Entry const& entry, Setup const& setup, Side& side) {
   int const dimensions = setup.dimensions;
   bool const is_table = entry.node().kind == Node::Kind::table;
-  if (is_table) entry.allow({"type", "velocity", "roughness", "turbulence"});
+  if (is_table) entry.allow({"type", "velocity", "roughness", "turbulence", "pressure"});
   Entry const type = is_table ? entry.at("type", "type = \"wall\"") : entry;
   side.kind = SideKind(type.choice(SideConditions::names()));
   if (auto const velocity = entry.find("velocity")) {
@@ -73,6 +73,10 @@ void read_side(Entry const& entry, Setup const& setup, Side& side) {
   if (auto const roughness = entry.find("roughness")) {
     if (!side.kind.is_wall()) roughness->fail(R"(only a "wall" has one.)");
     side.roughness = read_roughness(*roughness, setup);
+  }
+  if (auto const pressure = entry.find("pressure")) {
+    if (!side.kind.open) pressure->fail(R"(only an "outflow" has one.)");
+    side.pressure = pressure->formula({dimensions, true});
   }
   if (auto const turbulence = entry.find("turbulence")) {
     if (!side.kind.is_inflow()) turbulence->fail(R"(only an "inflow" has this.)");

@@ -12,6 +12,7 @@ namespace nuphar::detail {
 namespace {
 
 constexpr Limit parameter_limit{10'000, "parameters", "Write the numbers in their places."};
+constexpr Limit curve_limit{1000, "tables", "Use fewer."};
 constexpr Limit chain_limit{256, "parameters that each wait for a later one",
                             "Define each before its use."};
 
@@ -47,7 +48,7 @@ void Limit::require(std::size_t count, Node const& place) const {
       place, fmt::format("there are {} {}, and the limit is {}. {}", count, what, most, remedy));
 }
 
-Parameters::Parameters(Node const& root) {
+Parameters::Parameters(Node const& root, CurveReader const& read_curve) {
   names_.meaning = [this](std::string const& name) {
     if (auto const found = compiled_.find(name); found != compiled_.end()) return found->second;
     wanted_.push_back(name);
@@ -55,7 +56,33 @@ Parameters::Parameters(Node const& root) {
   };
   add_names(root.child("parameters"));
   controls_ = std::make_shared<Controls>(add_names(root.child("controls")));
+  if (Node const* const tables = root.child("tables")) add_curves(*tables, read_curve);
+  add_fluid_state(root.child("scalar"));
   for (std::string const& name : names_.known) define(name);
+}
+
+void Parameters::add_curves(Node const& table, CurveReader const& read_curve) {
+  if (table.kind != Node::Kind::table) throw PlacedError(table, "write this as [tables].");
+  curve_limit.require(table.children.size(), table);
+  for (Node const& node : table.children) {
+    if (Formula::is_reserved(node.key) || Formula::is_function(node.key))
+      throw PlacedError(node, "formulas have this name built in. Choose another.");
+    std::vector<Vec<double, 2>> const stand_in{{0, 1}, {1, 2}};
+    names_.curves[node.key] = read_curve ? read_curve(Entry(node, *this))
+                                         : std::make_shared<StoredCurve>(node.key, stand_in, true);
+  }
+}
+
+/// Gives the strain rate and the scalars their names, unless parameters have those.
+void Parameters::add_fluid_state(Node const* scalars) {
+  auto const add = [&](std::string const& name, int number) {
+    if (!nodes_.contains(name) && compiled_.emplace(name, Formula::of_state(number)).second)
+      names_.known.push_back(name);
+  };
+  add("strain_rate", 0);
+  for (int n = 0; scalars != nullptr && n < std::ssize(scalars->children); ++n) {
+    if (Node const* const name = scalars->children[n].child("name")) add(name->text, n + 1);
+  }
 }
 
 Words Parameters::add_names(Node const* table) {
@@ -219,6 +246,8 @@ int Entry::count(int least, int most) const {
 
 Formula Entry::formula(Variables variables) const {
   Formula result = parameters_->compile(*node_);
+  if (result.mentions(Op::state) && !variables.state)
+    fail("only fluid.viscosity may depend on strain_rate or on a scalar.");
   if (!variables.time) {
     Controls& controls = *parameters_->controls();
     for (Instruction const& instruction : result.code()) {
@@ -241,6 +270,14 @@ Formula Entry::formula(Variables variables) const {
                      fmt::join(allowed, ", ")));
   }
   return result;
+}
+
+Vec3 Entry::direction(int size) const {
+  Vec3 given = vector(size);
+  double const largest = max<3>([&](auto j) { return abs(given[j]); });
+  if (largest == 0) fail("this is a direction, so give a vector that is not zero.");
+  given = given / largest;
+  return given / norm(given);
 }
 
 std::vector<Entry> Entry::components(int size) const {

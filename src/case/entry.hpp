@@ -34,11 +34,16 @@ struct Limit {
   void require(std::size_t count, Node const& place) const;
 };
 
+class Entry;
+
+using CurveReader = std::function<std::shared_ptr<StoredCurve const>(Entry const&)>;
+
 /// The [parameters] and [controls] of a document, compiled in the order in which they need each
 /// other.
 class Parameters {
  public:
-  explicit Parameters(Node const& root);
+  /// Without a reader for its [tables], formulas that call them are fit only to be compared.
+  explicit Parameters(Node const& root, CurveReader const& read_curve = {});
   Parameters(Parameters const&) = delete;
   Parameters& operator=(Parameters const&) = delete;
 
@@ -46,10 +51,13 @@ class Parameters {
   Formula compile(Node const& node);
 
   std::shared_ptr<Controls> const& controls() const { return controls_; }
+  Curves const& curves() const { return names_.curves; }
 
  private:
   /// Adds the names of one of the two tables, and returns them.
   Words add_names(Node const* table);
+  void add_curves(Node const& table, CurveReader const& read_curve);
+  void add_fluid_state(Node const* scalars);
   void define(std::string const& name);
 
   std::map<std::string, Node const*> nodes_;
@@ -65,6 +73,7 @@ class Parameters {
 struct Variables {
   int axes = 0;
   bool time = false;
+  bool state = false;  ///< Whether it may use the strain rate and the scalars.
 };
 
 /// A node of the document, with the means to read its value and to refuse it.
@@ -111,6 +120,8 @@ class Entry {
   /// Reads a list of `size` formulas or numbers.
   Formula3 formulas(int size, Variables variables) const;
   Vec3 vector(int size) const { return formulas(size, {})({}, 0); }
+  /// Reads a vector that is not zero, and scales it to a length of 1.
+  Vec3 direction(int size) const;
   std::vector<Entry> components(int size) const;
 
  private:

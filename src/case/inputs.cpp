@@ -30,12 +30,20 @@ std::filesystem::path CaseInputs::locate(Entry const& file) {
   return folder_ / given;
 }
 
-NumberTable CaseInputs::table(Entry const& file) {
+NumberTable CaseInputs::table(Entry const& file, TableColumns columns) {
   std::string const& name = file.text();
   return file.blame([&] {
-    if (auto const* text = bundled(name)) return parse_table(*text, name);
+    if (auto const* text = bundled(name)) return parse_table(*text, name, columns);
     auto const path = locate(file);
-    return parse_table(read_text(path), path.string());
+    return parse_table(read_text(path), path.string(), columns);
+  });
+}
+
+Scan CaseInputs::scan(Entry const& file, int dimensions, double threshold) {
+  std::string const& name = file.text();
+  return file.blame([&] {
+    auto const path = locate(file);
+    return parse_scan(MappedFile(path).bytes(), name, dimensions, threshold);
   });
 }
 
@@ -60,8 +68,9 @@ PlacedMesh CaseInputs::mesh(Entry const& file, double scale, double thickness, M
   PlacedMesh placed{known.shape, std::ranges::max(known.shape->box().extent().values)};
   MeshClosing closing{.holes = thickness > 0 ? 0 : known.report.open_edges};
   std::optional<ClosedMesh> closed;
+  std::vector<OpenEnd> open_ends;
   if (closing.holes > 0 || site.solid.value_or(no_side) != no_side) {
-    closed = solid.blame([&] { return close_open_mesh(known.shape->mesh(), site); });
+    closed = solid.blame([&] { return close_open_mesh(known.shape->mesh(), site, open_ends); });
   }
   if (closed) {
     closing = closed->closing;
@@ -70,9 +79,9 @@ PlacedMesh CaseInputs::mesh(Entry const& file, double scale, double thickness, M
     placed.is_ground = closing.solid != no_side;
     placed.middle = closed->middle;
   }
-  if (std::ranges::count(known.noted, closing) == 0) {
+  if (std::ranges::count(known.noted, closing) == 0 || !open_ends.empty()) {
     known.noted.push_back(closing);
-    notes_.push_back({file.node().path, file.text(), known.report, closing, site.holds_fluid});
+    notes_.push_back({file.node().path, file.text(), known.report, closing, site.holds_fluid, open_ends});
   }
   return placed;
 }

@@ -1,9 +1,10 @@
-// The files that a case names: meshes and tables.
+// The files that a case names: meshes, scans and tables.
 #pragma once
 
 #include <filesystem>
 
 #include "case/entry.hpp"
+#include "nuphar/io/npy.hpp"
 #include "nuphar/io/number_table.hpp"
 #include "nuphar/shape/shape.hpp"
 #include "shape/open_mesh.hpp"
@@ -17,6 +18,7 @@ struct MeshNote {
   MeshReport report;
   MeshClosing closing;
   bool holds_fluid = false;  ///< The fluid is inside the shape.
+  std::vector<OpenEnd> open_ends;
 };
 
 /// A mesh as one entry of the case uses it.
@@ -30,9 +32,12 @@ struct PlacedMesh {
 class CaseInputs {
  public:
   /// Relative paths start from `folder`.
-  explicit CaseInputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  CaseInputs(std::filesystem::path folder, bool has_ports) : folder_(std::move(folder)), has_ports_(has_ports) {}
 
-  NumberTable table(Entry const& file);
+  bool has_ports() const { return has_ports_; }
+
+  NumberTable table(Entry const& file, TableColumns columns = TableColumns::by_heading);
+  Scan scan(Entry const& file, int dimensions, double threshold);
 
   /// Reads a mesh, unless it was read before, and closes it beyond the domain if it is open there.
   /// A fault in `site.solid` is blamed on the entry `solid`.
@@ -59,6 +64,7 @@ class CaseInputs {
   std::filesystem::path locate(Entry const& file);
 
   std::filesystem::path folder_;
+  bool has_ports_;
   std::map<std::tuple<std::string, double, double>, ReadMesh> meshes_;
   std::vector<std::string> warnings_;
   std::vector<MeshNote> notes_;

@@ -6,6 +6,8 @@ namespace {
 constexpr std::pair<char const*, Limit> table_limits[]{
     {"body", body_limit},
     {"isosurface", {1000, "isosurfaces", "Use fewer, or write snapshots."}},
+    {"port", {250, "ports", "Join small outlets, or close them."}},
+    {"section", {1000, "sections", "Use fewer, or a [[slice]]."}},
     {"probe", {100'000, "probes", "Use fewer, or a [[slice]]."}},
     {"line", {10'000, "lines", "Use fewer, or a [[slice]]."}},
     {"slice", {1'000, "slices", "Use fewer, or snapshots."}},

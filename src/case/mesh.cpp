@@ -59,6 +59,7 @@ void read_mesh_shape(Entry const& table, Grid<3> const& grid, ShapeUse const& us
   auto const shell = table.find("thickness");
   double const thickness = shell ? shell->not_negative() : 0;
   MeshSite site = site_of(grid, use);
+  site.caps_ends = site.holds_fluid && inputs.has_ports();
   auto const solid = table.find("solid");
   if (solid) site.solid = solid->choice(solid_names);
   if (solid && thickness > 0 && site.solid != no_side) {

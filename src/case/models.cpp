@@ -21,19 +21,38 @@ void read_sides(Entry const& table, Setup const& setup, CarriedScalar& scalar) {
     if (!entry) continue;
     if (side.kind.periodic)
       entry->fail("a periodic side holds no value. Remove this, or make the side a wall.");
-    scalar.on_sides[n] = entry->formula({setup.dimensions, true});
+    if (entry->node().kind == Node::Kind::table) {
+      scalar.heated_sides[n] = entry->allow({"flux"}).at("flux", "flux = 100").formula({setup.dimensions, true});
+    } else {
+      scalar.on_sides[n] = entry->formula({setup.dimensions, true});
+    }
   }
+}
+
+Heating read_heating(Entry const& table, Setup const& setup, CarriedScalar const& scalar, Body const& body) {
+  table.allow({"flux", "conductivity", "capacity", "power"});
+  if (auto const flux = table.find("flux")) {
+    if (table.node().children.size() > 1) flux->fail("a body has a flux or it conducts, and not both. Remove this, and give it a power.");
+    return {flux->formula({setup.dimensions, true})};
+  }
+  Entry const conductivity = table.at("conductivity", "conductivity = 200, or flux = 100");
+  if (scalar.diffusivity == 0) conductivity.fail("no heat could pass to the fluid. Give the scalar a diffusivity.");
+  if (body.moves()) conductivity.fail("only a fixed body can conduct. Give this one a value or a flux.");
+  if (setup.wall_model) conductivity.fail("the wall model has no law for a body that conducts. Give this one a value or a flux.");
+  auto const power = table.find("power");
+  return {power ? power->formula({0, true}) : 0, conductivity.positive(), table.positive_or("capacity", scalar.capacity)};
 }
 
 CarriedScalar read_scalar(Entry const& table, Setup const& setup, Names& names) {
   table.allow(
-      {"name", "diffusivity", "initial", "source", "boundary", "bodies", "expansion", "reference"});
+      {"name", "diffusivity", "initial", "source", "boundary", "bodies", "expansion", "reference", "capacity"});
   CarriedScalar scalar;
   Entry const name = table.at("name", "name = \"T\"");
   scalar.name = name.name(names);
   if (scalar.name.starts_with("mean_"))
     name.fail("names that start with mean_ are for statistics. Choose another.");
   scalar.diffusivity = table.at("diffusivity", "diffusivity = 0.01").not_negative();
+  scalar.capacity = table.positive_or("capacity", 1);
   if (auto const initial = table.find("initial"))
     scalar.initial = initial->formula({setup.dimensions});
   if (auto const source = table.find("source"))
@@ -50,8 +69,6 @@ void read_turbulence(Entry const& table, Setup& setup) {
   table.allow({"model", "constant", "prandtl", "wall_model"});
   if (auto const wall_model = table.find("wall_model")) {
     setup.wall_model = wall_model->boolean();
-    if (setup.wall_model && setup.viscosity == 0)
-      wall_model->fail("the law of the wall needs a viscosity. Give the fluid its real one.");
     if (!table.find("model")) return;
   }
   Words names = EddyModels::names();
@@ -75,6 +92,13 @@ void read_models(Entry const& root, Setup& setup) {
     auto const start = table->allow({"start"}).find("start");
     setup.statistics_start = start ? start->not_negative() : 0;
   }
+}
+
+void require_wall_model_fits(Entry const& root, Setup const& setup) {
+  if (!setup.wall_model) return;
+  Entry const entry = root.at("turbulence", "").at("wall_model", "");
+  if (setup.viscosity == 0) entry.fail("the law of the wall needs a viscosity. Give the fluid its real one.");
+  if (setup.viscosity_law) entry.fail("the law of the wall needs a uniform viscosity. Give fluid.viscosity a number.");
 }
 
 double read_roughness(Entry const& entry, Setup const& setup) {
@@ -101,7 +125,12 @@ void read_scalars_on_bodies(Entry const& root, Setup& setup) {
       known.insert({body.name, family(body)});
       auto entry = table->find(body.name);
       if (!entry) entry = table->find(family(body));
-      if (entry) setup.scalars[k].on_bodies[n] = entry->formula({setup.dimensions, true});
+      CarriedScalar& scalar = setup.scalars[k];
+      if (entry && entry->node().kind == Node::Kind::table) {
+        scalar.heated_bodies[n] = read_heating(*entry, setup, scalar, body);
+      } else if (entry) {
+        scalar.on_bodies[n] = entry->formula({setup.dimensions, true});
+      }
     }
     for (Node const& node : table->node().children) {
       if (known.contains(node.key)) continue;

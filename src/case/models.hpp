@@ -24,4 +24,7 @@ void read_models(Entry const& root, Setup& setup);
 /// Reads the scalars' fixed values on bodies. The setup must have its bodies.
 void read_scalars_on_bodies(Entry const& root, Setup& setup);
 
+/// Refuses the wall model for a fluid whose viscosity it cannot use.
+void require_wall_model_fits(Entry const& root, Setup const& setup);
+
 }  // namespace nuphar::detail

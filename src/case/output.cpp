@@ -99,23 +99,44 @@ Line read_line(Entry const& table, Setup const& setup, Names& names) {
   return line;
 }
 
+/// Reads the axis that a plane lies across, and its place on that axis.
+std::pair<int, double> read_plane(Entry const& table, Setup const& setup, char const* kind) {
+  int axis = 0;
+  Entry const normal = table.at("normal", "normal = \"z\"");
+  if (normal.node().kind == Node::Kind::list) {
+    Vec3 const n = normal.vector(setup.dimensions);
+    while (axis < 3 && (n[axis] == 0 || abs(n[axis]) != norm(n))) ++axis;
+    if (axis == 3) normal.fail(fmt::format(R"(a {} lies across an axis. Write "x", "y" or "z".)", kind));
+  } else {
+    axis = normal.choice(axis_names);
+  }
+  Entry const at = table.at("at", "at = 0");
+  double const place = at.node().kind == Node::Kind::list ? at.vector(setup.dimensions)[axis] : at.number();
+  require_inside(at, setup, axis, place);
+  return {axis, place};
+}
+
+Section read_section(Entry const& table, Setup const& setup, Names& names) {
+  table.allow({"name", "normal", "at", "min", "max"});
+  auto const [axis, place] = read_plane(table, setup, "section");
+  if (axis >= setup.dimensions) table.at("normal", "").fail(R"(nothing flows along z in 2D. Write "x" or "y".)");
+  Section section{table.at("name", "name = \"throat\"").name(names), axis, place, Box::endless()};
+  if (auto const low = table.find("min")) section.bounds.low = low->vector(setup.dimensions);
+  if (auto const high = table.find("max")) section.bounds.high = high->vector(setup.dimensions);
+  Box const seen = section.bounds.overlap({setup.grid.origin, setup.grid.corner(setup.grid.size)});
+  for (int j = 0; j < setup.dimensions; ++j) {
+    if (j != axis && !(seen.extent()[j] > 0))
+      table.fail(fmt::format("min and max leave none of the domain between them along {}. Widen them.", axis_names[j]));
+  }
+  return section;
+}
+
 Slice read_slice(Entry const& table, CaseFile const& from, Names& names) {
   Setup const& setup = from.setup;
   table.allow({"name", "normal", "at", "every", "fields"});
   Slice slice{table.at("name", "name = \"middle\"").name(names), 0, 0, setup.time.every,
               from.fields};
-  Entry const normal = table.at("normal", "normal = \"z\"");
-  if (normal.node().kind == Node::Kind::list) {
-    Vec3 const n = normal.vector(setup.dimensions);
-    while (slice.axis < 3 && (n[slice.axis] == 0 || abs(n[slice.axis]) != norm(n))) ++slice.axis;
-    if (slice.axis == 3) normal.fail(R"(a slice lies across an axis. Write "x", "y" or "z".)");
-  } else {
-    slice.axis = normal.choice(axis_names);
-  }
-  Entry const at = table.at("at", "at = 0");
-  slice.place =
-      at.node().kind == Node::Kind::list ? at.vector(setup.dimensions)[slice.axis] : at.number();
-  require_inside(at, setup, slice.axis, slice.place);
+  std::tie(slice.axis, slice.place) = read_plane(table, setup, "slice");
   if (auto const every = table.find("every")) slice.every = every->positive();
   if (auto const fields = table.find("fields")) slice.fields = read_fields(*fields, setup);
   if (slice.fields.empty()) slice.fields = usual_fields();
@@ -182,7 +203,7 @@ std::vector<OutputField> usual_fields() {
 void read_outputs(Entry const& root, CaseFile& result) {
   result.fields = usual_fields();
   if (auto const table = root.find("output")) read_output(*table, result);
-  std::array<Names, 5> names;
+  std::array<Names, 6> names;
   for (Entry const& table : root.tables("line"))
     result.lines.push_back(read_line(table, result.setup, names[0]));
   for (Entry const& table : root.tables("slice"))
@@ -191,6 +212,8 @@ void read_outputs(Entry const& root, CaseFile& result) {
     result.isosurfaces.push_back(read_isosurface(table, result.setup, names[3]));
   for (Entry const& table : root.tables("tracer"))
     result.setup.tracers.push_back(read_seeding(table, result.setup, names[4]));
+  for (Entry const& table : root.tables("section"))
+    result.setup.sections.push_back(read_section(table, result.setup, names[5]));
   for (Entry const& table : root.tables("probe")) {
     Vec3 const place =
         read_point(table.allow({"name", "at"}).at("at", "at = [1, 0]"), result.setup);

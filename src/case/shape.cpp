@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "case/mesh.hpp"
+#include "case/voxels.hpp"
 #include "nuphar/core/spelling.hpp"
 #include "nuphar/core/words.hpp"
 
@@ -23,6 +24,7 @@ std::vector<std::pair<std::string, Words>> const shape_keys{
     {"naca", {"digits", "chord", "span"}},
     {"polygon", {"points", "file", "scale", "span"}},
     {"mesh", {"file", "scale", "thickness", "solid"}},
+    {"voxels", {"file", "voxel_size", "threshold"}},
     {"sdf", {"distance"}},
     {"union", {"parts"}},
     {"intersection", {"parts"}},
@@ -156,6 +158,8 @@ struct ShapeReader {
       read_section(table, kind == "naca", shape);
     } else if (kind == "mesh") {
       read_mesh_shape(table, setup.grid, use, inputs, shape);
+    } else if (kind == "voxels") {
+      read_voxel_shape(table, setup, use, inputs, shape);
     } else if (kind == "sdf") {
       shape.primitive.kind = Kind::formula;
       shape.distance = read_distance(table);

@@ -48,7 +48,12 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
     overview.layers.bodies[bodies.size() - 1].add_to(bodies.back());
   }
   auto meshes = nlohmann::ordered_json::array();
-  for (auto const& [key, file, report, closing, holds_fluid] : from.meshes) {
+  for (auto const& [key, file, report, closing, holds_fluid, open_ends] : from.meshes) {
+    auto ends = nlohmann::ordered_json::array();
+    for (OpenEnd const& in_cells : open_ends) {
+      OpenEnd const end = in_cells.in(from.setup.grid);
+      ends.push_back({{"at", end.centre.values}, {"normal", end.normal.values}, {"radius", end.radius}});
+    }
     meshes.push_back({{"file", file},
                       {"triangles", report.triangles},
                       {"dropped", report.dropped},
@@ -56,6 +61,7 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
                       {"shells", report.shells},
                       {"open_edges", report.open_edges},
                       {"open_ends", closing.ends},
+{"ends", ends},
                       {"solid", solid_names[closing.solid]},
                       {"min", report.box.low.values},
                       {"max", report.box.high.values}});

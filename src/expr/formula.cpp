@@ -70,6 +70,14 @@ std::vector<std::string> with_keys_of(auto const& map, std::vector<std::string> 
   return words;
 }
 
+std::string beyond_curve(Curve const& curve, double x) {
+  if (curve.covers(x)) return "";
+  return fmt::format(
+      "the table {} is read at {:g}, beyond its ends at {:g} and {:g}. Add rows to it, set "
+      "periodic = true, or clamp its argument",
+      curve.name, x, curve.first(), curve.last());
+}
+
 }  // namespace
 
 /// A recursive-descent parser, with one function for each level of precedence.
@@ -168,6 +176,7 @@ class Formula::Parser {
     std::string const word = text_.substr(start, at_ - start);
     bool const known = std::ranges::count(names_.known, word) > 0;
     if (functions.contains(word) && take("(")) return call(word, start);
+    if (names_.curves.contains(word) && take("(")) return call_curve(word, start);
     if (built_in.contains(word)) return emit(built_in.at(word));
     if (known) {
       Formula const meaning = names_.meaning(word);
@@ -176,10 +185,10 @@ class Formula::Parser {
     }
     bool const called = peek() == '(';
     at_ = start;
-    if (functions.contains(word)) fail(fmt::format("a function needs brackets: {}(...)", word));
+    if (functions.contains(word) || names_.curves.contains(word)) fail(fmt::format("a function needs brackets: {}(...)", word));
     if (called) {
       fail(fmt::format("unknown function '{}'. The nearest is '{}'", word,
-                       nearest_word(word, with_keys_of(functions))));
+                       nearest_word(word, with_keys_of(functions, with_keys_of(names_.curves)))));
     }
     fail(fmt::format("unknown name '{}'. Define it under [parameters]; the nearest is '{}'", word,
                      nearest_word(word, with_keys_of(built_in, names_.known))));
@@ -200,6 +209,19 @@ class Formula::Parser {
                        any_count ? " or more" : "", operands(op) > 1 ? "s" : "", count));
     }
     if (!any_count) emit({op});
+  }
+
+  void call_curve(std::string const& word, std::size_t start) {
+    auto const found = names_.curves.find(word);
+    Curve const& curve = found->second->view();
+    comparison();
+    close();
+    if (result_.is_constant() && !curve.covers(result_())) {
+      at_ = start;
+      fail(beyond_curve(curve, result_()));
+    }
+    auto const number = static_cast<double>(std::distance(names_.curves.begin(), found));
+    emit({.op = Op::curve, .constant = number, .curve = &curve});
   }
 
   void close() {
@@ -260,6 +282,27 @@ Formula Formula::parse(std::string const& text, Names const& names) {
 
 bool Formula::is_reserved(std::string const& name) { return built_in.contains(name); }
 
+bool Formula::is_function(std::string const& name) { return functions.contains(name); }
+
+Formula Formula::of_state(int number) {
+  Formula result;
+  result.code_ = {{Op::state, static_cast<double>(number)}};
+  return result;
+}
+
+std::string Formula::beyond_curves(Vec3 const& x, double t) const {
+  // A choice may have left out the value that was not a number.
+  if (mentions(Op::select) && std::isfinite((*this)(x, t))) return "";
+  for (int n = 0; n < std::ssize(code_); ++n) {
+    if (code_[n].op != Op::curve) continue;
+    int first = n;
+    for (int lacking = 1; lacking > 0; lacking += operands(code_[first].op) - 1) --first;
+    double const argument = Program{&code_[first], n - first}(x, t);
+    if (!code_[n].curve->covers(argument)) return beyond_curve(*code_[n].curve, argument);
+  }
+  return "";
+}
+
 bool Formula::mentions(Op variable) const {
   return std::ranges::count(code_, variable, &Instruction::op) > 0;
 }
@@ -290,7 +333,7 @@ void Formula::append(Instruction const& instruction) {
     std::array<double, 3> values{};
     std::ranges::transform(last, values.begin(), &Instruction::constant);
     code_.resize(code_.size() - count);
-    code_.push_back({Op::constant, operate(instruction.op, values.data())});
+    code_.push_back({Op::constant, instruction.op == Op::curve ? (*instruction.curve)(values[0]) : operate(instruction.op, values.data())});
   } else if (instruction.op == Op::power && is_constant() && code_.back().constant == 2) {
     code_.back() = {Op::square};
   } else {

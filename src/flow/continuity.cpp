@@ -1,5 +1,7 @@
 #include "nuphar/flow/continuity.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -29,6 +31,7 @@ struct Budget {
   double peak = 0;
   bool vented = false;           ///< One of the openings is on an outflow.
   Side const* source = nullptr;  ///< The first side that fluid crosses.
+  Port const* port = nullptr;    ///< The last port.
 
   void add(Side const& side, double flow) {
     net += flow;
@@ -38,9 +41,28 @@ struct Budget {
     if (source == nullptr && flow != 0) source = &side;
   }
 
-  bool is_balanced(double share) const { return vented || !(abs(net) > share * gross); }
+  /// `face` is the area of a cell's face.
+  void add(Port const& own, double t, double face, bool excused) {
+    double const flow = own.flow_rate.value_or(0)({}, t) / face;
+    net += flow;
+    gross += abs(flow);
+    vented = vented || excused || !own.flow_rate;
+    port = &own;
+  }
+
+  /// The flows through ports alone are exact, and must balance more closely.
+  bool is_balanced(double share) const {
+    return vented || !(abs(net) > (source == nullptr ? 1e-5 : share) * gross);
+  }
 
   [[noreturn]] void refuse(char const* message) const {
+    if (port != nullptr) {
+      throw KeyError(port->key + ".flow_rate",
+                     fmt::format("the flow rates into this port's fluid do not balance, but are off by "
+                                 "{:.3g}%, and the fluid cannot be compressed. An outlet's rate is "
+                                 "negative. Make the rates add up to zero, or give one port a pressure.",
+                                 200 * abs(net) / (gross + abs(net))));
+    }
     throw KeyError("boundary." + source->name(), message);
   }
 };
@@ -62,10 +84,42 @@ std::vector<Opening> openings_of(Setup const& setup, Patches const& patches, Sol
   return openings;
 }
 
-void require_way_out(Setup const& setup, std::vector<Opening> const& openings, double t,
-                     bool fixed) {
+/// Gives the connected region of fluid that each port opens into.
+std::vector<std::int64_t> regions_of_ports(Setup const& setup, std::vector<PortShape> const& shapes, SolidMask& mask) {
+  std::vector<std::int64_t> regions;
+  regions.reserve(shapes.size());
+  for (PortShape const& shape : shapes) {
+    Index<3> const cell = cell_at(setup.grid, shape.centre + wall_reach * shape.spacing * shape.normal);
+    regions.push_back(setup.bodies.empty() || !mask.is_fluid(cell) ? 0 : mask.region(cell));
+  }
+  return regions;
+}
+
+/// Notes which ports reach an open side, and refuses ports whose pressures have no common level.
+void connect_ports(Setup const& setup, std::vector<Opening> const& openings,
+                   std::vector<std::int64_t> const& regions, std::vector<PortShape>& shapes) {
+  auto const held = std::ranges::find_if(setup.ports, [](Port const& port) { return !port.flow_rate; });
+  for (std::size_t n = 0; n < shapes.size(); ++n) {
+    shapes[n].vented = std::ranges::any_of(openings, [&](Opening const& opening) {
+      return opening.side->kind.open && opening.region == regions[n];
+    });
+    if (held == setup.ports.end() || regions[n] == regions[held - setup.ports.begin()]) continue;
+    throw KeyError(setup.ports[n].key,
+                   fmt::format("no fluid connects this port with \"{}\". Open the way between them "
+                               "with finer cells or, for separate vessels, give all ports flow rates.",
+                               held->name));
+  }
+}
+
+void require_way_out(Setup const& setup, std::vector<Opening> const& openings,
+                     std::vector<std::int64_t> const& port_regions, double t, bool fixed) {
   std::map<std::int64_t, Budget> regions;
   Budget whole;
+  for (std::size_t n = 0; n < port_regions.size(); ++n) {
+    double const face = pow(setup.grid.spacing, setup.dimensions - 1);
+    // Bodies that move may make room for what the ports bring, which only the run can tell.
+    for (Budget* budget : {&whole, &regions[port_regions[n]]}) budget->add(setup.ports[n], t, face, !fixed);
+  }
   for (Opening const& opening : openings) {
     double const speed = opening.speed(t);
     whole.add(*opening.side, opening.openness * speed);
@@ -106,9 +160,9 @@ void require_way_in(std::vector<Opening> const& openings, std::vector<double> co
 
 }  // namespace
 
-void check_continuity(Setup const& setup, Patches const& patches, SolidMask& mask) {
-  bool crossed = false;
-  bool unsteady = false;
+void check_continuity(Setup const& setup, Patches const& patches, SolidMask& mask, std::vector<PortShape>& ports) {
+  bool crossed = !ports.empty();
+  bool unsteady = crossed;
   for (Side const& side : setup.sides) {
     crossed = crossed || !side.velocity.is_zero(side.axis);
     unsteady = unsteady || side.velocity.uses(Op::t);
@@ -116,12 +170,14 @@ void check_continuity(Setup const& setup, Patches const& patches, SolidMask& mas
   if (!crossed) return;
   if (!setup.bodies.empty()) mask.find_regions();
   auto const openings = openings_of(setup, patches, mask);
+  auto const port_regions = regions_of_ports(setup, ports, mask);
+  connect_ports(setup, openings, port_regions, ports);
   // The mask holds at later times only if the bodies stay where they are.
   bool const fixed = std::ranges::none_of(setup.bodies, &Body::moves);
-  std::vector<double> times = setup.time.samples(unsteady && fixed ? 4 : 0);
+  std::vector<double> times = setup.time.samples(unsteady && fixed ? (openings.empty() ? 256 : 4) : 0);
   times.pop_back();
   if (fixed) require_way_in(openings, times);
-  for (double const t : times) require_way_out(setup, openings, t, fixed);
+  for (double const t : times) require_way_out(setup, openings, port_regions, t, fixed);
 }
 
 }  // namespace nuphar::detail

@@ -44,6 +44,31 @@ Surroundings Setup::surroundings() const {
   return around;
 }
 
+double Setup::pressure_datum() const {
+  double datum = 0;
+  for (Side const& side : sides) {
+    if (side.kind.open && !side.pressure) return 0;
+    if (side.pressure) datum = side.pressure->frozen()(sample_points(1, side)[0], time.start);
+  }
+  return datum;
+}
+
+double Setup::viscosity_at(double strain_rate) const {
+  if (!viscosity_law) return viscosity;
+  FluidState state{strain_rate};
+  for (int n = 1; n < std::ssize(state.values) && n <= std::ssize(scalars); ++n)
+    state[n] = scalars[n - 1].initial(grid.middle(), time.start);
+  return viscosity_law->program()(grid.middle(), time.start, &state);
+}
+
+std::string Setup::bar_to_implicit_diffusion() const {
+  if (viscosity == 0) return "the fluid has no viscosity";
+  if (wall_model) return "the wall model needs explicit steps";
+  if (std::ranges::any_of(bodies, [](Body const& body) { return body.dynamics.has_value(); }))
+    return "free bodies need explicit steps";
+  return "";
+}
+
 std::vector<Vec3> Setup::sample_points(int most) const { return spread(grid, most); }
 
 std::vector<Vec3> Setup::sample_points(int most, Side const& side) const {

@@ -7,7 +7,9 @@
 #include "nuphar/core/error.hpp"
 #include "nuphar/flow/body_survey.hpp"
 #include "nuphar/flow/continuity.hpp"
+#include "nuphar/flow/driving.hpp"
 #include "nuphar/flow/inflow_survey.hpp"
+#include "nuphar/flow/port_survey.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -18,6 +20,10 @@ double component_sum(Vec3 const& v) { return abs(v[0]) + abs(v[1]) + abs(v[2]); 
 /// Returns f(x, t). Throws a KeyError for `key` if that is not finite.
 Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 const& x,
             double t) {
+  for (Formula const& part : f) {
+    if (!part.mentions(Op::curve)) continue;
+    if (auto const fault = part.beyond_curves(x, t); !fault.empty()) throw KeyError(key, fault + '.');
+  }
   Vec3 const value = f(x, t);
   if (std::isfinite(norm(value))) return value;
   std::string const place =
@@ -73,6 +79,65 @@ void survey_sides(Setup const& setup, SolidMask const& mask, Survey& result) {
   if (area == 0) return;
   result.inflow = 1 / area * total;
   result.inflow_speed /= area;
+  result.inflow_area = area * product<3>([&](auto j) { return j < setup.dimensions ? setup.grid.extent()[j] : 1; });
+}
+
+/// The range of the pressure at one port or open side.
+struct HeldPressure {
+  Vec3 place;
+  double least = infinity;
+  double most = -infinity;
+};
+
+/// Adds the acceleration that the pressures of the ports and the open sides give the fluid.
+void survey_pressures(Setup const& setup, Survey& result) {
+  std::vector<HeldPressure> all;
+  auto const add = [&](std::string const& key, Formula const& pressure, std::vector<Vec3> const& points) {
+    HeldPressure& held = all.emplace_back(HeldPressure{points[points.size() / 2]});
+    Formula3 const f{{pressure}};
+    for (double const t : setup.time.samples(pressure.uses(Op::t) ? 512 : 0)) {
+      for (Vec3 const& x : points) {
+        double const value = finite(setup, key + ".pressure", f, x, t)[0];
+        held = {held.place, min(held.least, value), max(held.most, value)};
+      }
+    }
+  };
+  for (Side const& side : setup.sides) {
+    if (side.kind.open) add("boundary." + side.name(), side.pressure.value_or(0), setup.sample_points(3, side));
+  }
+  for (Port const& port : setup.ports) {
+    if (!port.flow_rate) add(port.key, port.windkessel ? port.windkessel->initial : port.pressure, {port.at});
+  }
+  double gradient = 0;
+  for (HeldPressure const& a : all) {
+    for (HeldPressure const& b : all) {
+      if (&a != &b) gradient = max(gradient, (a.most - b.least) / max(norm(a.place - b.place), setup.grid.spacing));
+    }
+  }
+  result.acceleration += gradient / setup.density;
+  result.pressure_datum = setup.pressure_datum();
+}
+
+/// Adds the speeds of the ports. The one with the largest flow rate counts as the inflow, unless a
+/// side is one. Without any flow rate, the first port gives its area.
+void survey_ports(Setup const& setup, Survey& result) {
+  double largest = result.inflow_area > 0 ? infinity : -1;
+  for (std::size_t n = 0; n < setup.ports.size(); ++n) {
+    Port const& port = setup.ports[n];
+    PortShape const& shape = result.ports[n];
+    Formula3 const rate{{port.flow_rate.value_or(0)}};
+    double peak = 0;
+    for (double const t : setup.time.samples(rate.uses(Op::t) ? 4096 : 0))
+      peak = max(peak, abs(finite(setup, port.key + ".flow_rate", rate, {}, t)[0]));
+    double const speed = peak / shape.area;
+    double const in_middle = port.plug ? 1 : (setup.dimensions + 1) / 2.0;
+    result.side_speed = max(result.side_speed, in_middle * speed * component_sum(shape.normal));
+    if (peak <= 1.001 * largest) continue;
+    largest = peak;
+    result.inflow = speed * shape.normal;
+    result.inflow_speed = speed;
+    result.inflow_area = shape.area;
+  }
 }
 
 void require_finite_scalars(Setup const& setup) {
@@ -93,6 +158,16 @@ void require_finite_scalars(Setup const& setup) {
       require("boundary", value, setup.sample_points(64, setup.sides[side]));
     for (auto const& [body, value] : scalar.on_bodies)
       require("bodies", value, {setup.bodies[body].pose(setup.time.start).position});
+    for (auto const& [side, flux] : scalar.heated_sides)
+      require("boundary", flux, setup.sample_points(64, setup.sides[side]));
+    for (auto const& [body, heating] : scalar.heated_bodies)
+      require("bodies", heating.rate, {setup.bodies[body].pose(setup.time.start).position});
+  }
+  for (Port const& port : setup.ports) {
+    for (auto const& entry : port.scalars) {
+      for (double const t : setup.time.samples(16))
+        finite(setup, port.key + ".scalars", {{entry.second}}, port.at, t);
+    }
   }
 }
 
@@ -117,6 +192,8 @@ Survey survey(Setup const& setup, Refinement const& refinement) {
   auto const [sizes, band_tiles] = measure_bodies(patches, mask, setup.bodies, start);
   Survey result{.refinement = refinement, .bodies = sizes, .band_tiles = band_tiles};
   survey_sides(setup, mask, result);
+  result.ports = fit_ports(setup, patches, mask);
+  survey_ports(setup, result);
   survey_eddies(setup, patches, mask);
   std::string const key = "fluid.acceleration";
   each_sampling(setup, setup.acceleration, setup.dimensions, [&](int most, double t) {
@@ -126,6 +203,7 @@ Survey survey(Setup const& setup, Refinement const& refinement) {
           max(result.acceleration, component_sum(finite(setup, key, setup.acceleration, x, t)));
     }
   });
+  survey_pressures(setup, result);
   for (Vec3 const& x : setup.sample_points(32)) {
     if (!mask.is_fluid(cell_at(setup.grid, x))) continue;
     Vec3 const velocity = finite(setup, "initial.velocity", setup.initial_velocity, x, start);
@@ -134,7 +212,9 @@ Survey survey(Setup const& setup, Refinement const& refinement) {
   result.initial_speed = max(result.initial_flow_speed, setup.noise);
   survey_bodies(setup, mask, result);
   require_finite_scalars(setup);
-  check_continuity(setup, patches, mask);
+  check_continuity(setup, patches, mask, result.ports);
+  // A harmonic drive gets 64 steps in a period.
+  if (setup.bar_to_implicit_diffusion().empty()) result.longest_step = setup.time.cfl / (16 * swings_of_driving(setup));
   return result;
 }
 

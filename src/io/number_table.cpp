@@ -55,16 +55,19 @@ struct HeadingLine {
   }
 };
 
-HeadingLine as_headings(std::string const& line, int number) {
+HeadingLine as_headings(std::string const& line, int number, TableColumns columns) {
   auto const [cells, separator] = heading_cells(line);
   HeadingLine result{{.headings = interpret_headings(cells)}, separator, number};
+  for (Heading& heading : result.table.headings) {
+    if (columns == TableColumns::by_position) heading = {heading.written};
+  }
   bool const is_title = cells.size() < 2 || std::ranges::any_of(cells, is_number);
   return is_title && result.match() != Heading::Match::exact ? HeadingLine{} : result;
 }
 
 class TableParser {
  public:
-  explicit TableParser(std::string const& name) : table_{name} {}
+  TableParser(std::string const& name, TableColumns columns) : table_{name}, columns_(columns) {}
 
   NumberTable parse(std::string const& text) {
     std::istringstream lines(text);
@@ -86,7 +89,7 @@ class TableParser {
         table_.cut_at = title;
         if (title == 0) add_row(cells, number);
       } else if (table_.rows.empty()) {
-        look_for_headings(as_headings(line, number));
+        look_for_headings(as_headings(line, number, columns_));
       } else if (!cells.empty() && title == 0) {
         title = number;
       }
@@ -195,6 +198,7 @@ class TableParser {
   }
 
   NumberTable table_;
+  TableColumns columns_;
   HeadingLine candidate_;
   char separator_ = '\n';  ///< The separator of the headings, or '\n' if they have none.
 };
@@ -232,8 +236,8 @@ void NumberTable::refuse_cut() const {
               "there is text between the rows of numbers. Remove it, or start it with #.");
 }
 
-NumberTable parse_table(std::string const& text, std::string const& name) {
-  return TableParser(name).parse(text);
+NumberTable parse_table(std::string const& text, std::string const& name, TableColumns columns) {
+  return TableParser(name, columns).parse(text);
 }
 
 }  // namespace nuphar::detail

@@ -114,11 +114,8 @@ class CarriedScalarField {
   /// Takes a second-order Runge-Kutta step to the time t. It has as many Euler stages as it takes
   /// for none of them to make a new extremum. In it, fluid crosses `carried` cells at most.
   void advance(double t, double dt, double carried) const {
-    double diffused = 0;
-    for (Part const& part : parts_) {
-      diffused = max(diffused, 3 * D * (base_.settings().diffusivity + part.mixing.largest) * dt /
-                                   square(part.patch().grid.spacing));
-    }
+    bool const implicit = base_.settings().has_conductors() || (base_.inputs().is_implicit && diffused_cells(base_.settings().diffusivity, 0, dt) > 2);
+    double const diffused = diffused_cells(implicit ? 0 : base_.settings().diffusivity, 1, dt);
     if (!(carried + diffused < 1e5)) blow_up("a scalar cannot follow so long a step");
     int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
     double const steepness = carried > 0 ? min((parts - diffused) / carried - 1, 1.0) : 1;
@@ -126,16 +123,26 @@ class CarriedScalarField {
     for (Part const& part : parts_) {
       part.field.prepare_gains(part.band, base_.inputs().bodies.moves());
       part.field.model_bodies(part.band, stored_.time);
+      part.field.follow_ports();
+    }
+    if (base_.settings().has_conductors()) measure_conductors();
+    double const last = implicit ? base_.last_implicit_step() : 0;
+    for (Part const& part : parts_) {
+      // The first implicit step starts with no heat, since the walls' alone may be far too much.
+      if (!implicit) part.field.heat_by_walls(part.band, t - dt / 2);
+      if (implicit && last == 0) part.field.heat(part.band).heat.fill(0);
+      part.field.last_implicit_step() = implicit ? dt : 0;
     }
     auto const uncovered =
         base_.needs_balance() ? stored_.covered - covered_now() : Vec<double, 2>{};
     for (int k = 0; k <= parts; ++k) {
       double const now = std::lerp(stored_.time, t, 1.0 * k / parts);
       double const then = std::lerp(stored_.time, t, min((k + 1.0) / parts, 1.0));
-      auto const results = take({k, parts, dt / parts, now, steepness}, then);
+      auto const results = take({k, parts, dt / parts, now, steepness, !implicit}, then);
       if (k == parts && base_.needs_balance()) balance(uncovered);
       synchronise(results, then);
     }
+    if (implicit) conduct({dt, last > 0 && !base_.inputs().setup.seeks_steady ? (dt + last) / (2 * dt + last) : 1, t});
     if (base_.inputs().setup.wall_model && !base_.settings().on_sides.empty()) {
       for (Part const& part : parts_) part.field.model_sides(part.band, dt);
       synchronise(values(), t);
@@ -157,6 +164,45 @@ class CarriedScalarField {
     all.reserve(parts_.size());
     for (Part const& part : parts_) all.push_back(part.values());
     return all;
+  }
+
+  /// Gives how many Euler stages a diffusivity needs in a step, with a share of that of the eddies.
+  double diffused_cells(double diffusivity, double eddies, double dt) const {
+    double most = 0;
+    for (Part const& part : parts_)
+      most = max(most, 3 * D * (diffusivity + eddies * part.mixing.largest) * dt / square(part.patch().grid.spacing));
+    return most;
+  }
+
+  /// Tells each block the volumes over which the bodies' powers are spread.
+  void measure_conductors() const {
+    if (std::ranges::all_of(parts_, [](Part const& part) { return part.field.knows_solid_volumes(); })) return;
+    std::vector<double> volumes(base_.inputs().setup.bodies.size());
+    for (Part const& part : parts_) {
+      auto const own = part.field.solid_volumes(part.band);
+      for (std::size_t n = 0; n < own.size(); ++n) volumes[n] += own[n][0];
+    }
+    for (Part const& part : parts_) part.field.set_solid_volumes(volumes);
+  }
+
+  /// Corrects the stages' result for the change of the diffusion over the step.
+  void conduct(ConductionStep const& step) const {
+    DiffusionSystem<T, D> system;
+    std::vector<DiffusionFields<T, D>> fields;
+    auto const each_part = [&](auto member) {
+      for (std::size_t n = 0; n < parts_.size(); ++n) (parts_[n].field.heat(parts_[n].band).*member)(fields[n], step);
+    };
+    for (Part const& part : parts_) {
+      auto const& inputs = part.field.inputs();
+      fields.push_back(system.add(part.patch(), inputs.coupling ? &*inputs.coupling : nullptr, inputs.diffusion));
+    }
+    each_part(&ScalarHeat<T, D>::state_sources);
+    system.take_weights();
+    system.add_conduction();
+    each_part(&ScalarHeat<T, D>::state_capacities);
+    system.solve({.reduction = base_.inputs().setup.seeks_steady ? 1e-2 : 1e-4, .most_cycles = 40});
+    each_part(&ScalarHeat<T, D>::take_change);
+    synchronise(values(), step.time);
   }
 
   /// Takes a stage on all blocks, and gives the fields that hold its result, for the time t.

@@ -13,7 +13,7 @@ Vec<double, 2> covered(Region<D> const& cells, Insulation<T, D> const& walls,
                        Field<T, D> const& c) {
   return reduce(
       "covered scalar", Inside<D>{cells, walls.band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
-        return (1.0 - walls.volume(I)) * Vec<double, 2>{c(I), 1};
+        return (1.0 - walls.content(I)) * Vec<double, 2>{c(I), 1};
       });
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/ambient_scalar.hpp"
+#include "models/scalar_heat.hpp"
 #include "models/scalar_source.hpp"
 #include "models/side_ghosts.hpp"
 #include "models/stored_scalar.hpp"
@@ -17,15 +18,19 @@ namespace nuphar::detail {
 
 /// This rule gives the ghosts of a side with a fixed value that value itself. The side is only half
 /// a cell away, for which its faces have twice the conductance. At other sides the gradient is
-/// zero, except where fluid enters through an open one.
+/// zero, except where fluid enters through an open one or through a port.
 template <class T, int D>
 struct SideValues {
   Vec<FixedValue, 6> sides;
   EnteringValues<T, D> entering;
   double time;
   double offset;
+  SidePorts ports;
+  FixedValue const* at_ports;
 
   NUPHAR_INLINE T operator()(int side, Vec3 const& x, T next_to_it) const {
+    if (int const port = ports.at(side, x, entering.grid.spacing); port >= 0)
+      return at_ports[port].fixed ? T(at_ports[port].value(x, time) - offset) : next_to_it;
     return sides[side].fixed ? T(sides[side].value(x, time) - offset)
                              : entering(side, x, next_to_it, time, offset);
   }
@@ -38,6 +43,7 @@ struct ScalarStage {
   double tau;   ///< Its length.
   double time;  ///< The time at which its source is taken.
   double steepness;
+  bool diffuses;  ///< Whether it includes the diffusion, which is otherwise implicit.
 
   bool is_last() const { return number == parts; }
 };
@@ -60,9 +66,16 @@ class ScalarField {
       sides_[side] = {true, store_.add(value)};
       fixed_[side / 2][side % 2] = true;
     }
-    std::vector<FixedValue> bodies(inputs.setup.bodies.size());
-    for (auto const& [body, value] : settings_.on_bodies) bodies[body] = {true, store_.add(value)};
-    upload(bodies_, "scalar", bodies);
+    for (auto const& [side, flux] : settings_.heated_sides) {
+      if (!inputs.patch.borders[side / 2][side % 2]) side_fluxes_[side] = {true, store_.add(flux)};
+    }
+    describe_bodies();
+    for (Port const& port : inputs.setup.ports) {
+      bool const given = port.scalars.contains(number);
+      port_values_.push_back({given, given ? store_.add(port.scalars.at(number)) : Program{}});
+    }
+    upload(port_shapes_, "scalar", inputs.ports.shapes());
+    follow_ports();
     if (inputs.setup.wall_model && !settings_.on_bodies.empty())
       body_flux_.emplace(inputs, settings_.diffusivity);
     for (WallSide<T, D> const& side : modelled_sides(inputs)) {
@@ -76,6 +89,45 @@ class ScalarField {
   StoredScalar<T, D> const& stored() const { return stored_; }
   ScalarSource<T, D>& source() { return source_; }
   AmbientScalar<T, D>& ambient() { return ambient_; }
+
+  /// Lets the ports' values hold where fluid now enters.
+  void follow_ports() {
+    std::vector<FixedValue> values = port_values_;
+    for (std::size_t n = 0; n < values.size(); ++n) values[n].fixed = values[n].fixed && inputs_.ports.rates()[n] > 0;
+    upload(ports_, "scalar", values);
+  }
+
+  /// Whether the last step's diffusion was implicit, and if so its length.
+  double& last_implicit_step() { return last_implicit_step_; }
+
+  ScalarHeat<T, D> heat(Band<T, D> const& band) {
+    if (!heat_) heat_.emplace("heat", grid_);
+    return {conduction(band), *heat_, stored_, settings_.diffusivity};
+  }
+
+  /// Gives the heat from the walls alone to a step that has this time in its middle.
+  void heat_by_walls(Band<T, D> const& band, double t) {
+    if (settings_.heated_sides.empty() && settings_.heated_bodies.empty()) return heat_.reset();
+    heat(band).take_from_walls(t);
+  }
+
+  /// Gives the volume of the exposed cells whose centres lie in each body.
+  std::vector<Vec<double, 1>> solid_volumes(Band<T, D> const& band) const {
+    double const cell = pow(grid_.spacing, D);
+    Grid<D> const grid = grid_;
+    return sums_(
+        "solid volumes", band.cells.tiles, KOKKOS_LAMBDA(int body, Index<D> const& I, Vec<double, 1>& total) {
+          if (grid.cells().contains(I) && band.centre(I).body == body && band.centre(I).distance <= 0) total[0] += cell;
+        });
+  }
+
+  bool knows_solid_volumes() const { return knows_volumes_; }
+
+  void set_solid_volumes(std::vector<double> const& volumes) {
+    for (std::size_t n = 0; n < volumes.size(); ++n) known_bodies_[n].volume = volumes[n];
+    upload(bodies_, "scalar", known_bodies_);
+    knows_volumes_ = true;
+  }
 
   /// Sets the initial values. A box takes the offset of its `parent`, which is null on the base
   /// grid.
@@ -100,11 +152,12 @@ class ScalarField {
     Grid<D> const grid = grid_;
     auto const c = stored_.values;
     double const offset = stored_.offset;
-    FixedValue const* const bodies = bodies_.data();
+    auto const walls = insulation(band);
+    ScalarBody const* const bodies = bodies_.data();
     for_each(
         "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           Centre<T, D> const centre = band.centre(I);
-          if (!bodies[centre.body].fixed || centre.open == 1) return;
+          if (!walls.is_drawn(I, centre) || centre.open == 1) return;
           T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t) - offset);
           c(I) = centre.open > 0 ? wall + centre.open * (c(I) - wall) : wall;
         });
@@ -149,12 +202,14 @@ class ScalarField {
              .box = {grid_, fixed_, resized<D>(inputs_.patch.borders)},
              .per_speed = T(stage.tau / h),
              .per_diffusivity = T(stage.tau / square(h)),
-             .diffusivity = T(settings_.diffusivity),
+             .diffusivity = T(stage.diffuses ? settings_.diffusivity : 0),
              .mixing = mixing,
              .steepness = T(stage.steepness),
              .source_varies = source_.varies(),
              .source_factor = source_factor,
-             .source_field = source_.field()},
+             .source_field = source_.field(),
+ .heat_factor = T(heat_ ? stage.tau : 0),
+ .heat = heat_.value_or(Field<T, D>())},
             {.base = last ? c : from,
              .out = last ? c : inputs_.scratch[k % 2],
              .remainders = stored_.remainders,
@@ -165,10 +220,10 @@ class ScalarField {
   /// Takes a stage whose result holds at the time t.
   void take_stage(Transport<T, D> const& stage, StageResult<T, D> const& end,
                   Band<T, D> const& band, double t) const {
-    if (stage.mixing.share > 0 || stage.source_varies) {
+    if (stage.mixing.share > 0 || stage.source_varies || stage.heat_factor > 0) {
       take<Needs::eddies_or_source_field>(stage, band, end);
     } else {
-      settings_.on_sides.empty() && !inputs_.setup.has_open_side()
+      settings_.on_sides.empty() && !has_passable_side()
           ? take<Needs::nothing>(stage, band, end)
           : take<Needs::fixed_sides>(stage, band, end);
     }
@@ -178,7 +233,7 @@ class ScalarField {
   /// Ends a step of length dt.
   void finish_step(double dt) {
     last_step_ = dt;
-    if (!inputs_.setup.has_open_side()) return;
+    if (!has_passable_side()) return;
     for (auto const& field : inputs_.scratch.values) fill_side_ghosts(grid_, field, Mirror<T>{});
   }
 
@@ -218,7 +273,7 @@ class ScalarField {
     }
   }
 
-  /// Adds to the result the scalar's largest buoyancy, and its fluxes from fixed sides and bodies.
+  /// Adds to the result the scalar's largest buoyancy, and its fluxes from the sides and the bodies.
   void diagnose(Band<T, D> const& band, Mixing<T, D> const& mixing, Diagnostics& result) const {
     Grid<D> const grid = grid_;
     auto const c = stored_.values;
@@ -228,20 +283,16 @@ class ScalarField {
                                     "largest buoyancy", grid.cells().grown(1),
                                     KOKKOS_LAMBDA(Index<D> I) { return abs(c(I) - reference); });
     }
+    auto const add = [&](double heat) { result.fluxes.push_back(settings_.capacity * heat); };
+    auto const heats = has_body_fluxes() ? body_heats(band) : std::vector<Vec<double, 1>>();
     for (auto const& entry : settings_.on_sides) {
-      result.fluxes.push_back(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) {
-        return side_flux(entry.first, cells, band, mixing);
-      }));
+      add(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) { return side_flux(entry.first, cells, band, mixing); }));
     }
-    if (settings_.on_bodies.empty()) return;
-    auto const gained = gains(band);
-    auto const sums = sums_(
-        "body flux", band.cells.tiles,
-        KOKKOS_LAMBDA(int body, Index<D> const& I, Vec<double, 1>& total) {
-          if (band.centre(I).body == body) total[0] += gained(I).given;
-        });
-    for (auto const& entry : settings_.on_bodies)
-      result.fluxes.push_back(sums[entry.first][0] * pow(grid.spacing, D) / last_step_);
+    for (auto const& entry : settings_.on_bodies) add(heats[entry.first][0]);
+    for (auto const& entry : settings_.heated_sides) {
+      add(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) { return side_heat(entry.first, cells, band); }));
+    }
+    for (auto const& entry : settings_.heated_bodies) add(heats[entry.first][0]);
   }
 
   void require_finite() const {
@@ -255,19 +306,27 @@ class ScalarField {
     stored_.serialize(archive, folder());
     archive.record(folder() + "state", stored_.time, stored_.covered);
     ambient_.serialize(archive, folder() + "inherited");
+    if (archive.takes(folder() + "heat", last_implicit_step_ > 0)) {
+      if (!heat_) heat_.emplace("heat", grid_);
+      archive.record(folder() + "implicit", last_implicit_step_);
+      archive.field(folder() + "heat", raw_field(*heat_));
+    } else {
+      last_implicit_step_ = 0;
+    }
+    follow_ports();
   }
 
   void fill_ghosts(Field<T, D> const& values, double t) const {
     fill_side_ghosts(grid_, values,
-                     SideValues<T, D>{sides_, ambient_.entering(), t, stored_.offset});
+                     SideValues<T, D>{sides_, ambient_.entering(), t, stored_.offset, side_ports(), ports_.data()});
   }
 
   Insulation<T, D> insulation(Band<T, D> const& band) const {
-    return {grid_, band, bodies_.data()};
+    return {grid_, band, bodies_.data(), ports_.data()};
   }
   /// Gives the insulation together with the modelled walls, which hold only during a step.
   Insulation<T, D> walls_in_step(Band<T, D> const& band) const {
-    return {grid_, band, bodies_.data(),
+    return {grid_, band, bodies_.data(), ports_.data(),
             body_flux_ ? body_flux_->view(band) : ModelledWalls<T, D>{}};
   }
   BandCells<Gain<T>, D> gains(Band<T, D> const& band) const {
@@ -281,10 +340,10 @@ class ScalarField {
 
   /// Sets the gains to zero. `moved` tells that the band has changed since the last call.
   void prepare_gains(Band<T, D> const& band, bool moved) {
-    if (settings_.on_bodies.empty() && !needs_balance()) return;
+    if (!has_body_fluxes() && !needs_balance()) return;
     reserve(gains_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
     fill(gains_, Gain<T>{});
-    if (!moved || settings_.on_bodies.empty()) return;
+    if (!moved || !has_body_fluxes()) return;
     sums_.arrange(grid_, static_cast<int>(inputs_.setup.bodies.size()),
                   [&](int n) { return inputs_.bodies.arrangement().cells_near(n, inputs_.patch); });
   }
@@ -300,7 +359,7 @@ class ScalarField {
         });
     auto const inside = reduce_terms<2, 0>(
         "scalar's range", Inside<D>{grid_.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
-          return walls.volume(I) > 0 ? Vec<T, 2>{-c(I), c(I)} : filled<2>(T(-infinity));
+          return walls.content(I) > 0 ? Vec<T, 2>{-c(I), c(I)} : filled<2>(T(-infinity));
         });
     return Reduction<2, 0>::join(outside, inside);
   }
@@ -316,9 +375,10 @@ class ScalarField {
     if (!fixed_[j][high] || (high == 0 ? cells.lower : cells.upper)[j] != face) return 0;
     auto const c = stored_.values;
     T const diffusivity = T(settings_.diffusivity);
+    auto const conductance = conduction(band);
     double const total = reduce(
         "side flux", cells.along(j, face, face + 1), KOKKOS_LAMBDA(Index<D> I) {
-          return 2.0 * band.open(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
+          return 1.0 * conductance(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
         });
     double modelled = 0;
     for (WallSide<T, D> const& wall : modelled_sides_) {
@@ -331,6 +391,43 @@ class ScalarField {
           });
     }
     return ((2 * high - 1) * total + modelled * grid_.spacing) * pow(grid_.spacing, D - 2);
+  }
+
+  /// Gives the heat that some cells take from a flux on a side, times their volume.
+  double side_heat(int side, Region<D> const& cells, Band<T, D> const& band) const {
+    int const j = side / 2;
+    int const layer = side % 2 * (grid_.size[j] - 1);
+    if (!side_fluxes_[side].fixed || layer < cells.lower[j] || layer >= cells.upper[j]) return 0;
+    auto const own = conduction(band);
+    double const t = inputs_.time;
+    return pow(grid_.spacing, D) * reduce("side flux", cells.along(j, layer, layer + 1),
+                                          KOKKOS_LAMBDA(Index<D> I) { return own.from_side(I, side, t); });
+  }
+
+  /// Gives the heat from each body, times the volume. The stages have noted what they moved, and the
+  /// implicit part is found from the present values.
+  std::vector<Vec<double, 1>> body_heats(Band<T, D> const& band) const {
+    auto const gained = gains(band);
+    auto const own = conduction(band);
+    auto const c = stored_.values;
+    double const per_step = 1 / last_step_;
+    double const rate = last_implicit_step_ > 0 ? settings_.diffusivity / square(grid_.spacing) : 0;
+    double const volume = pow(grid_.spacing, D);
+    double const offset = stored_.offset;
+    double const t = inputs_.time;
+    return sums_(
+        "body flux", band.cells.tiles, KOKKOS_LAMBDA(int number, Index<D> const& I, Vec<double, 1>& total) {
+          Centre<T, D> const centre = own.walls.centre(I);
+          if (centre.body != number || centre.distance >= wall_depth || !own.walls.grid.cells().contains(I)) return;
+          ScalarBody const& body = own.walls.bodies[number];
+          double heat = per_step * gained(I).given + (body.has_flux ? own.from_flux(I, body, t) : 0);
+          if (rate > 0 && (own.conductor(I) != nullptr || own.is_held(I))) {
+            heat += rate * own.outflow(c, I);
+          } else if (rate > 0 && own.walls.is_drawn(I, centre)) {
+            heat += rate * centre.friction * (body.value(resized<3>(own.walls.grid.centre(I)), t) - offset - c(I));
+          }
+          total[0] += volume * heat;
+        });
   }
 
   void set_initial_values() {
@@ -376,6 +473,36 @@ class ScalarField {
  private:
   std::string folder() const { return "scalars/" + settings_.name + '/'; }
 
+  bool has_body_fluxes() const { return !settings_.on_bodies.empty() || !settings_.heated_bodies.empty(); }
+
+  SidePorts side_ports() const {
+    auto const& shapes = inputs_.ports.shapes();
+    bool const any = std::ranges::any_of(shapes, [](PortShape const& shape) { return shape.side >= 0; });
+    return {port_shapes_.data(), any ? static_cast<int>(shapes.size()) : 0};
+  }
+
+  /// Whether the ghosts of a side without a fixed value may differ from the cells inside.
+  bool has_passable_side() const { return inputs_.setup.has_open_side() || side_ports().count > 0; }
+
+  Conduction<T, D> conduction(Band<T, D> const& band) const {
+    auto const passable = vec<6>([&](auto n) { return n < 2 * D && !inputs_.setup.sides[n].kind.impermeable; });
+    return {insulation(band), {grid_, fixed_, resized<D>(inputs_.patch.borders)}, side_fluxes_, passable, side_ports(), settings_.capacity};
+  }
+
+  void describe_bodies() {
+    known_bodies_.resize(inputs_.setup.bodies.size());
+    for (auto const& [body, value] : settings_.on_bodies) known_bodies_[body] = {true, store_.add(value)};
+    for (auto const& [body, heating] : settings_.heated_bodies) {
+      // No steady state depends on a solid's capacity, which might delay it by far.
+      double const capacity = inputs_.setup.seeks_steady ? 1 : heating.capacity / settings_.capacity;
+      known_bodies_[body] = {.value = store_.add(heating.rate), .has_flux = !heating.conducts()};
+      if (!heating.conducts()) continue;
+      known_bodies_[body].conductivity = heating.conductivity / (settings_.capacity * settings_.diffusivity);
+      known_bodies_[body].capacity = capacity;
+    }
+    upload(bodies_, "scalar", known_bodies_);
+  }
+
   SideFlux<T, D> modelled_flux(WallSide<T, D> const& side, Band<T, D> const& band) const {
     return {side,      {inputs_.setup.viscosity, settings_.diffusivity},
             inputs_.u, stored_.values,
@@ -394,7 +521,15 @@ class ScalarField {
   ScalarSource<T, D> source_;
   Vec<FixedValue, 6> sides_{};
   FixedSides<D> fixed_{};
-  Buffer<FixedValue> bodies_;
+  Vec<FixedValue, 6> side_fluxes_{};
+  std::vector<ScalarBody> known_bodies_;
+  Buffer<ScalarBody> bodies_;
+  bool knows_volumes_ = false;
+  std::vector<FixedValue> port_values_;
+  Buffer<FixedValue> ports_;
+  Buffer<PortShape> port_shapes_;
+  std::optional<Field<T, D>> heat_;
+  double last_implicit_step_ = 0;
   std::optional<BodyFlux<T, D>> body_flux_;
   std::vector<WallSide<T, D>> modelled_sides_;
   Buffer<Gain<T>> gains_;

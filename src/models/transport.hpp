@@ -4,6 +4,7 @@
 #pragma once
 
 #include "nuphar/expr/program.hpp"
+#include "nuphar/flow/port.hpp"
 #include "nuphar/grid/field.hpp"
 #include "nuphar/immersed/band.hpp"
 #include "nuphar/poisson/weights.hpp"
@@ -24,10 +25,22 @@ struct Mixing {
   }
 };
 
-/// A scalar's value on a side or a body. If the value is not fixed, the side or body is insulated.
+/// A scalar's value on a side or at a port, which holds only if it is `fixed`.
 struct FixedValue {
   bool fixed = false;
   Program value;
+};
+
+/// What a body is to a scalar. It has a fixed value, or a flux, or it conducts, or it is insulated.
+struct ScalarBody {
+  bool fixed = false;
+  Program value;  ///< The fixed value, the flux or the power.
+  bool has_flux = false;
+  double conductivity = 0;  ///< This and the capacity are over those of the fluid.
+  double capacity = 0;
+  double volume = 0;  ///< That of the cells whose centres lie in a body that conducts.
+
+  NUPHAR_INLINE bool conducts() const { return conductivity > 0; }
 };
 
 /// A stage is compiled for each of these needs. Each includes the one before it, and costs more.
@@ -52,6 +65,8 @@ struct Transport {
   /// A uniform source adds this in the stage. One that varies adds this times its field.
   T source_factor;
   Field<T, D> source_field;
+  T heat_factor;  ///< This is tau if the scalar has a field of heat, and otherwise zero.
+  Field<T, D> heat;
 
   NUPHAR_INLINE T velocity(Index<D> const& I, int j) const {
     return early(I, j) + lateness * (late(I, j) - early(I, j));
@@ -81,6 +96,8 @@ struct Transport {
   NUPHAR_INLINE T source(Index<D> const& I) const {
     return source_varies ? source_factor * source_field(I) : source_factor;
   }
+
+  NUPHAR_INLINE T heating(Index<D> const& I) const { return heat_factor > 0 ? heat_factor * heat(I) : 0; }
 };
 
 /// Gives the change of a cell away from bodies. The first and the last stage of a step read only
@@ -94,7 +111,7 @@ struct OpenTransport {
       return plain.flux(J, j, plain.per_speed * (Mixes ? plain.velocity(J, j) : plain.early(J, j)),
                         plain.template conductance<N>(J, j));
     };
-    return (N > Needs::fixed_sides ? plain.source(I) : plain.source_factor) - divergence(flux, I);
+    return (N > Needs::fixed_sides ? plain.source(I) + plain.heating(I) : plain.source_factor) - divergence(flux, I);
   }
 };
 
@@ -110,17 +127,49 @@ struct ModelledWalls {
 };
 
 /// Gives the open shares of faces and cells for a scalar. Insulated bodies close them. So do
-/// modelled walls, whose flux is a source in the fluid.
+/// ports, bodies that conduct, and modelled walls, whose flux is a source in the fluid.
 template <class T, int D>
 struct Insulation {
   Grid<D> grid;
   Band<T, D> band;
-  FixedValue const* bodies;
+  ScalarBody const* bodies;
+  FixedValue const* ports;  ///< The value that enters through each port, if any does.
   ModelledWalls<T, D> model{};
+
+  NUPHAR_INLINE bool is_in_band(Index<D> const& I) const {
+    return band.cells.tiles.size > 0 && band.cells.tiles.slot(I) >= 0;
+  }
+
+  /// Gives what any cell or ghost knows of the nearest wall.
+  NUPHAR_INLINE Centre<T, D> centre(Index<D> const& I) const {
+    Index<D> const J = band.measured.nearest(I);
+    return is_in_band(J) ? band.centre(J) : Centre<T, D>{};
+  }
+
+  /// Gives the number of the port whose wall runs through or near cell I, or -1.
+  NUPHAR_INLINE int port_of(Index<D> const& I) const {
+    if (band.port.values == nullptr) return -1;
+    return max<2 * D>([&](auto n) {
+      Index<D> const J = I + n % 2 * delta(n / 2);
+      return is_in_band(J) ? band.port(J, n / 2) - 1 : -1;
+    });
+  }
+
+  /// Whether a body with a fixed value acts on a cell.
+  NUPHAR_INLINE bool is_drawn(Index<D> const& I, Centre<T, D> const& own) const {
+    return own.distance < wall_depth && bodies[own.body].fixed && port_of(I) < 0;
+  }
+
+  /// Gives the capacity of a cell, over that of one full of fluid.
+  NUPHAR_INLINE T content(Index<D> const& I) const {
+    T const fluid = volume(I);
+    return fluid < 1 ? fluid + (1 - fluid) * T(bodies[centre(I).body].capacity) : fluid;
+  }
 
   NUPHAR_INLINE T share(Index<D> const& I, int j) const {
     T const open = band.open(I, j);
     if (open == 1 || !bodies[band.nearest(I, j).body].fixed) return open;
+    if (band.port.values != nullptr && band.port(I, j) > 0) return open;
     return model.exist() ? 1 - (1 - open) * max(model.share(I), model.share(I - delta(j))) : 1;
   }
 
@@ -137,7 +186,7 @@ struct Insulation {
   NUPHAR_INLINE T source_share(Index<D> const& I) const {
     if (band.cells.tiles.slot(I) < 0) return 1;
     if (volume(I) == 0) return 0;
-    return bodies[band.centre(I).body].fixed ? band.centre(I).open : 1;
+    return is_drawn(I, band.centre(I)) ? band.centre(I).open : volume(I) / content(I);
   }
 
   /// Calls visit(J) for each cell J next to I. Unless `all` is set, it skips those that lie behind
@@ -202,20 +251,22 @@ struct WalledTransport {
     Band<T, D> const& band = walls.band;
     T const volume = walls.volume(I);
     Passage const through = passage(I);
-    T const loss = through.loss;
+    T const loss = through.loss - plain.heating(I);
     T const spread = through.spread;
     Centre<T, D> const centre = band.centre(I);
-    FixedValue const& held = walls.bodies[centre.body];
+    ScalarBody const& held = walls.bodies[centre.body];
     T const resolved = walls.model.exist() ? 1 - walls.model.share(I) : 1;
-    bool const drawn = held.fixed && (centre.open < 1 || centre.friction > 0 || resolved < 1);
+    bool const drawn = walls.is_drawn(I, centre) && (centre.open < 1 || centre.friction > 0 || resolved < 1);
     T const c = plain.c(I);
     // A cut cell gains or loses volume as its wall moves, and that alone must not change its value.
-    T const felt = band.open.of_cell(I) < 1 ? loss - c * spread : loss;
-    T const moved = volume == 0 ? from_fluid(I) - c : -felt / through.capacity(volume);
-    T const heated = volume == 0 ? 0 : (drawn ? 1 - resolved * (1 - centre.open) : 1);
+    T const felt = band.open.of_cell(I) < 1 ? loss - entering(I, spread) * spread : loss;
+    T const content = volume + (1 - volume) * T(held.capacity);
+    T const moved = content == 0 ? from_fluid(I) - c : -felt / through.capacity(content);
+    T const heated = volume == 0 ? 0 : (drawn ? 1 - resolved * (1 - centre.open) : volume / content);
     T const free = heated > 0 ? moved + heated * plain.source(I) : moved;
     bool const insulated = volume < 1 && !(walls.model.exist() && held.fixed);
-    gain = {0, insulated ? volume * moved + loss : 0, insulated ? spread : 0};
+    gain = {0, insulated ? content * moved + loss : 0, insulated ? spread : 0};
+    if (held.conducts() && centre.distance <= 0) gain.given = felt + plain.heating(I);
     if (!drawn) return free;
     T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time) - offset);
     if (centre.open == 0 && resolved > 0) {
@@ -233,6 +284,13 @@ struct WalledTransport {
   }
 
  private:
+  /// Gives the value of the fluid that a cut cell gains from its wall.
+  NUPHAR_INLINE T entering(Index<D> const& I, T gained) const {
+    int const port = gained > 0 ? walls.port_of(I) : -1;
+    if (port < 0 || !walls.ports[port].fixed) return plain.c(I);
+    return T(walls.ports[port].value(resized<3>(walls.grid.centre(I)), time) - offset);
+  }
+
   /// Gives the mean of the fluid next to a closed cell. The cell takes that value, so that it holds
   /// a sensible one when its wall moves on and uncovers it.
   NUPHAR_INLINE T from_fluid(Index<D> const& I) const {

@@ -63,7 +63,7 @@ class BodyFlux {
         "scalar's wall model", Inside<D>{grid_.cells(), band.cells.tiles},
         KOKKOS_LAMBDA(Index<D> I) {
           Centre<T, D> const centre = band.centre(I);
-          FixedValue const& body = walls.bodies[centre.body];
+          ScalarBody const& body = walls.bodies[centre.body];
           result.rate(I) = 0;
           if (!body.fixed || centre.distance >= wall_reach || band.open.of_cell(I) == 0) return;
           SamplePoint<T, D> const point(walls.grid, I, -1, centre.distance, centre.normal);

@@ -88,6 +88,7 @@ void Arrangement::add_terms(Shape const& shape, std::vector<Placement> outer, Pi
   term.primitive.formula = shape.distance.program();
   if (shape.polygon) term.primitive.polygon = shape.polygon->view();
   if (shape.mesh) term.primitive.mesh = shape.mesh->distances();
+  if (shape.voxels) term.primitive.voxels = shape.voxels->view();
   terms_.push_back(term);
   piece.rough = piece.rough || shape.primitive.kind >= Primitive::Kind::formula;
   for (Placement const& step : outer) {
@@ -150,7 +151,7 @@ void Arrangement::anchor(int n, Box const& box, bool first_time) {
   if (!piece.rough || is_finite(box)) {
     piece.anchor = box.middle() - piece.position;
     for (int j = 0; j < 3; ++j) {
-      bool const mirrored = sources_[n].centred && !sources_[n].shape->mesh &&
+      bool const mirrored = sources_[n].centred && !sources_[n].shape->mesh && !sources_[n].shape->voxels &&
                             (j == 2 || !sources_[n].shape->polygon) && abs(piece.axes[j][j]) == 1;
       piece.overhangs[j] = grid_.periodic[j] && !mirrored &&
                            box.extent()[j] + 2 * Bins::margin * grid_.spacing > grid_.extent()[j];

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "nuphar/parallel/communicator.hpp"
-#include "output/driving.hpp"
+#include "nuphar/flow/driving.hpp"
 #include "output/known_drag.hpp"
 
 namespace nuphar::detail {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "nuphar/flow/probing.hpp"
+#include "output/internal_flow.hpp"
 
 namespace nuphar::detail {
 namespace {
@@ -18,6 +19,7 @@ struct RowSource {
   std::vector<Pose> poses;
   std::vector<WallReading> readings;         ///< There is one for each probe.
   std::vector<std::vector<double>> scalars;  ///< They are indexed by scalar and then by probe.
+  std::vector<Throughput> throughputs;
 };
 
 /// Returns zeros of the right sizes, which are enough to list the columns without a flow.
@@ -27,8 +29,9 @@ RowSource blank_source(CaseFile const& from) {
   source.now.loads.resize(setup.bodies.size());
   for (CarriedScalar const& scalar : setup.scalars) {
     source.now.fluxes.resize(source.now.fluxes.size() + scalar.on_sides.size() +
-                             scalar.on_bodies.size());
+                             scalar.on_bodies.size() + scalar.heated_sides.size() + scalar.heated_bodies.size());
   }
+  source.throughputs.assign(passage_names(setup).size(), {.scalars = std::vector<double>(setup.scalars.size())});
   source.poses.resize(setup.bodies.size());
   source.readings.resize(from.probes.size());
   source.scalars.assign(setup.scalars.size(), std::vector<double>(from.probes.size()));
@@ -39,6 +42,7 @@ RowSource present_source(Stepper& stepper, std::vector<Probe> const& probes) {
   Clock const& clock = stepper.clock();
   RowSource source{static_cast<double>(clock.steps()), clock.time(), clock.last_step(),
                    stepper.diagnostics(), stepper.flow().bodies().poses()};
+  source.throughputs = stepper.flow().throughputs();
   if (probes.empty()) return source;
   std::vector<Vec3> places;
   std::ranges::transform(probes, std::back_inserter(places), &Probe::place);
@@ -64,10 +68,23 @@ void each_probe_column(CaseFile const& from, RowSource const& source, auto const
 void each_flux_column(Setup const& setup, Diagnostics const& now, auto const& column) {
   auto flux = now.fluxes.begin();
   for (CarriedScalar const& scalar : setup.scalars) {
-    for (auto const& side : scalar.on_sides)
-      column(*flux++, scalar.name, '.', setup.sides[side.first].name(), ".flux");
-    for (auto const& body : scalar.on_bodies)
-      column(*flux++, scalar.name, '.', setup.bodies[body.first].name, ".flux");
+    auto const add = [&](auto const& sides, auto const& bodies) {
+      for (auto const& side : sides)
+        column(*flux++, scalar.name, '.', setup.sides[side.first].name(), ".flux");
+      for (auto const& body : bodies)
+        column(*flux++, scalar.name, '.', setup.bodies[body.first].name, ".flux");
+    };
+    add(scalar.on_sides, scalar.on_bodies);
+    add(scalar.heated_sides, scalar.heated_bodies);
+  }
+}
+
+void each_passage_column(Setup const& setup, std::vector<Throughput> const& all, auto const& column) {
+  auto const names = passage_names(setup);
+  for (std::size_t n = 0; n < all.size(); ++n) {
+    column(all[n].flow_rate, names[n], ".flow_rate");
+    column(all[n].pressure, names[n], ".p");
+    for (std::size_t k = 0; k < setup.scalars.size(); ++k) column(all[n].scalars[k], names[n], '.', setup.scalars[k].name);
   }
 }
 
@@ -103,6 +120,7 @@ void each_column(CaseFile const& from, RowSource const& source, double reference
     about(pose.angles, ".r");
   }
   each_probe_column(from, source, column);
+  each_passage_column(setup, source.throughputs, column);
   each_flux_column(setup, now, column);
   for (std::size_t n = 0; n < setup.controls->states.size(); ++n)
     column(setup.controls->states[n].now.value, "controls.", setup.controls->settings[n].name);
@@ -120,7 +138,7 @@ std::vector<std::string> history_header(CaseFile const& from) {
     if (seen.insert(name).second) continue;
     throw from.placed(KeyError(
         "scalar",
-        fmt::format("the history would have two columns {}. Rename a scalar, a probe or a body.",
+        fmt::format("the history would have two columns {}. Rename a scalar, a probe, a port, a section or a body.",
                     name)));
   }
   return names;

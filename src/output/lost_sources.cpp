@@ -50,8 +50,8 @@ std::vector<std::string> lost_source_warnings(CaseFile const& from) {
         from.document.root.closest(fmt::format("scalar.{}.source", n))
             .about(fmt::format(
                 "{:.0f}% of this source lies inside the insulated body \"{}\"{}, and is lost, "
-                "because bodies do not conduct. Put the source in the fluid, or give the body a "
-                "fixed value in the scalar's table of bodies.",
+                "because a source acts on the fluid alone. Put it in the fluid, or give the body a "
+                "fixed value or a power in the scalar's table of bodies.",
                 100 * lost, setup.bodies[worst - shares.begin()].name,
                 *worst < lost ? " and others" : "")));
   }

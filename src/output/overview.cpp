@@ -9,6 +9,7 @@
 #include "nuphar/flow/memory.hpp"
 #include "nuphar/flow/step_limit.hpp"
 #include "nuphar/parallel/communicator.hpp"
+#include "output/internal_flow.hpp"
 #include "output/lost_sources.hpp"
 
 namespace nuphar::detail {
@@ -83,8 +84,18 @@ std::vector<std::string> side_warnings(CaseFile const& from, Patches const& patc
   return warnings;
 }
 
-std::string describe_mesh(MeshNote const& note) {
-  auto const& [key, file, report, closing, holds_fluid] = note;
+/// Warns if the explicit limit on the step is over ten times shorter than an implicit one would be.
+std::string diffusion_warning(Setup const& setup, Survey const& survey, Diagnostics const& start) {
+  Timing const& time = setup.time;
+  if (setup.diffusion != Diffusion::explicitly || time.step > 0 || !setup.bar_to_implicit_diffusion().empty()) return "";
+  double const longer = std::min({implicit_step_limit(setup, survey, start, time.cfl), survey.longest_step, time.max_step, (time.end - time.start) / 50});
+  double const ratio = longer / step_limit(setup, survey, start, time.cfl);
+  if (ratio < 10) return "";
+  return fmt::format("explicit diffusion makes the steps about {:.0f} times shorter than the flow needs. Set numerics.diffusion = \"implicit\".", ratio);
+}
+
+std::string describe_mesh(MeshNote const& note, Grid<3> const& grid) {
+  auto const& [key, file, report, closing, holds_fluid, open_ends] = note;
   std::string text = fmt::format(
       "  mesh       {}: {} triangles ({} dropped, {} turned over), {} shells, {} open edges,\n"
       "             bounds ({:.4g}) to ({:.4g})\n",
@@ -100,6 +111,13 @@ std::string describe_mesh(MeshNote const& note) {
     text += fmt::format(
         "             it runs on through the domain's sides at {} open end{}, with {} inside\n",
         closing.ends, closing.ends > 1 ? "s" : "", holds_fluid ? "fluid" : "solid");
+  }
+  for (OpenEnd const& in_cells : open_ends) {
+    OpenEnd const end = in_cells.in(grid);
+    // Adding zero takes the sign off a negative zero.
+    auto const normal = vec<3>([&](auto j) { return std::round(1e6 * end.normal[j]) / 1e6 + 0.0; });
+    text += fmt::format("  open end   at = [{:.6g}], normal = [{}], radius = {:.6g}\n",
+                        fmt::join(end.centre.values, ", "), fmt::join(normal.values, ", "), end.radius);
   }
   return text;
 }
@@ -125,8 +143,8 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   }
   Scales const scales = infer_scales(from, survey);
   Patches const& patches = survey.refinement.first_patches();
-  Overview result{scales, count_cells(patches), scales.velocity * scales.length / setup.viscosity,
-                  memory_needed(setup, survey)};
+  Overview result{scales, count_cells(patches), reynolds_of(from, survey, scales),
+ memory_needed(setup, survey), is_internal(setup, survey)};
   for (Patch const& patch : patches) {
     if (patch.level == std::ssize(result.levels)) result.levels.push_back({patch.grid.spacing});
     result.levels.back().cells += count_cells({patch});
@@ -141,17 +159,19 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
     warn(note.key,
          fmt::format("{} has {} open edges, so its holes are closed over and its flat parts are "
                      "thin sheets. If it is ground, set solid = \"zmin\", or name another side. "
-                     "If it is a pipe, its ends must reach the domain's sides to stay open.",
+                     "If it is a pipe, its ends stay open only with a [[port]], or on the domain's sides.",
                      note.file, note.closing.holes));
   }
-  result.layers = boundary_layers(setup, survey, scales);
+  Setup typical = setup;
+  typical.viscosity = typical_viscosity(setup, scales);
+  result.layers = boundary_layers(typical, survey, scales);
   // Of the copies of a body, only the first with each kind of warning gets it.
   std::set<std::pair<std::string, int>> warned;
   for (std::size_t n = 0; n < survey.bodies.size(); ++n) {
     Body const& body = setup.bodies[n];
     result.bodies.push_back(body_overview(setup, body, survey.bodies[n], scales.stream_axis));
     std::array const messages{
-        body_warning(setup, body, result.bodies[n], survey.inflow_speed > 0),
+        body_warning(setup, body, result.bodies[n], survey.inflow_speed > 0 && !result.internal),
         thickness_warning(lattice_of(setup.grid, setup.dimensions, survey.bodies[n].level),
                           setup.dimensions, survey.bodies[n]),
         result.layers.bodies[n].warning};
@@ -165,8 +185,9 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   if (!survey.bodies.empty()) {
     std::ranges::copy(lost_source_warnings(from), std::back_inserter(result.warnings));
   }
-  double const limit =
-      step_limit(setup, survey, {.outgoing_speed = max(outgoing_speed, survey.initial_speed)}, 1);
+  Diagnostics const start{.outgoing_speed = max(outgoing_speed, survey.initial_speed)};
+  warn("fluid.viscosity", diffusion_warning(setup, survey, start));
+  double const limit = (setup.diffusion == Diffusion::implicitly ? implicit_step_limit : step_limit)(setup, survey, start, 1, 0);
   if (setup.time.step > limit) {
     warn("time.step",
          fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.", limit));
@@ -187,13 +208,13 @@ std::string describe(CaseFile const& from, Overview const& overview) {
       "{}\n"
       "  grid       {} = {:.0f} cells of width {:g}, in {} precision\n{}"
       "  memory     {:.1f} MB\n"
-      "  reference  length {:.4g}, velocity {:.4g}, area {:.4g}: Re = {:.6g}\n",
+      "  reference  length {:.4g}, velocity {:.4g}, area {:.4g}: Re = {:.6g}{}\n",
       from.title,
       fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
       overview.levels[0].cells, setup.grid.spacing, setup.double_precision ? "double" : "single",
       describe_levels(overview), overview.memory_bytes / 1e6, scales.length, scales.velocity,
-      scales.area, overview.reynolds);
-  for (MeshNote const& note : from.meshes) text += describe_mesh(note);
+      scales.area, overview.reynolds, overview.internal && !from.reference_length ? " on the inlet" : "");
+  for (MeshNote const& note : from.meshes) text += describe_mesh(note, setup.grid);
   text += list_bodies(overview.bodies.size(), [&](std::size_t n) {
     BodyOverview const& body = overview.bodies[n];
     return fmt::format("{}: volume {:.4g}, {:.3g} cells across, blockage {:.1f}%{}", body.name,

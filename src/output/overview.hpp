@@ -25,6 +25,7 @@ struct Overview {
   double cells;
   double reynolds;
   double memory_bytes;
+  bool internal;
   std::vector<LevelOverview> levels;  ///< The base grid comes first.
   std::vector<BodyOverview> bodies;
   BoundaryLayers layers;

@@ -12,6 +12,7 @@
 #include "nuphar/version.hpp"
 #include "output/file_names.hpp"
 #include "output/history.hpp"
+#include "output/internal_flow.hpp"
 #include "output/preview.hpp"
 
 namespace nuphar::detail {
@@ -26,11 +27,14 @@ Results::Results(std::filesystem::path folder, WrittenFiles& files, CaseFile con
       stepper_(stepper),
       history_(files, folder_ / history_name, csv_line(history_header(from))),
       views_(folder_, files, from, stepper),
-      forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {}
+      forces_(from.setup.bodies.size(), ForceSeries(from.setup.bodies.size())) {
+  if (std::ranges::any_of(from.setup.bodies, &Body::moves)) powers_ = forces_;
+}
 
 void Results::serialize(Archive& archive) {
   scales_.serialize(archive);
   archive.record("output/forces", forces_);
+  if (archive.takes("output/powers", !powers_.empty())) archive.record("output/powers", powers_);
   archive.record("output/last_row", last_row_);
   goal_.serialize(archive);
   history_.serialize(archive);
@@ -76,6 +80,11 @@ void Results::record(double seconds) {
     Vec3 const force = 1 / unit * stepper_.diagnostics().loads[n].force;
     forces_[n].add(clock.last_step(), {dot(force, scales_.drag), dot(force, scales_.lift)});
   }
+  for (std::size_t n = 0; n < powers_.size(); ++n) {
+    Load const& load = stepper_.diagnostics().loads[n];
+    Pose const& pose = stepper_.flow().bodies().poses()[n];
+    powers_[n].add(clock.last_step(), {-dot(load.force, pose.velocity) - dot(load.moment, pose.spin), 0});
+  }
   if (clock.steps() % case_.history_every == 0) write_row();
   views_.gather();
   step_seconds_ += seconds + stopwatch.seconds();
@@ -97,6 +106,12 @@ void Results::write_final_state() {
 Coefficients Results::coefficients(std::size_t body, double start_up) const {
   if (!case_.goal) return forces_[body].last_half();
   return forces_[body].last(stepper_.clock().time() - case_.setup.time.start - start_up);
+}
+
+double Results::power(std::size_t body, double start_up) const {
+  if (case_.setup.bodies[body].shape->deforms()) return NAN;
+  if (powers_.empty()) return 0;
+  return powers_[body].last(stepper_.clock().time() - case_.setup.time.start - start_up).mean[0];
 }
 
 double Results::ns_per_cell_step() const {
@@ -132,11 +147,12 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
                                                {"cd_rms", c.rms[0]},
                                                {"cl_rms", c.rms[1]},
                                                {"strouhal", strouhal(c)},
+{"power", power(n, start_up)},
                                                {"cells_across", overview_.bodies[n].cells_across},
                                                {"blockage", overview_.bodies[n].blockage}});
     overview_.layers.bodies[n].add_to(bodies.back().second);
   }
-  nlohmann::ordered_json const summary{
+  nlohmann::ordered_json summary{
       {"status", status},
       {"converged", goal_.is_converged()},
       {"until", until},
@@ -163,6 +179,9 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
       {"warnings", warnings},
       {"bodies", bodies},
       {"walls", overview_.layers.walls_as_json()}};
+  throughputs_ = stepper_.flow().throughputs();
+  summarise_passages(case_.setup, stepper_.survey(), throughputs_, summary);
+  if (auto const permeability = permeability_of(case_.setup, stepper_.diagnostics())) summary["permeability"] = *permeability;
   as_root([&] {
     files_.write(folder_ / summary_name,
                  summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
@@ -177,12 +196,16 @@ std::string Results::describe() const {
                         goal_.is_converged() ? "" : "not ", case_.goal->name(),
                         case_.goal->tolerance, case_.setup.time.start + start_up);
   }
-  text += list_bodies(forces_.size(), [&](std::size_t n) {
+  text += describe_passages(case_.setup, throughputs_);
+  if (auto const permeability = permeability_of(case_.setup, stepper_.diagnostics()))
+    text += fmt::format("  sample     permeability {:.5g}\n", *permeability);
+  text += list_bodies(is_internal(case_.setup, stepper_.survey()) ? 0 : forces_.size(), [&](std::size_t n) {
     Coefficients const c = coefficients(n, start_up);
-    return fmt::format("{}: Cd {:.4f} +- {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}",
+    return fmt::format("{}: Cd {:.4f} +- {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}{}",
                        case_.setup.bodies[n].name, c.mean[0], c.drag_error, c.rms[0], c.mean[1],
                        c.rms[1],
-                       c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle");
+                       c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle",
+ abs(power(n, start_up)) > 0 ? fmt::format(", power {:.4g}", power(n, start_up)) : "");
   });
   text += fmt::format("  results    {}\n", folder_.string());
   text += fmt::format("  picture    {}\n", (folder_ / preview_name).string());

@@ -56,6 +56,9 @@ class Results {
   /// Gives a body's coefficients, without a start-up of this length.
   Coefficients coefficients(std::size_t body, double start_up) const;
 
+  /// Gives the mean rate at which a body works on the fluid. That of a deformation is not known.
+  double power(std::size_t body, double start_up) const;
+
   double ns_per_cell_step() const;
   double strouhal(Coefficients const& c) const {
     return c.frequency * scales_.length / scales_.velocity;
@@ -71,6 +74,8 @@ class Results {
   std::int64_t last_row_ = -1;  ///< The step of the history's last row.
   Views views_;
   std::vector<ForceSeries> forces_;
+  std::vector<ForceSeries> powers_;  ///< The first of each pair is the power.
+  std::vector<Throughput> throughputs_;  ///< These are the values in the summary.
   GoalWatch goal_{case_, stepper_, scales_, forces_};
   double step_seconds_ = 0;
   double timed_steps_ = 0;

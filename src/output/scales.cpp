@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "output/internal_flow.hpp"
+
 namespace nuphar::detail {
 namespace {
 
@@ -85,7 +87,10 @@ Scales infer_scales(CaseFile const& from, Survey const& survey) {
   scales.velocity = setup.reference_velocity.value_or(scales.velocity);
 
   scales.length = 0;
-  if (!survey.bodies.empty()) {
+  if (!setup.ports.empty()) {
+    scales.length = inlet_width(setup, survey);
+    scales.area = survey.inflow_area;
+  } else if (!survey.bodies.empty()) {
     // An inverted body, such as a pipe, gives the scales only if there is no other body.
     auto const n = (std::ranges::find(setup.bodies, false, &Body::invert) - setup.bodies.begin()) %
                    std::ssize(setup.bodies);

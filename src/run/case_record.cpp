@@ -23,6 +23,7 @@ Names const free_keys{"title",
                       "statistics",
                       "initial.from",
                       "numerics.precision",
+                      "numerics.diffusion",
                       "numerics.tolerance"};
 
 bool names_a_file(Node const& node) {
@@ -31,7 +32,7 @@ bool names_a_file(Node const& node) {
 
 void list_files(Node const& node, std::vector<std::pair<std::string, std::string>>& files) {
   for (Node const& child : node.children) list_files(child, files);
-  if (names_a_file(node) && node.path.starts_with("body."))
+  if (names_a_file(node) && (node.path.starts_with("body.") || node.path.starts_with("tables.")))
     files.emplace_back(node.path, node.text);
 }
 

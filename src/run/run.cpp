@@ -4,6 +4,7 @@
 
 #include "nuphar/core/stopwatch.hpp"
 #include "output/overview.hpp"
+#include "output/internal_flow.hpp"
 #include "output/progress.hpp"
 #include "output/results.hpp"
 #include "run/earlier_state.hpp"
@@ -60,7 +61,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
     }
     folder_.checkpoint()->require_read(ProgramState::prefix);
     overview.scales = results.scales();
-    overview.reynolds = overview.scales.velocity * overview.scales.length / case_.setup.viscosity;
+    overview.reynolds = reynolds_of(case_, stepper.survey(), overview.scales);
   }
   results.require_free_names(resumed);
   print_warnings(overview.warnings);
@@ -91,6 +92,7 @@ int Run::go(Stepper& stepper, ProgramState const& state, std::function<void()> c
     if (error.kind() != Error::Kind::diverged) throw;
     results.views().write_failed_state();
     results.write_summary("failed", stopwatch_.seconds());
+    if (auto const* const keyed = dynamic_cast<KeyError const*>(&error)) throw case_.placed(*keyed);
     throw;
   }
   try {

@@ -71,7 +71,7 @@ class MeshCloser {
     }
     if (!sheets.empty()) fill(sheets, side);
     close_ends();
-    return closing.solid != no_side || closing.ends > 0;
+    return closing.solid != no_side || closing.ends > 0 || (site_.caps_ends && !open_ends.empty());
   }
 
   /// Returns the ground and the rest as one mesh.
@@ -85,6 +85,7 @@ class MeshCloser {
   }
 
   MeshClosing closing;
+  std::vector<OpenEnd> open_ends;
   Vec<bool, 3> extended{};  ///< The axes along which the mesh was extended beyond the domain.
 
  private:
@@ -199,8 +200,11 @@ class MeshCloser {
     }
     auto const count = std::ssize(rest_.triangles);
     for (Rim const& rim : rims_of(curved)) {
+      if (site_.holds_fluid) open_ends.push_back(end_at(rim));
       if (close_end(rim)) {
         ++closing.ends;
+      } else if (site_.caps_ends) {
+        cap(rest_, rim);
       } else {
         closing.holes += std::ssize(rim);
       }
@@ -208,6 +212,23 @@ class MeshCloser {
     // The thin sheets must remain the last triangles.
     auto const added = rest_.triangles.begin() + count;
     std::rotate(added - static_cast<std::ptrdiff_t>(rest_.sheets), added, rest_.triangles.end());
+  }
+
+  /// The end of a pipe that runs on through a side is taken where it crosses that side.
+  OpenEnd end_at(Rim const& rim) const {
+    Vec3 const area = enclosed_area(rest_, rim);
+    OpenEnd end{{}, area / max(norm(area), 1e-300), sqrt(norm(area) / pi), 0};
+    for (std::size_t n = 1; n + 1 < rim.size(); ++n) {
+      auto const corners = rest_.corners({rim[0], rim[n], rim[n + 1]});
+      end.centre += dot(area_vector(corners), end.normal) / max(norm(area), 1e-300) / 3 *
+                    (corners[0] + corners[1] + corners[2]);
+    }
+    for (int const vertex : rim) end.reach = max(end.reach, norm(rest_.vertices[vertex] - end.centre));
+    if (auto const side = domain_.side_under(rest_, rim)) {
+      end.centre[*side / 2] = *side % 2 == 0 ? 0 : domain_.size[*side / 2];
+      end.normal = (1.0 - 2 * (*side % 2)) * identity3[*side / 2];
+    }
+    return end;
   }
 
   /// Returns whether the rim lay on or beyond the sides, and is now closed.
@@ -237,7 +258,7 @@ class MeshCloser {
 
 }  // namespace
 
-std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site) {
+std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site, std::vector<OpenEnd>& open_ends) {
   Mat3 const to_cells = solve(site.steps, identity3);
   Mesh placed = mesh;
   for (Vec3& x : placed.vertices) x = dot(x - site.corner, to_cells);
@@ -256,7 +277,10 @@ std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site
   for (Vec3& x : placed.vertices) x -= shift;
 
   MeshCloser closer(std::move(placed), domain, site);
-  if (!closer.close()) return {};
+  bool const changed = closer.close();
+  open_ends = closer.open_ends;
+  for (OpenEnd& end : open_ends) end.centre += shift;
+  if (!changed) return {};
   ClosedMesh closed{closer.joined(), closer.closing};
   Box seen = box_of(closed.mesh, closed.mesh.triangles);
   for (int j = 0; j < 3; ++j) {

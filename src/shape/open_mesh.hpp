@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "nuphar/grid/grid.hpp"
 #include "nuphar/shape/mesh.hpp"
 
 namespace nuphar::detail {
@@ -25,6 +26,20 @@ struct MeshSite {
   bool holds_fluid = false;  ///< The fluid is inside the shape, as in a pipe.
   Vec<bool, 3> slides{};     ///< Its motion or its copies may carry it along each axis.
   std::optional<int> solid;  ///< The side that the key `solid` names.
+  bool caps_ends = false;    ///< Whether open ends within the domain get flat lids, for ports.
+};
+
+/// An open end of a mesh that holds fluid.
+struct OpenEnd {
+  Vec3 centre;
+  Vec3 normal;    ///< It points into the fluid.
+  double radius;  ///< That of a circle of the same area.
+  double reach;   ///< The largest distance from the centre to the rim.
+
+  /// Converts an end from the cells of a grid to its coordinates.
+  OpenEnd in(Grid<3> const& grid) const {
+    return {grid.origin + grid.spacing * centre, normal, grid.spacing * radius, grid.spacing * reach};
+  }
 };
 
 /// What was made of a mesh's open edges.
@@ -46,8 +61,9 @@ struct ClosedMesh {
   std::array<std::optional<double>, 3> middle;
 };
 
-/// Returns the mesh with its ground filled and its ends closed, or nothing if it has neither. The
+/// Returns the mesh with its ground filled and its ends closed, or nothing if it has neither. It
+/// lists the ends that could be ports in `open_ends`, in either case. They are in cells, from the domain's lowest corner. The
 /// mesh must be repaired. Throws an Error if `site.solid` names a side that no sheet faces.
-std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site);
+std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site, std::vector<OpenEnd>& open_ends);
 
 }  // namespace nuphar::detail

@@ -49,6 +49,7 @@ Box Shape::own_box() const {
     return all;
   }
   if (mesh) return mesh->box();
+  if (voxels) return voxels->box();
   if (polygon) {
     Vec3 const span{0, 0, primitive.half[2]};
     return {polygon->box().low - span, polygon->box().high + span};

@@ -2,12 +2,35 @@
 
 #include <array>
 #include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "nuphar/expr/program.hpp"
 
 namespace nuphar::detail {
+
+/// Owns the points of a curve.
+class StoredCurve {
+ public:
+  StoredCurve(std::string name, std::vector<Vec<double, 2>> points, bool periodic)
+      : name_(std::move(name)),
+        points_(std::move(points)),
+        view_{points_.data(), static_cast<int>(points_.size()), periodic, name_.c_str()} {}
+  StoredCurve(StoredCurve const&) = delete;
+  StoredCurve& operator=(StoredCurve const&) = delete;
+
+  Curve const& view() const { return view_; }
+
+ private:
+  std::string name_;
+  std::vector<Vec<double, 2>> points_;
+  Curve view_;
+};
+
+/// Curves by their names. They must outlive the formulas that call them.
+using Curves = std::map<std::string, std::shared_ptr<StoredCurve const>>;
 
 /// A compiled formula of x, y, z, t and controls, whose constant parts have been evaluated.
 class Formula {
@@ -16,16 +39,25 @@ class Formula {
   struct Names {
     std::vector<std::string> known;
     std::function<Formula(std::string const&)> meaning;
+    Curves curves{};
   };
 
   Formula(double constant = 0) : code_{{Op::constant, constant}} {}
   explicit Formula(Control const& control) : code_{{Op::control, 0, &control}} {}
+
+  /// Returns the formula that reads one number of a FluidState.
+  static Formula of_state(int number);
 
   /// Throws an Error that points at the fault in the text.
   static Formula parse(std::string const& text, Names const& names);
 
   /// Returns whether formulas give `name` a meaning of their own, as they do `x` and `pi`.
   static bool is_reserved(std::string const& name);
+
+  static bool is_function(std::string const& name);
+
+  /// Returns what is wrong if the formula reads a curve beyond its ends there, and else nothing.
+  std::string beyond_curves(Vec3 const& x, double t) const;
 
   /// Returns whether the formula holds this very variable.
   bool mentions(Op variable) const;

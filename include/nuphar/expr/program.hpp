@@ -2,14 +2,15 @@
 #pragma once
 
 #include "nuphar/expr/control.hpp"
+#include "nuphar/expr/curve.hpp"
 
 namespace nuphar::detail {
 
 // clang-format off
 /// The operations are listed by how many operands they take: none, one, two and then three.
 enum class Op {
-  x, y, z, t, constant, control,
-  negate, square, abs, sign, floor, sqrt, exp, log,
+  x, y, z, t, constant, control, state,
+  negate, curve, square, abs, sign, floor, sqrt, exp, log,
   sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
   add, subtract, multiply, divide, power, mod, min, max, hypot, atan2,
   less, at_most, greater, at_least, equal, unequal,
@@ -23,9 +24,14 @@ NUPHAR_INLINE constexpr int operands(Op op) {
 
 struct Instruction {
   Op op;
-  double constant = 0;
+  double constant = 0;  ///< For a state or a curve, this is its number.
   Control const* control = nullptr;
+  Curve const* curve = nullptr;
 };
+
+/// The state of the fluid in a cell, which a viscosity may depend on. The strain rate comes first,
+/// and the first scalars follow.
+using FluidState = Vec<double, 16>;
 
 /// A program may hold at most this many values on its stack at once.
 inline constexpr int stack_depth = 32;
@@ -88,13 +94,15 @@ struct Program {
   double constant = 0;
 
   template <class S>
-  NUPHAR_INLINE S operator()(Vec<S, 3> const& x, std::type_identity_t<S> const& t) const {
-    return size == 0 ? S(constant) : run(code, size, Vec<S, 4>{x[0], x[1], x[2], t});
+  NUPHAR_INLINE S operator()(Vec<S, 3> const& x, std::type_identity_t<S> const& t,
+                             FluidState const* state = nullptr) const {
+    return size == 0 ? S(constant) : run(code, size, Vec<S, 4>{x[0], x[1], x[2], t}, state);
   }
 
  private:
   template <class S>
-  NUPHAR_OUTLINE static S run(Instruction const* code, int size, Vec<S, 4> const& variables) {
+  NUPHAR_OUTLINE static S run(Instruction const* code, int size, Vec<S, 4> const& variables,
+ FluidState const* state) {
     S stack[stack_depth];
     stack[0] = 0.0;
     for (int n = 0, top = 0; n < size; ++n, ++top) {
@@ -104,6 +112,10 @@ struct Program {
         stack[top] = variables[static_cast<int>(op)];
       } else if (op == Op::control) {
         stack[top] = (*code[n].control)(variables[3]);
+      } else if (op == Op::state) {
+        stack[top] = state != nullptr ? (*state)[static_cast<int>(code[n].constant)] : 0.0;
+      } else if (op == Op::curve) {
+        stack[top] = (*code[n].curve)(stack[top]);
       } else {
         stack[top] = op == Op::constant ? S(code[n].constant) : operate(op, stack + top);
       }

@@ -25,7 +25,7 @@ struct Diagnostics {
   double source = 0;  ///< At the start, the largest acceleration from a program's source terms.
   double added_viscosity = 0;  ///< The most that models add to the viscosity.
   double buoyancy = 0;         ///< The largest acceleration from buoyancy.
-  std::vector<double> fluxes;  ///< Each scalar's fluxes from its fixed sides and then its bodies.
+  std::vector<double> fluxes;  ///< Each scalar's fluxes, in the order of the history's columns.
   std::vector<Load> loads;
 
   void serialize(Record& record) {
@@ -48,8 +48,8 @@ class AnyFlow {
  public:
   virtual ~AnyFlow() = default;
 
-  /// Takes one step, to time t.
-  virtual void advance(double t) = 0;
+  /// Takes one step to the time t, with implicit diffusion or without.
+  virtual void advance(double t, bool implicit) = 0;
 
   /// Replaces a scalar between two steps. fill(field) gives it its values, as doubles.
   virtual void set_scalar(int scalar, std::function<void(RawField const&)> const& fill) = 0;
@@ -75,6 +75,9 @@ class AnyFlow {
   /// Interpolates one component of a scalar or a mean to points in the domain.
   virtual std::vector<double> interpolate(Item item, int component,
                                           std::vector<Vec3> const& points) = 0;
+
+  /// Gives what passes each port, and then each section. All ranks must ask together.
+  virtual std::vector<Throughput> throughputs() = 0;
 
   /// Replaces the gauges on the bodies' walls. All ranks must give the same ones.
   virtual void set_gauges(std::vector<Gauge> const& gauges) = 0;

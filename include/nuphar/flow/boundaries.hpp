@@ -42,6 +42,8 @@ struct SidePair {
   Vec<Vec<Program, 3>, 2> velocities;
   Vec<bool, 2> borders;  ///< A box's border is no side of the domain, and has no places here.
   Vec<EddyValues<D>, 2> eddies{};
+  Vec<bool, 2> has_pressure{};  ///< Whether the case gives the static pressure on an open side.
+  Vec<Program, 2> pressures{};
 
   Region<D> places(int margin = 0) const {
     if (grid.periodic[axis]) return {};
@@ -92,18 +94,26 @@ struct OpenSideRules {
   Ranges ambient;            ///< The velocities that the ambient fluid may have.
   Vec<double, D> slope{};    ///< The gradient of the ambient pressure, in the units of p.
   Vec<double, D> zero_at{};  ///< A point at which the ambient pressure is zero.
+  double time = 0;
+  double datum = 0;  ///< A given pressure is stored less this, and divided by `unit`.
+  double unit = 1;
 
   /// Applies the rules at one place. `next` is the stage's result.
   template <class Rules>
-  NUPHAR_INLINE void apply(Rules const& rules, Grid<D> const& grid, SidePlace<D> const& at,
-                           int axis, FaceField<T, D> const& next) const {
+  NUPHAR_INLINE void apply(Rules const& rules, SidePair<Wide<T>, D> const& pair, SidePlace<D> const& at,
+ FaceField<T, D> const& next) const {
     if constexpr (Rules::traits.open) {
       if (tau == 0) return;
+      Grid<D> const& grid = pair.grid;
+      int const axis = pair.axis;
       auto const inward = Real<T>(at.in.cells);
       auto const h = Real<T>(grid.spacing);
-      T pressure =
-          T(dot(slope, on_side(grid, grid.centre(at.cell), axis, int{inward < 0}) - zero_at));
-      if (T const speed = inward * u(at.face, axis); speed > 0) {
+      int const high = int{inward < 0};
+      auto const x = on_side(grid, grid.centre(at.cell), axis, high);
+      T pressure = T(dot(slope, x - zero_at));
+      if (pair.has_pressure[high]) {
+        pressure = T((pair.pressures[high](resized<3>(x), time) - datum) / unit);
+      } else if (T const speed = inward * u(at.face, axis); speed > 0) {
         T const excess = inward * ambient.excess(u(at.face, axis), axis);
         T const opposing = max(inward * ambient.excess(T(0), axis), T(0));
         pressure += rules.entering_pressure(speed / h, excess, opposing);
@@ -139,7 +149,7 @@ class Boundaries {
 
   Boundaries(Grid<D> const& grid, Borders<3> const& borders, Setup const& setup,
              Ambient const& ambient, Custom const& custom)
-      : grid_(grid), custom_(custom), ambient_(ambient) {
+      : grid_(grid), custom_(custom), ambient_(ambient), density_(setup.density) {
     for (int axis = 0; axis < D; ++axis) {
       Pair& pair = pairs_[axis];
       pair.grid = grid;
@@ -148,6 +158,8 @@ class Boundaries {
       for (int high = 0; high < 2; ++high) {
         pair.kinds[high] = setup.side(axis, high).kind;
         pair.velocities[high] = store_.add(setup.side(axis, high).velocity);
+        pair.has_pressure[high] = setup.side(axis, high).pressure.has_value();
+        pair.pressures[high] = store_.add(setup.side(axis, high).pressure.value_or(0));
         open_[axis][high] = pair.kinds[high].open && !pair.borders[high];
       }
     }
@@ -161,13 +173,16 @@ class Boundaries {
   /// Gives the rules of the open sides for a stage that starts from u at the time t, acts for the
   /// time tau, and solves for the pressure p.
   OpenSideRules<T, D> open_rules(FaceField<T, D> const& u, double t, Real<T> tau,
-                                 Field<T, D> const& p) const {
+                                 Field<T, D> const& p, double datum) const {
     return {.tau = tau,
             .u = u,
             .p = p,
             .ambient = ambient_.velocities(t),
             .slope = resized<D>(ambient_.pressure_gradient(t) / grid_.spacing),
-            .zero_at = resized<D>(ambient_.centre())};
+            .zero_at = resized<D>(ambient_.centre()),
+ .time = t,
+ .datum = datum,
+ .unit = density_ * grid_.spacing};
   }
 
   /// Sets the velocity u through the sides for the time t, and applies the rules of the open sides.
@@ -184,7 +199,7 @@ class Boundaries {
           if (span > 0) given = (pair.velocity(I, axis, t + span, custom) - given) / span;
           SideConditions::with(at.condition, [&](auto condition) {
             u(at.face, axis) = condition.normal_velocity(T(given), u(at.face + at.in, axis));
-            open.apply(condition, pair.grid, at, axis, u);
+            open.apply(condition, pair, at, u);
           });
         });
   }
@@ -263,6 +278,7 @@ class Boundaries {
   Vec<Pair, D> pairs_;
   Custom custom_;
   Ambient const& ambient_;
+  double density_;
   FixedSides<D> open_{};
 };
 

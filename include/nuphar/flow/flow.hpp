@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nuphar/flow/gauges.hpp"
+#include "nuphar/flow/implicit_step.hpp"
 #include "nuphar/flow/sampling.hpp"
 #include "nuphar/flow/serialize.hpp"
 #include "nuphar/flow/start.hpp"
@@ -16,8 +17,13 @@ class Flow final : public FlowOf<T, D> {
     start_flow(state_, start.first_step);
   }
 
-  void advance(double t) override {
-    step(state_, t);
+  void advance(double t, [[maybe_unused]] bool implicit) override {
+    if constexpr (!is_dual<T>) state_.is_implicit = implicit;
+    if (!state_.is_implicit) {
+      step(state_, t);
+    } else if constexpr (!is_dual<T>) {
+      ImplicitStep(state_, t).take();
+    }
     follow_bodies(state_);
   }
   void set_velocity(VelocityLaw<T, D> const& velocity) override {
@@ -68,6 +74,8 @@ class Flow final : public FlowOf<T, D> {
                                   std::vector<Vec3> const& points) override {
     return interpolate_quantity(state_, item, component, points);
   }
+
+  std::vector<Throughput> throughputs() override { return sample_throughputs(state_); }
 
   void set_gauges(std::vector<Gauge> const& gauges) override { gauges_.set(gauges); }
   std::vector<Gauge> gauges() const override { return gauges_.get(); }

@@ -10,12 +10,16 @@
 
 #include "nuphar/flow/any_flow.hpp"
 #include "nuphar/flow/closures.hpp"
+#include "nuphar/flow/port_flows.hpp"
 #include "nuphar/stencil/coupling.hpp"
 
 namespace nuphar::detail {
 
 template <class T, int D>
 class Model;
+
+template <class T, int D>
+struct DiffusionGrid;
 
 template <class T, int D>
 using ModelList = std::vector<std::unique_ptr<Model<T, D>>>;
@@ -48,6 +52,9 @@ struct ModelInputs {
   /// Gives the flow with one of the two velocities at its time, and the last step's pressure.
   std::function<FlowView<T, D>(FaceField<T, D> const&, double)> view;
   ScalarList& scalars;  ///< What every view knows of the scalars. Their model fills it in.
+  PortFlows const& ports;
+  bool const& is_implicit;  ///< Whether the flow's present step is implicit.
+  std::shared_ptr<DiffusionGrid<T, D>>& diffusion;
 };
 
 /// One component of a model's quantity. Its value in cell I is offset + values(I).

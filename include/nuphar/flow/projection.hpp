@@ -114,6 +114,14 @@ void add_part(Grid<D> const& grid, Field<T, D> const& p, int k, Field<Real<T>, D
 template <class T, int D>
 class Projection;
 
+/// How far a projection goes.
+struct ProjectionGoal {
+  double tolerance;  ///< The divergence to reach, as a share of `speed`.
+  std::optional<double> speed{};  ///< By default, this is the largest speed before the projection.
+  double reduction = 0;  ///< It may also stop at this share of the first divergence.
+  bool dilates = false;  ///< Whether the bodies' dilatation stays in.
+};
+
 /// One patch's part of a projection.
 template <class T, int D>
 struct Projected {
@@ -160,19 +168,24 @@ class Projection {
   Vec<Field<R, D>, 2> scratch() { return poisson_.scratch(); }
   void serialize(Archive& archive) { iteration_.serialize(archive); }
 
-  void set_openness(Openness<T, D> const& open);
+  void set_openness(Openness<T, D> const& open) {
+    fluid_ = open;
+    set_weights(open);
+  }
+
+  /// Weighs the gradient on each face by something other than its openness.
+  void set_weights(Openness<T, D> const& open);
 
   /// Improves p until the divergence of u - tau w grad p is just the dilatation, and then sets u to
-  /// that velocity. The tolerance is a share of `speed`, or if that is not given, of the largest
-  /// speed in u. The report is in units of velocity. On the borders, each parent's u must be the
+  /// that velocity. The report is in units of velocity. On the borders, each parent's u must be the
   /// mean of its box's. Afterwards its p is such a mean too, in all covered cells.
-  SolveReport project(Parts const& parts, R tau, double tolerance, std::optional<double> speed);
+  SolveReport project(Parts const& parts, R tau, ProjectionGoal const& goal);
 
   /// Gives what output subtracts from the mean of two pressures. In a closed domain that is its
   /// mean over the fluid. An open side fixes the level by itself, and the result is then zero.
   Wide<T> level(Field<T, D> const& p1, Field<T, D> const& p2) const {
     if (!closed_) return 0;
-    Openness<T, D> const open = open_;
+    Openness<T, D> const open = fluid_;
     auto const sums = reduce(
         "pressure level", grid_.cells(), KOKKOS_LAMBDA(Index<D> I) {
           return open.is_fluid(I) ? Vec<T, 2>{(p1(I) + p2(I)) / 2, 1} : Vec<T, 2>{};
@@ -248,7 +261,8 @@ class Projection {
   Grid<D> grid_;
   BoxWeights<R, D> box_;
   bool closed_;  ///< Whether the grid has no open side.
-  Openness<T, D> open_;
+  Openness<T, D> fluid_;
+  Openness<T, D> open_;  ///< The weights, which are the same unless the step is implicit.
   bool smooths_band_ = false;
   bool stores_weights_ = false;
   Region<D> around_band_{};
@@ -258,7 +272,7 @@ class Projection {
 };
 
 template <class T, int D>
-void Projection<T, D>::set_openness(Openness<T, D> const& open) {
+void Projection<T, D>::set_weights(Openness<T, D> const& open) {
   open_ = open;
   Tiles<D> const& tiles = open.band.tiles;
   stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
@@ -268,11 +282,10 @@ void Projection<T, D>::set_openness(Openness<T, D> const& open) {
 }
 
 template <class T, int D>
-SolveReport Projection<T, D>::project(Parts const& parts, R tau, double tolerance,
-                                      std::optional<double> speed) {
+SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal const& goal) {
   for (auto const& part : parts) exchange(part.projection.grid_, part.u, {0, 1, false});
-  Tolerance const relative{tolerance, 0};
-  Tolerance const wanted = speed ? Tolerance{0, tolerance * *speed / tau} : relative;
+  Tolerance const relative{goal.tolerance, 0, goal.reduction};
+  Tolerance const wanted = goal.speed ? Tolerance{0, goal.tolerance * *goal.speed / tau, goal.reduction} : relative;
   // A rank whose band is empty stores no dilatation, but takes the same steps as the others.
   bool const dilates = std::ranges::any_of(
       parts, [](auto const& part) { return part.dilatation.band.values != nullptr; });
@@ -303,7 +316,7 @@ SolveReport Projection<T, D>::project(Parts const& parts, R tau, double toleranc
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     if (!part->patch.covered.empty()) exchange_ghosts(part->projection.grid_, part->p);
     if (part->coupling == nullptr) continue;
-    part->coupling->restrict_cells(part->p, FluidShare<T, D>{part->projection.open_},
+    part->coupling->restrict_cells(part->p, FluidShare<T, D>{part->projection.fluid_},
                                    parts[part->patch.parent].p, 0.5);
   }
   for (double* value : {&report.residual, &report.first_residual, &report.target, &report.scale,

@@ -35,7 +35,10 @@ void add_models(FlowState<T, D, H>& flow, Block<T, D, H>& block) {
          .time = flow.time,
          .view = [&block](FaceField<T, D> const& u,
                           double time) { return view_of(block, u, time, block.pressure); },
-         .scalars = block.scalars});
+         .scalars = block.scalars,
+ .ports = flow.ports,
+ .is_implicit = flow.is_implicit,
+ .diffusion = block.diffusion});
     for (auto const& model : block.models) {
       if (auto const viscosity = model->viscosity_at_walls()) block.walls.add_viscosity(*viscosity);
     }
@@ -111,24 +114,26 @@ void inherit(Block<T, D, H>& box, std::list<Block<T, D, H>>& old) {
   fence();
 }
 
+/// Gives the stage that projects the velocity itself, with the predictor's pressure.
+template <class T, int D, class H>
+StageOn<T, D, H> projecting_velocity(FlowState<T, D, H> const& flow) {
+  return [&flow](Block<T, D, H> const& block) {
+    return Stage<T, D>{.first = true, .dt = 1, .next = block.u, .end = flow.time, .pressure = block.predictor_pressure};
+  };
+}
+
 /// Makes the velocity agree between the blocks and with the sides, and takes its divergence out.
 /// That uses up the predictor's pressure, whose place as a first guess the corrector's takes.
 template <class T, int D, class H>
 void project_new_velocity(FlowState<T, D, H>& flow, int passes) {
-  auto const stage_on = [&](Block<T, D, H> const& block) {
-    return Stage<T, D>{.first = true,
-                       .dt = 1,
-                       .next = block.u,
-                       .end = flow.time,
-                       .pressure = block.predictor_pressure};
-  };
+  auto const stage_on = projecting_velocity(flow);
+  flow.last_implicit_step = 0;
   if (flow.blocks.size() > 1) fill_ghosts(flow, stage_on);
   for (int pass = 0; pass < passes; ++pass) {
     for (auto const& block : flow.blocks) block.predictor_pressure.fill(0);
     project(flow, stage_on);
   }
-  for (auto const& block : flow.blocks)
-    assign("first guess", block.grid.cells().grown(1), block.predictor_pressure, block.pressure);
+  for (auto const& block : flow.blocks) copy_pressure(block);
 }
 
 /// Moves the boxes to where their bodies are now, if that has changed them. It is called between
@@ -152,6 +157,7 @@ void follow_bodies(FlowState<T, D, H>& flow) {
   }
   fence();
   changed.old.clear();
+  with_ports(flow, present<T, D, H>, [&](auto const& faces) { faces.pin(flow.ports.rates()); });
   project_new_velocity(flow, 1);
   flow.pressure_level.reset();
   flow.each_model([](auto& model, auto const& /*block*/) { model.boxes_moved(); });

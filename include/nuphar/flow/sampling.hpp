@@ -1,8 +1,8 @@
 // Reads a flow for output, in cells and at points. readings.hpp has the formulas and the kernels.
 #pragma once
 
+#include "nuphar/flow/port_stages.hpp"
 #include "nuphar/flow/readings.hpp"
-#include "nuphar/flow/state.hpp"
 
 namespace nuphar::detail {
 
@@ -68,6 +68,20 @@ std::vector<double> interpolate_quantity(FlowState<T, D, H>& flow, Item item, in
     for (double& value : values) value += offset;
     return values;
   });
+}
+
+template <class T, int D, class H>
+std::vector<Throughput> sample_throughputs([[maybe_unused]] FlowState<T, D, H>& flow) {
+  if constexpr (is_dual<T>) {
+    return {};
+  } else {
+    if (!flow.ports.exist() && flow.problem.setup.sections.empty()) return {};
+    std::vector<FlowView<T, D>> views;
+    views.reserve(flow.blocks.size());
+    for (auto const& block : flow.blocks) views.push_back(view_of(flow, block));
+    return PortFaces<T, D>{parts_of(flow, present<T, D, H>), flow.ports}.throughputs(
+        views, flow.pressure_level.value() * flow.pressure_unit());
+  }
 }
 
 /// Interpolates the velocity and the pressure to some points.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "nuphar/expr/controls.hpp"
+#include "nuphar/flow/port.hpp"
 #include "nuphar/flow/side_conditions.hpp"
 #include "nuphar/grid/raw_field.hpp"
 #include "nuphar/motion/free_body.hpp"
@@ -30,6 +31,7 @@ struct Side {
   Formula3 velocity;
   double roughness = 0;  ///< The sand-grain height of a wall.
   std::optional<InflowEddies> eddies;
+  std::optional<Formula> pressure;  ///< The static pressure on an outflow, if the case gives it.
   int axis = 0;
   int high = 0;  ///< 0 for the side at the axis's minimum, and 1 for the other.
 
@@ -49,6 +51,15 @@ struct Timing {
   std::vector<double> samples(int count) const;
 };
 
+/// What a body gives to a scalar, if it has no fixed value and is not insulated.
+struct Heating {
+  Formula rate;  ///< The flux per unit area or, for a body that conducts, its total power.
+  double conductivity = 0;
+  double capacity = 0;
+
+  bool conducts() const { return conductivity > 0; }
+};
+
 /// A quantity that the fluid carries, such as its temperature.
 struct CarriedScalar {
   std::string name;
@@ -59,9 +70,17 @@ struct CarriedScalar {
   bool has_own_source = false;  ///< Whether a program adds a source.
   double expansion = 0;
   double reference = 0;
-  /// These hold the fixed values, by the number of the side or the body. The others are insulated.
+  /// These hold the fixed values, by the number of the side or the body.
   std::map<int, Formula> on_sides;
   std::map<int, Formula> on_bodies;
+  /// These hold the fluxes and powers, which like the conductivities carry the capacity.
+  std::map<int, Formula> heated_sides;
+  std::map<int, Heating> heated_bodies;
+  double capacity = 1;
+
+  bool has_conductors() const {
+    return std::ranges::any_of(heated_bodies, [](auto const& body) { return body.second.conducts(); });
+  }
 };
 
 struct Turbulence {
@@ -95,11 +114,15 @@ struct Refine {
   double wake = 0;
 };
 
+/// How the diffusion of momentum is stepped. With `either`, each step takes the quicker way.
+enum class Diffusion { explicitly, implicitly, either };
+
 struct Setup {
   int dimensions = 3;
   Grid<3> grid;  ///< In 2D, the grid is one cell thick.
   std::vector<Refine> refines;
-  double viscosity = 0;
+  double viscosity = 0;  ///< If the viscosity varies, this is the uniform part of it.
+  std::optional<Formula> viscosity_law;
   double density = 1;
   Formula3 acceleration;
   Vec3 gravity{};
@@ -111,19 +134,24 @@ struct Setup {
   double noise = 0;
   int seed = 0;
   std::vector<Body> bodies;
+  std::vector<Port> ports;
+  std::vector<Section> sections;
   std::vector<CarriedScalar> scalars;
   std::optional<Turbulence> turbulence;
   bool wall_model = false;         ///< Whether walls take their stress from the law of the wall.
-  bool has_own_viscosity = false;  ///< Whether a program gives the viscosity as a closure.
+  bool has_own_viscosity = false;  ///< Whether the viscosity is a law, or a program's closure.
   std::optional<double> statistics_start;
   std::vector<Seeding> tracers;
   Timing time;
+  bool seeks_steady = false;  ///< Whether only the steady state counts, and not the way there.
+  Diffusion diffusion = Diffusion::explicitly;
   bool double_precision = false;
   int convection = 0;  ///< The scheme's place in ConvectionSchemes.
   std::optional<double> tolerance;
   std::optional<double> reference_velocity;
   /// The formulas point to these, so all copies of a setup share them.
   std::shared_ptr<Controls> controls = std::make_shared<Controls>(std::vector<std::string>{});
+  Curves curves;
 
   double pressure_tolerance() const { return tolerance.value_or(double_precision ? 1e-9 : 1e-6); }
   bool has_models() const {
@@ -147,6 +175,16 @@ struct Setup {
   int scalar_number(std::string const& name) const;
 
   Surroundings surroundings() const;
+
+  /// Gives the pressure that the solver leaves out of all that it stores, so that a large pressure
+  /// on the open sides costs no digits.
+  double pressure_datum() const;
+
+  /// Gives the viscosity at this strain rate, in the middle of the domain and at the start.
+  double viscosity_at(double strain_rate) const;
+
+  /// Tells why the diffusion cannot be implicit, or gives an empty text.
+  std::string bar_to_implicit_diffusion() const;
 
   /// Gives the centres of up to `most` cells along each axis, spread evenly.
   std::vector<Vec3> sample_points(int most) const;

@@ -34,7 +34,7 @@ void measure_added_mass(FlowState<T, D, H>& flow, double dt) {
             stage_on(block), Acceleration<T, D>{},
             SourceTerm<T, D, End>{view_of(block, block.u, flow.time, block.pressure), {}});
       }
-      solve_pressure(flow, stage_on, 1e-4);
+      solve_pressure(flow, stage_on, {.tolerance = 1e-4});
       // Loads are means over two stages, so those of a single stage count twice.
       auto loads = loads_of(flow, 2 * flow.problem.setup.density);
       for (auto const& block : flow.blocks) block.predictor_pressure.fill(0);
@@ -57,7 +57,20 @@ void start_velocity(FlowState<T, D, H>& flow) {
     block.boundaries.impose(block.u, flow.time);
     if (block.parent != nullptr) impose_borders(*block.coupling, block.parent->u, block.u);
   }
+  flow.ports.begin_step(flow.time, flow.time);
+  renew_inertance(flow, 0, true, [](auto const& block) { return Stage<T, D>{.next = block.predicted}; });
+  PortStage const impulse{.progress = 1, .tau = 1, .time = flow.time, .impulsive = true};
+  open_ports(flow, impulse);
   for (auto const& block : flow.blocks) block.walls.blend(block.u, Blend::velocity);
+  // A port that is held at a pressure passes what this velocity drives through it unresisted.
+  if (flow.ports.exist()) {
+    pin_ports(flow, present<T, D, H>);
+    auto const stage_on = projecting_velocity(flow);
+    project(flow, stage_on);
+    observe_ports(flow, stage_on);
+    open_ports(flow, impulse);
+    pin_ports(flow, stage_on);
+  }
   // The first potential may be large, and the second pass takes out its round-off.
   project_new_velocity(flow, 2);
 }
@@ -68,6 +81,7 @@ void start_velocity(FlowState<T, D, H>& flow) {
 template <class T, int D, class H>
 void start_pressure(FlowState<T, D, H>& flow, double dt) {
   double const time = flow.time;
+  flow.ports.begin_step(time, time + dt);
   for (auto const p : {&Block<T, D, H>::predictor_pressure, &Block<T, D, H>::pressure}) {
     auto const stage_on = [&](Block<T, D, H> const& block) {
       return Stage<T, D>{.first = true,
@@ -86,15 +100,28 @@ void start_pressure(FlowState<T, D, H>& flow, double dt) {
       apply_sides(block, stage_on(block), dt);
       if (block.parent != nullptr) impose_borders(*block.coupling, block.parent->predicted, rate);
     }
+    flow.ports.choose({.progress = 0, .tau = dt, .time = time});
+    PortValues const accelerations = flow.ports.accelerations();
+    with_ports(flow, stage_on, [&](auto const& faces) { faces.blow(accelerations, accelerations); });
     for (auto const& block : flow.blocks) block.walls.blend(block.predicted, Blend::acceleration);
-    require_convergence(solve_pressure(flow, stage_on, flow.problem.setup.pressure_tolerance()));
+    with_ports(flow, stage_on, [&](auto const& faces) { faces.pin(accelerations); });
+    require_convergence(solve_pressure(flow, stage_on, {.tolerance = flow.problem.setup.pressure_tolerance(), .dilates = flow.ports.exist()}));
+    observe_ports(flow, stage_on);
   }
+  flow.ports.cancel_step();
+  blow_ports(flow);
 }
 
 /// Gives a newly allocated flow its boxes, and its state at the start. `dt` is the length of the
 /// first step.
 template <class T, int D, class H>
 void start_flow(FlowState<T, D, H>& flow, double dt) {
+  Setup const& setup = flow.problem.setup;
+  if (is_dual<T> && (flow.ports.exist() || !setup.sections.empty() || setup.diffusion != Diffusion::explicitly)) {
+    throw Error(Error::Kind::bad_input,
+                "ports, sections and implicit diffusion carry no derivatives. Take them out, set "
+                "numerics.diffusion = \"explicit\", or run without Dual numbers.");
+  }
   arrange_blocks(flow, flow.refinement.first_patches());
   if (flow.bodies.has_free_bodies()) measure_added_mass(flow, dt);
   place_bodies(flow, flow.time + dt);
@@ -149,6 +176,7 @@ void change_velocity(FlowState<T, D, H>& flow, VelocityLaw<T, D> const& velocity
     block.boundaries.impose(block.u, flow.time);
     block.walls.blend(block.u, Blend::sides);
   }
+  pin_ports(flow, present<T, D, H>);
   project_new_velocity(flow, 2);
   measure_changed_flow(flow);
 }

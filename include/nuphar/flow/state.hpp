@@ -4,6 +4,7 @@
 
 #include <list>
 
+#include "nuphar/flow/block_parts.hpp"
 #include "nuphar/flow/boundaries.hpp"
 #include "nuphar/flow/energy_watch.hpp"
 #include "nuphar/flow/forcing.hpp"
@@ -22,6 +23,7 @@ template <class T, class H>
 struct Problem {
   Setup const& setup;
   H hooks;
+  double pressure_datum;  ///< The stored pressures leave this out.
   T viscosity = hooks.viscosity.value_or(T(Real<T>(setup.viscosity)));
   Ambient ambient{setup};
 };
@@ -51,6 +53,9 @@ struct Block {
   Projection<T, D> projection{patch, grid, boundaries.open_sides(), moving_tiles};
   Walls<T, D> walls{patch, grid, problem.viscosity, projection.box(),
                     problem.setup.modelled_roughness()};
+  // These two are made when they are first needed.
+  std::optional<ImplicitFields<T, D>> implicit{};
+  std::shared_ptr<DiffusionGrid<T, D>> diffusion{};
   ScalarList scalars{};
   ModelList<T, D> models{};
 
@@ -75,6 +80,9 @@ struct FlowState {
   Patches patches;
   std::list<Block<T, D, H>> blocks;  ///< There is one for each patch, in their order.
   TurbulentInflows<T, D> inflows{problem.setup};
+  PortFlows ports;
+  bool is_implicit = false;       ///< Whether the present step, or else the last one, is implicit.
+  double last_implicit_step = 0;  ///< The length of the last step, if the next can go on from it.
 
   EnergyWatch energy;
   Diagnostics diagnostics;
@@ -84,13 +92,14 @@ struct FlowState {
 
   /// Allocates the fields of the base grid, which are all zero. regrid.hpp adds the boxes.
   FlowState(Start const& start, H const& hooks)
-      : problem{start.setup, hooks},
+      : problem{start.setup, hooks, start.survey.pressure_datum},
         time(start.setup.time.start),
         bodies(start.setup.grid, D, start.setup.bodies, start.survey.bodies,
                start.setup.surroundings(), time, start.first_step),
         scene(bodies.arrangement()),
         poses(hooks.motions),
         refinement(start.survey.refinement),
+        ports(start.setup, start.survey.ports),
         energy(start.setup, start.survey, !std::is_same_v<decltype(H::sources), End>) {
     bool const counts = bodies.moves() && start.setup.refines.empty();
     blocks.emplace_back(problem, refinement.first_patches()[0],
@@ -101,6 +110,15 @@ struct FlowState {
 
   Block<T, D, H>& base() { return blocks.front(); }
   Block<T, D, H>& block(int patch) { return *std::next(blocks.begin(), patch); }
+
+  /// The pressure in the case's units that the base grid stores as 1.
+  double pressure_unit() const { return problem.setup.density * problem.setup.grid.spacing; }
+
+  /// Gives what output subtracts from the mean of the corrector's pressure and another.
+  Wide<T> level_with(Field<T, D> const& other) {
+    if (auto const level = ports.level()) return *level / pressure_unit();
+    return base().projection.level(other, base().pressure) - problem.pressure_datum / pressure_unit();
+  }
 
   /// Calls visit(block) for each block, so that a parent comes after its boxes.
   void from_finest(auto const& visit) { std::for_each(blocks.rbegin(), blocks.rend(), visit); }
@@ -126,9 +144,7 @@ FlowView<T, D> view_of(Block<T, D, H> const& block, FaceField<T, D> const& u, do
 /// Gives one block of the flow at its present time.
 template <class T, int D, class H>
 FlowView<T, D> view_of(FlowState<T, D, H>& flow, Block<T, D, H> const& block) {
-  auto const& base = flow.base();
-  if (!flow.pressure_level)
-    flow.pressure_level = base.projection.level(base.pressure, base.pressure);
+  if (!flow.pressure_level) flow.pressure_level = flow.level_with(flow.base().pressure);
   return view_of(block, block.u, flow.time, block.pressure, block.from_base(*flow.pressure_level));
 }
 

@@ -11,42 +11,27 @@
 // The flow has one block of fields for the base grid, and one for each box that refines it. All
 // take the same step, and one projection joins them. borders.hpp has what happens between them.
 //
-// `step`, at the end of this file, is the whole of it. The functions before it are its phases.
+// `step`, at the end of this file, is the whole of it. The functions before it are its phases,
+// and stage.hpp has the projection. implicit_step.hpp has the other kind of step.
 // The boundary conditions are in side_conditions.hpp, and the models' interface is in model.hpp.
 #pragma once
 
 #include "nuphar/flow/borders.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/divergence_check.hpp"
-#include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/momentum.hpp"
-#include "nuphar/flow/state.hpp"
+#include "nuphar/flow/port_stages.hpp"
 
 namespace nuphar::detail {
 
-/// The predictor or the corrector, on one block.
-template <class T, int D>
-struct Stage {
-  bool first;                  ///< Whether this is the predictor.
-  Real<T> dt;                  ///< The length of the whole step.
-  FaceField<T, D> u;           ///< The velocity that the accelerations are computed from.
-  double time;                 ///< The time at which that velocity holds.
-  FaceField<T, D> next;        ///< The result.
-  double end;                  ///< The time at which the result holds, which is the step's end.
-  Field<T, D> known_pressure;  ///< The previous stage's pressure, for the walls and source terms.
-  /// This stage's pressure. Its value from the last step is the first guess of the solve.
-  Field<T, D> pressure;
-
-  /// The time over which the stage's accelerations act.
-  NUPHAR_INLINE Real<T> tau() const { return first ? dt : dt / 2; }
-};
-
-/// Gives a stage's fields on any block.
+/// Tells a block's projection what fraction of each face is left to the fluid.
 template <class T, int D, class H>
-using StageOn = std::type_identity_t<std::function<Stage<T, D>(Block<T, D, H> const&)>>;
+void weigh_by_openness(Block<T, D, H>& block) {
+  block.projection.set_openness(block.walls.band().open);
+  if (block.implicit) block.implicit->mobility_step = 0;
+}
 
-/// Finds the faces that the bodies cover at the flow's time, and tells the projection what fraction
-/// of each is left to the fluid. A body's acceleration is taken as the change of its velocity since
+/// Finds the faces that the bodies cover at the flow's time. A body's acceleration is taken as the change of its velocity since
 /// the time `since`, over that interval.
 template <class T, int D, class H>
 void place_bodies(FlowState<T, D, H>& flow, double since, BandNeeds const& needs) {
@@ -68,14 +53,16 @@ void place_bodies(FlowState<T, D, H>& flow, double since, BandNeeds const& needs
       });
     });
   }
-  for (auto& block : flow.blocks) block.projection.set_openness(block.walls.band().open);
+  for (auto& block : flow.blocks) weigh_by_openness(block);
+  place_ports(flow);
 }
 
 template <class T, int D, class H>
 void place_bodies(FlowState<T, D, H>& flow, double since, bool follows = false) {
   place_bodies(flow, since,
-               {.deforms = flow.bodies.deforms(),
-                .dilates = flow.bodies.dilates(),
+               {.deforms = flow.bodies.deforms() || flow.ports.exist(),
+                .dilates = flow.bodies.dilates() || flow.ports.exist(),
+ .has_ports = flow.ports.exist(),
                 .since = since,
                 .centres = !flow.problem.setup.scalars.empty(),
                 .moves = flow.bodies.moves(),
@@ -118,7 +105,7 @@ void accelerate(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
 /// so needs the mean acceleration of the sides over that time in place of their velocity.
 template <class T, int D, class H>
 void apply_sides(Block<T, D, H> const& block, Stage<T, D> const& stage, double span = 0) {
-  auto const open = block.boundaries.open_rules(stage.u, stage.time, stage.tau(), stage.pressure);
+  auto const open = block.boundaries.open_rules(stage.u, stage.time, stage.tau(), stage.pressure, block.problem.pressure_datum);
   block.boundaries.impose(stage.next, stage.end, open, span);
   for (auto const& model : block.models)
     model->add_side_pressure(stage.pressure, block.walls.band());
@@ -128,7 +115,7 @@ void apply_sides(Block<T, D, H> const& block, Stage<T, D> const& stage, double s
 /// bodies, with the velocities that the sides of the domain and the boxes' parents impose. Then the
 /// bodies' walls impose theirs.
 template <class T, int D, class H>
-void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on) {
+void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on, PortStage const& ports) {
   for (auto& block : flow.blocks) {
     Stage<T, D> const stage = stage_on(block);
     // The result is (1 - mix) base + mix u + tau f(u). In the predictor, base and u are the same.
@@ -146,64 +133,13 @@ void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on
     impose_borders(*block.coupling, stage_on(*block.parent).next, stage.next,
                    block.walls.band().open, stage.u);
   }
+  open_ports(flow, ports);
   for (auto& block : flow.blocks) {
     Stage<T, D> const stage = stage_on(block);
     block.walls.apply(stage, block.forcing.latest(),
                       source_term(block, stage.u, stage.time, stage.known_pressure));
   }
-}
-
-/// Solves for the pressure that takes the divergence out of a stage's result, and subtracts its
-/// gradient. With `dilates`, the bodies' dilatation stays in. Projection::project has the rest.
-template <class T, int D, class H>
-SolveReport solve_pressure(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on,
-                           double tolerance, std::optional<double> speed = {},
-                           bool dilates = false) {
-  // On a border, it is the box's walls that count, and not its parent's.
-  flow.from_finest([&](Block<T, D, H> const& block) {
-    if (block.walls_on_borders)
-      block.coupling->restrict_faces(stage_on(block).next, stage_on(*block.parent).next);
-  });
-  std::vector<Projected<T, D>> parts;
-  for (auto& block : flow.blocks) {
-    Stage<T, D> const stage = stage_on(block);
-    parts.push_back({block.projection, block.patch, block.coupling ? &*block.coupling : nullptr,
-                     stage.next, stage.pressure,
-                     dilates ? block.walls.band().dilatation : Dilatation<T, D>{}});
-  }
-  return flow.base().projection.project(parts, stage_on(flow.base()).tau(), tolerance, speed);
-}
-
-/// Makes a stage's result agree between the blocks, and fills its ghosts.
-template <class T, int D, class H>
-void fill_ghosts(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on) {
-  flow.from_finest([&](Block<T, D, H> const& block) {
-    Stage<T, D> const stage = stage_on(block);
-    if (block.parent != nullptr) {
-      block.coupling->restrict_faces(stage.next, stage_on(*block.parent).next);
-      block.coupling->fill_face_ghosts(stage.next);
-    }
-    block.boundaries.fill_ghosts(stage.next, block.walls.band(), stage.end);
-  });
-}
-
-/// Applies P to a stage's result, and fills its ghosts. Throws if no pressure can do that.
-template <class T, int D, class H>
-SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on) {
-  Setup const& setup = flow.problem.setup;
-  SolveReport const report =
-      solve_pressure(flow, stage_on, setup.pressure_tolerance(), setup.reference_velocity, true);
-  if (report.squeezed) refuse_squeeze(*report.squeezed, D);
-  require_convergence(report);
-  fill_ghosts(flow, stage_on);
-  // In a closed domain, the solve leaves out any net inflow. Once that nears the flow through a
-  // single face at the largest speed, it is more than round-off, and the sides are checked.
-  if (abs(report.imbalance) > report.scale / 2) {
-    auto const& base = flow.base();
-    SideFlow const sides = base.boundaries.flow_through_sides(stage_on(base).next, base.walls.band());
-    require_balance({sides.net_inflow, sides.gross});
-  }
-  return report;
+  pin_ports(flow, stage_on);
 }
 
 /// Computes the means and maxima over the flow, for the history and the choice of the next step.
@@ -218,7 +154,7 @@ void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
     for (auto const& model : block.models) model->after_step(band, own);
     // The motion of solids, and their change of volume, must not count as the fluid's.
     if (flow.bodies.moves()) discount_solid(block.patch, block.u, band, own);
-    if (flow.bodies.dilates()) discount_dilatation(block.patch, block.u, band.dilatation, own);
+    if (flow.bodies.dilates() || flow.ports.exist()) discount_dilatation(block.patch, block.u, band.dilatation, own);
   }
   flow.diagnostics = joined(flow.patches, parts, flow.problem.setup.finest_level());
   flow.diagnostics.pressure_cycles = pressure_cycles;
@@ -228,8 +164,7 @@ void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
 template <class T, int D, class H>
 std::vector<LoadOf<Wide<T>>> loads_of(FlowState<T, D, H>& flow, double density) {
   // Loads are taken relative to this constant in the pressure, which a closed domain leaves free.
-  auto const& base = flow.base();
-  auto const level = base.projection.level(base.predictor_pressure, base.pressure);
+  auto const level = flow.level_with(flow.base().predictor_pressure);
   std::vector<LoadOf<Wide<T>>> loads(flow.problem.setup.bodies.size());
   for (auto const& block : flow.blocks) {
     auto const own = block.walls.loads(block.predictor_pressure, block.pressure,
@@ -252,24 +187,49 @@ void measure(FlowState<T, D, H>& flow, int pressure_cycles) {
   }
 }
 
-/// Advances the flow by one step, to the time `end`. The Stepper in stepper.hpp chooses that time.
+/// Takes the time to `end`, and the bodies with it. All stages see the bodies where they are at the
+/// end of the step. Free bodies move under the loads of the step before.
 template <class T, int D, class H>
-void step(FlowState<T, D, H>& flow, double end) {
-  double const begin = flow.time;
-  auto const dt = Real<T>(end - begin);
-
+void start_step(FlowState<T, D, H>& flow, double end) {
   flow.each_model([&](auto& model, auto const& block) {
     model.before_step([&] { return view_of(flow, block); }, end);
   });
-
-  // Both stages see the bodies where they are at the end of the step. Free bodies move under the
-  // loads of the step before.
-  flow.time = end;
+  double const begin = std::exchange(flow.time, end);
+  flow.ports.begin_step(begin, end);
   if (flow.bodies.moves()) {
     flow.bodies.advance(end, flow.diagnostics.loads);
     place_bodies(flow, begin, /*follows=*/true);
   }
   flow.inflows.renew(flow.blocks, end);
+}
+
+/// Lets varying viscosities follow the predicted velocity, and scalars take their whole step.
+template <class T, int D, class H>
+void advance_models(FlowState<T, D, H>& flow, double begin) {
+  flow.each_model([&](auto& model, auto const& block) {
+    model.between_stages(flow.time, flow.time - begin, flow.diagnostics.outgoing_speed, block.walls.band());
+  });
+}
+
+template <class T, int D, class H>
+void finish_step(FlowState<T, D, H>& flow, double begin, int cycles, SolveReport const& last_solve) {
+  flow.ports.end_step();
+  measure(flow, cycles);
+  // A flow whose divergence or energy has run away must not pass for a solution.
+  require_solved(flow, last_solve);
+  flow.energy.check(flow.diagnostics, begin, flow.time);
+}
+
+/// Advances the flow by one step, to the time `end`. The Stepper in stepper.hpp chooses that time.
+template <class T, int D, class H>
+void step(FlowState<T, D, H>& flow, double end) {
+  double const begin = flow.time;
+  auto const dt = Real<T>(end - begin);
+  start_step(flow, end);
+  flow.last_implicit_step = 0;
+  for (auto& block : flow.blocks) {
+    if (block.implicit && block.implicit->mobility_step > 0) weigh_by_openness(block);
+  }
 
   auto const predictor = [&](Block<T, D, H> const& block) {
     return Stage<T, D>{.first = true,
@@ -281,13 +241,12 @@ void step(FlowState<T, D, H>& flow, double end) {
                        .known_pressure = block.pressure,
                        .pressure = block.predictor_pressure};
   };
-  advance_momentum(flow, predictor);
+  renew_inertance(flow, 0, false, predictor);
+  advance_momentum(flow, predictor, {.progress = 0, .tau = end - begin, .time = begin});
   SolveReport const first_solve = project(flow, predictor);
+  observe_ports(flow, predictor);
 
-  // Varying viscosities follow the predicted velocity here, and scalars take their whole step.
-  flow.each_model([&](auto& model, auto const& block) {
-    model.between_stages(end, end - begin, flow.diagnostics.outgoing_speed, block.walls.band());
-  });
+  advance_models(flow, begin);
 
   auto const corrector = [&](Block<T, D, H> const& block) {
     return Stage<T, D>{.first = false,
@@ -299,13 +258,11 @@ void step(FlowState<T, D, H>& flow, double end) {
                        .known_pressure = block.predictor_pressure,
                        .pressure = block.pressure};
   };
-  advance_momentum(flow, corrector);
+  advance_momentum(flow, corrector, {.progress = 0.5, .tau = (end - begin) / 2, .time = end});
   SolveReport const second_solve = project(flow, corrector);
+  observe_ports(flow, corrector);
 
-  measure(flow, first_solve.cycles + second_solve.cycles);
-  // A flow whose divergence or energy has run away must not pass for a solution.
-  require_solved(flow, second_solve);
-  flow.energy.check(flow.diagnostics, begin, end);
+  finish_step(flow, begin, first_solve.cycles + second_solve.cycles, second_solve);
 }
 
 }  // namespace nuphar::detail

@@ -12,4 +12,8 @@ namespace nuphar::detail {
 double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& now, double cfl,
                   double source = 0);
 
+/// Returns that limit for a step with implicit diffusion.
+double implicit_step_limit(Setup const& setup, Survey const& survey, Diagnostics const& now,
+                           double cfl, double source = 0);
+
 }  // namespace nuphar::detail

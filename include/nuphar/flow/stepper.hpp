@@ -42,7 +42,12 @@ class Stepper {
 
  private:
   void attempt(std::function<void()> const& work);
-  double next_step(Diagnostics const& now) const;
+  struct Plan {
+    double limit;
+    bool implicit;
+  };
+
+  Plan next_step(Diagnostics const& now) const;
   std::unique_ptr<AnyFlow> start(FlowMaker const& make) const;
 
   Setup setup_;

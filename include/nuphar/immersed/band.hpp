@@ -111,6 +111,9 @@ struct Band {
   Real<T> const* roughness;  ///< That of each body. It is null without the wall model.
   bool moves;                ///< Whether any body moves.
   TileDuty duty;
+  /// On the faces of a port, this is its number plus 1. It has no values in a flow without ports,
+  /// whose velocities count as deformations.
+  BandField<std::uint8_t, D> port;
 
   /// Whether all walls in the tile of cell I are at rest. Even such a wall may have a velocity with
   /// derivatives.
@@ -120,7 +123,7 @@ struct Band {
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
   NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
-    if (is_still(I)) return {};
+    if (is_still(I) && port.values == nullptr) return {};
     NearestWall<T> const& c = nearest(I, j);
     auto const rigid =
         converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
@@ -129,7 +132,7 @@ struct Band {
 
   /// Component j of that body's acceleration at the face.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
-    if (is_still(I)) return 0;
+    if (is_still(I) && port.values == nullptr) return 0;
     NearestWall<T> const& c = nearest(I, j);
     T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
     return deformation.values == nullptr ? rigid : rigid + deformation(I, j).acceleration;
@@ -140,6 +143,7 @@ struct Band {
 struct BandNeeds {
   bool deforms = false;
   bool dilates = false;
+  bool has_ports = false;
   double since = 0;  ///< The time from which accelerations are means.
   bool centres = false;
   bool moves = false;
@@ -172,7 +176,8 @@ class BandStore {
             poses_,
             roughness_.data(),
             needs_.moves,
-            duty_};
+            duty_,
+ on(ports_)};
   }
 
   /// Gives the bodies' cover as it is, or as it was before they last moved.
@@ -180,6 +185,8 @@ class BandStore {
     CoverStore const& store = earlier && needs_.moves ? before_ : now_;
     return {store.tiles.tiles(), store.open.data(), store.speed.data()};
   }
+
+  BandField<T, D> speed() const { return on(now_.speed); }
 
   /// The cells whose faces are measured.
   Inside<D> measured() const { return {measured_, now_.tiles.tiles()}; }
@@ -205,6 +212,7 @@ class BandStore {
     tiles_.select(now_.tiles, scene, !needs.follows);
     bool const lost = make_room() || !needs.follows;
     duty_ = tiles_.plan(scene, lost);
+    fill(ports_, 0);
     measure_faces(scene);
     if (needs.dilates) measure_dilatation();
     if constexpr (!is_dual<T>) {
@@ -263,11 +271,11 @@ class BandStore {
     Grid<D> const grid = grid_;
     Band<T, D> const band = view();
     for_each(
-        "measure centres", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+        "measure centres", measured(), KOKKOS_LAMBDA(Index<D> I) {
           int const slot = band.cells.tiles.slot(I);
           if (!band.duty.is_due(slot)) return;
           Wall const wall = band.duty.narrowed(scene, slot)
-                                .nearest(resized<3>(grid.centre(I)), wall_depth * grid.spacing);
+                                .nearest(resized<3>(grid.centre(first_copy(grid, I))), wall_depth * grid.spacing);
           double const d = wall.distance / grid.spacing;
           band.centre(I) = {Real<T>(openness(d)), Real<T>(wall_friction(d, wall.normal)),
                             wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, Real<T>(d),
@@ -306,7 +314,7 @@ class BandStore {
     Buffer<T> speed{};
   };
 
-  bool has_speed() const { return needs_.moves || is_dual<T>; }
+  bool has_speed() const { return needs_.moves || needs_.has_ports || is_dual<T>; }
 
   /// Fits the buffers to the tiles, and returns whether any of them has lost its values.
   bool make_room() {
@@ -319,6 +327,7 @@ class BandStore {
     fit(nearest_);
     if (has_speed()) fit(now_.speed);
     if (needs_.deforms) fit(deformation_);
+    if (needs_.has_ports) fit(ports_);
     if (needs_.dilates) reserve(dilatation_, "band", cells);
     if (needs_.centres) reserve(centres_, "band", cells);
     return allocated_bytes() != bytes;
@@ -344,6 +353,7 @@ class BandStore {
   Buffer<NearestWall<T>> nearest_;
   Buffer<FaceDeformation<T, D>> deformation_;
   Buffer<T> dilatation_;
+  Buffer<std::uint8_t> ports_;
   Buffer<Centre<Real<T>, D>> centres_;
   PoseOf<Wide<T>> const* poses_ = nullptr;
   Buffer<Real<T>> roughness_;

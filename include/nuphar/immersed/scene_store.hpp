@@ -21,6 +21,7 @@ class SceneStore {
       share(own.polygon.boxes, own.polygon.runs());
       share(own.mesh.samples, own.mesh.sample_count);
       share(own.mesh.slots, own.mesh.bricks.cells().size());
+      share(own.voxels.distances, own.voxels.voxels.cells().size());
     }
     auto transforms = arrangement.transforms();
     for (Transform& transform : transforms) {

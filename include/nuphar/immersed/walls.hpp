@@ -62,6 +62,9 @@ class Walls {
         band_(grid, patch.first, roughness) {}
 
   Band<T, D> band() const { return band_.view(); }
+  BandField<T, D> speed() const { return band_.speed(); }
+  BandField<T, D> friction() const { return band_.on(friction_); }
+  FaceViscosity<T, D> const& viscosity() const { return viscosity_; }
 
   /// Finds the band of the bodies where they are now. `scene` is the kernels' copy of the
   /// arrangement.
@@ -128,7 +131,7 @@ class Walls {
         "convection at walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           bool near = false;
           for (int i = 0; i < D; ++i) {
-            if (stage.first) drag(I, i) = 0;
+            if (stage.first || stage.span > 0) drag(I, i) = 0;
             near = near || (band.open.band(I, i) > 0 && band.distance(I, i) < wall_reach);
           }
           if (!near || !grid.cells().contains(I)) return;
@@ -149,7 +152,7 @@ class Walls {
             if (moves && stage.first) uncovered(I, i) = loss.uncovered / stage.dt;
             T const rate = loss.convected / (2 * h) - (moves ? uncovered(I, i) : T(0));
             stage.next(I, i) -= stage.tau() * rate;
-            drag(I, i) += rate / 2;
+            drag(I, i) += stage.span > 0 ? rate : rate / 2;
           }
         });
   }
@@ -214,6 +217,49 @@ class Walls {
             stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body[j];
             if (distance > -wall_depth) drag(I, j) += (push - rate) / 2;
           });
+        });
+  }
+
+  /// Finds the friction of walls without slip, for an implicit step from the velocity u.
+  void renew_friction(FaceField<T, D> const& u) const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = band_.view();
+    auto const friction = band_.on(friction_);
+    auto const viscosity = viscosity_;
+    for_each(
+        "wall friction", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          for (int j = 0; j < D; ++j) {
+            bool const acts = grid.has_face(I, j) && band.open.band(I, j) > 0;
+            friction(I, j) = acts ? no_slip_friction(band, u, I, j, viscosity(I, j), Real<T>(grid.spacing)) : T(0);
+          }
+        });
+  }
+
+  /// Does for the residual of an implicit pass what `apply` does for a stage.
+  template <class Stage, class Acceleration, class Term>
+  void resist(Stage const& stage, Acceleration const& g, Term const& source) const {
+    Grid<D> const grid = grid_;
+    Band<T, D> const band = band_.view();
+    auto const box = box_;
+    auto const friction = band_.on(friction_);
+    auto const drag = band_.on(drag_);
+    auto const viscosity = viscosity_;
+    T const per_area = T(1 / square(grid.spacing));
+    for_each(
+        "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+          for (int j = 0; j < D; ++j) {
+            auto const distance = band.distance(I, j);
+            if (!grid.has_face(I, j) || distance >= wall_reach || (!grid.periodic[j] && box(I, j) == 0)) continue;
+            T const open = band.open.band(I, j);
+            T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
+            T const rate = open > 0 ? push + friction(I, j) * (band.velocity(I, j)[j] - stage.u(I, j))
+                                    : -stage.next(I, j) / stage.span;
+            stage.next(I, j) += stage.span * rate;
+            if (distance <= -wall_depth || !grid.cells().contains(I)) continue;
+            // Where the friction is stiff, it is about to take up what is left of the residual.
+            T const stiffness = friction(I, j) + 2 * D * viscosity(I, j) * per_area + 1 / stage.span;
+            drag(I, j) += push - rate + friction(I, j) / stiffness * stage.next(I, j) / stage.span;
+          }
         });
   }
 

@@ -69,6 +69,9 @@ class HaltWatch {
 template <class T, int D>
 class PoissonIteration {
  public:
+  /// With `conjugate`, it uses conjugate gradients from the first cycle on.
+  explicit PoissonIteration(bool conjugate = false) : conjugate_(conjugate) {}
+
   /// Improves the system's p by at least one cycle. With no open fixed side and no c, the problem
   /// is `singular`: the mean of b is then left out, and that of p is kept near zero.
   SolveReport solve(auto const& system, Tolerance tolerance, bool singular) {
@@ -86,7 +89,6 @@ class PoissonIteration {
   }
 
  private:
-  static constexpr int most_cycles = 500;
   static constexpr double stall = 0.5;
   static constexpr int full_sweeps = 4;
   static constexpr int band_sweeps = 8;
@@ -139,7 +141,7 @@ class PoissonIteration {
     // square underflows.
     double const tiny = std::numeric_limits<T>::min();
     double const target =
-        std::max({tolerance.absolute, tolerance.relative * scale,
+        std::max({tolerance.absolute, tolerance.relative * scale, tolerance.reduction * first,
                   std::numeric_limits<T>::epsilon() * first, std::sqrt(tiny) / boost_, tiny});
     SolveReport report{.first_residual = first, .target = target, .scale = scale};
     double mean = 0;
@@ -154,7 +156,7 @@ class PoissonIteration {
     double energy = 0;
     HaltWatch progress(first);
     bool balanced = false;
-    while (std::isfinite(report.residual) && report.cycles < most_cycles) {
+    while (std::isfinite(report.residual) && report.cycles < tolerance.most_cycles) {
       // Pockets are first looked for when a solve halts, and then in each solve while there are
       // any. A large imbalance leaves its round-off behind, which may halt the solve again.
       if ((has_pockets_ && !balanced) || progress.has_halted()) {
@@ -204,7 +206,7 @@ class PoissonIteration {
     return energy > 0 ? d[1] / energy : 0;
   }
 
-  bool conjugate_ = false;  ///< After one stall, all solves use conjugate gradients.
+  bool conjugate_;  ///< After one stall, all solves use conjugate gradients.
   bool has_pockets_ = false;
   T boost_ = 1;  ///< The factor on all that is squared in the present solve.
 };

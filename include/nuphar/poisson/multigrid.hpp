@@ -71,15 +71,9 @@ class Multigrid {
   explicit Multigrid(Grid<D> const& grid, Films<T, D> const& films = {}, bool nested = false)
       : films_(films) {
     levels_.emplace_back(LevelGeometry<D>(grid));
-    if (nested) {
+    while (nested ? levels_.size() < 2 : levels_.back().geometry.grid.cells().size() > 1)
       levels_.push_back(levels_.back().next());
-      large_ = 1;
-      return;
-    }
-    while (levels_.back().geometry.grid.cells().size() > 1) {
-      levels_.push_back(levels_.back().next());
-    }
-    while (!levels_[large_].is_small()) ++large_;
+    while (nested ? large_ < 1 : !levels_[large_].is_small()) ++large_;
     if constexpr (Absorbs) {
       for (auto& level : levels_) level.c = Field<T, D>("absorption", level.geometry.grid);
     }

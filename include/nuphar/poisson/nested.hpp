@@ -42,7 +42,7 @@ void fill_border_gradients(Nest<D> const& nest, Weights const& w, Field<T, D> co
         BorderPlace<D> const whole = places[n];
         BorderGradient<T> const shared = border_gradient(w, fine, coarse, whole);
         T const rise = shared.outward;
-        T const apart = min(4 * (1 - shared.weight), T(1));
+        T const apart = clamp(4 * (1 - shared.weight), T(0), T(1));
         each_part(whole, [&](BorderPlace<D> const& at) {
           T const own = (coarse(whole.cell + whole.out) - fine(at.cell)) / Real<T>(1.5);
           fine(at.cell + at.out) = fine(at.cell) + rise + apart * (own - rise);

@@ -8,10 +8,12 @@
 namespace nuphar::detail {
 
 /// A solve stops when the residual's rms is under the absolute tolerance, or under the relative one
-/// times the source's largest scale.
+/// times the source's largest scale, or under `reduction` times the first residual.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
+  double reduction = 0;
+  int most_cycles = 500;
 };
 
 struct SolveReport {

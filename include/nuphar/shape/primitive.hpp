@@ -4,6 +4,7 @@
 #include "nuphar/expr/program.hpp"
 #include "nuphar/shape/distance_grid.hpp"
 #include "nuphar/shape/polygon.hpp"
+#include "nuphar/shape/voxel_grid.hpp"
 
 namespace nuphar::detail {
 
@@ -11,7 +12,7 @@ namespace nuphar::detail {
 using Spacetime = Dual<double, 4>;
 
 struct Primitive {
-  enum class Kind { sphere, box, cylinder, capsule, torus, polygon, mesh, formula, custom };
+  enum class Kind { sphere, box, cylinder, capsule, torus, polygon, mesh, voxels, formula, custom };
 
   Kind kind = Kind::sphere;
   Vec3 half{};      ///< Half of its extent along each axis, which may be infinite.
@@ -19,11 +20,13 @@ struct Primitive {
   Program formula;  ///< The function of an "sdf", which need not be a true distance.
   PolygonView polygon;
   DistanceGrid mesh;
+  VoxelGrid voxels;
 
   /// Returns the signed distance at x, in the shape's own axes. ShapeCode evaluates custom shapes
   /// itself, since it holds their closures.
   NUPHAR_OUTLINE Surface operator()(Vec3 const& x) const {
     if (kind == Kind::mesh) return mesh(x);
+    if (kind == Kind::voxels) return voxels(x);
     if (kind == Kind::formula) {
       auto const d = formula(vec<3>([&](auto j) { return Spacetime::variable(x[j], j); }), 0.0);
       return {d.value, resized<3>(d.slope)};

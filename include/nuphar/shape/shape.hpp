@@ -28,15 +28,16 @@ struct Placement {
 Box placed(Box box, std::vector<Placement> const& placements);
 
 struct Shape {
-  Primitive primitive;  ///< Arrangement fills in its views of the next three members.
+  Primitive primitive;  ///< Arrangement fills in its views of the next four members.
   Formula distance;
   std::shared_ptr<Polygon const> polygon;
   std::shared_ptr<MeshShape const> mesh;
+  std::shared_ptr<VoxelShape const> voxels;
   Combination combination = Combination::none;
   std::vector<Shape> parts;
   std::vector<Placement> placements;  ///< They are applied to a point in this order.
   double chord = 0;                   ///< This is zero unless the shape is an airfoil.
-  /// A mesh may have been extended beyond the domain along some of the domain's axes. For each of
+  /// A mesh or a scan may have been extended beyond the domain along some of the domain's axes. For each of
   /// those, this is the offset from the body's origin to the middle of the part that counts. If the
   /// axis is periodic, that part is one period long, and the rest does not wrap around.
   std::array<std::optional<double>, 3> extended_about;

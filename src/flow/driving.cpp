@@ -1,6 +1,7 @@
-#include "output/driving.hpp"
+#include "nuphar/flow/driving.hpp"
 
 #include <functional>
+#include <utility>
 
 namespace nuphar::detail {
 namespace {
@@ -12,13 +13,24 @@ class Drives {
  public:
   explicit Drives(Setup const& setup) : inside_(setup.sample_points(4)) {
     add(setup.acceleration, inside_);
-    for (Side const& side : setup.sides) add(side.velocity, setup.sample_points(4, side));
+    for (Side const& side : setup.sides) {
+      add(side.velocity, setup.sample_points(4, side));
+      add({{side.pressure.value_or(0)}}, setup.sample_points(4, side));
+    }
+    for (Port const& port : setup.ports) {
+      add({{port.flow_rate.value_or(port.pressure)}}, {port.at});
+      for (auto const& entry : port.scalars) add({{entry.second}}, {port.at});
+    }
     for (CarriedScalar const& scalar : setup.scalars) {
       add({{scalar.source}}, inside_);
       for (auto const& [side, value] : scalar.on_sides)
         add({{value}}, setup.sample_points(4, setup.sides[side]));
       for (auto const& [body, value] : scalar.on_bodies)
         add({{value}}, {setup.bodies[body].pose(setup.time.start).position});
+      for (auto const& [side, flux] : scalar.heated_sides)
+        add({{flux}}, setup.sample_points(4, setup.sides[side]));
+      for (auto const& [body, heating] : scalar.heated_bodies)
+        add({{heating.rate}}, {setup.bodies[body].pose(setup.time.start).position});
     }
     for (std::size_t n = 0; n < setup.bodies.size(); ++n) {
       Body const& body = setup.bodies[n];
@@ -52,6 +64,23 @@ class Drives {
 };
 
 }  // namespace
+
+double swings_of_driving(Setup const& setup) {
+  auto const times = setup.time.samples(4096);
+  double most = 0;
+  for (Drives const drives(setup); Drive const& drive : drives.all) {
+    Box range;
+    double path = 0;
+    Vec3 last = drive(times[0]);
+    for (double const t : times) {
+      Vec3 const value = drive(t);
+      range.add(value);
+      path += norm(value - std::exchange(last, value));
+    }
+    if (path > 0) most = max(most, 2 * path / norm(range.extent()));
+  }
+  return most / (setup.time.end - setup.time.start);
+}
 
 bool driving_will_change(Setup const& setup, double since, double now, double tolerance) {
   auto const past = Timing{.start = since, .end = now}.samples(1024);

@@ -9,4 +9,8 @@ namespace nuphar::detail {
 /// the share `tolerance` of its size do not count.
 bool driving_will_change(Setup const& setup, double since, double now, double tolerance);
 
+/// Returns how often in a unit of time the quickest of those drives changes by its own size, on
+/// average over the run.
+double swings_of_driving(Setup const& setup);
+
 }  // namespace nuphar::detail
