@@ -94,7 +94,19 @@ def packing(count: int = 600, side: float = 10) -> str:
     return "x,y,z\n" + "".join(f"{x:.4f},{y:.4f},{z:.4f}\n" for x, y, z in centres)
 
 
+def pulse(period: float = 0.8) -> str:
+    """A made-up beat in a neck artery: a steady flow, a sharp systole and a small second wave."""
+    lines = ["time (s),flow (ml/s)"]
+    for n in range(81):
+        t = period * n / 80
+        waves = (7.5, 0.14, 0.05), (1.5, 0.36, 0.06)
+        flow = 3.5 + sum(size * math.exp(-(((t - at) / width) ** 2)) for size, at, width in waves)
+        lines.append(f"{t:.2f},{flow:.2f}")
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
     Path(__file__).with_name("propeller.obj").write_text(propeller())
     Path(__file__).with_name("car.obj").write_text(car())
     Path(__file__).with_name("packed-bed.csv").write_text(packing())
+    Path(__file__).with_name("pulse.csv").write_text(pulse())

@@ -45,12 +45,15 @@ void read_viscosity(Entry const& entry, Setup& setup) {
   setup.has_own_viscosity = true;
   setup.viscosity = setup.viscosity_at(0);
   if (!(setup.viscosity > 0 && setup.viscosity < infinity)) {
-    entry.fail(fmt::format("this is {:g} in fluid at rest, and must be positive and finite. Bound it with "
-                           "max or clamp, as in max(strain_rate, 1e-3).", setup.viscosity));
+    entry.fail(
+        fmt::format("this is {:g} in fluid at rest, and must be positive and finite. Bound it with "
+                    "max or clamp, as in max(strain_rate, 1e-3).",
+                    setup.viscosity));
   }
   // The uniform part is the least that the law is likely to give.
   for (int power = -6; power <= 6; ++power) {
-    if (double const value = setup.viscosity_at(pow(10.0, power)); value > 0) setup.viscosity = min(setup.viscosity, value);
+    if (double const value = setup.viscosity_at(pow(10.0, power)); value > 0)
+      setup.viscosity = min(setup.viscosity, value);
   }
 }
 
@@ -116,8 +119,10 @@ void read_numerics(Entry const& table, Setup& setup) {
 
 void read_reference(Entry const& table, CaseFile& result) {
   table.allow({"length", "velocity", "area", "drag", "lift"});
-  if (auto const drag = table.find("drag")) result.drag_direction = drag->direction(result.setup.dimensions);
-  if (auto const lift = table.find("lift")) result.lift_direction = lift->direction(result.setup.dimensions);
+  if (auto const drag = table.find("drag"))
+    result.drag_direction = drag->direction(result.setup.dimensions);
+  if (auto const lift = table.find("lift"))
+    result.lift_direction = lift->direction(result.setup.dimensions);
   if (auto const length = table.find("length")) result.reference_length = length->positive();
   if (auto const area = table.find("area")) result.reference_area = area->positive();
   if (auto const speed = table.find("velocity"))
@@ -144,13 +149,15 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   if (result.name == "." || result.name == "..") result.name = "case";
 
   result.document = parse_document(text, source, overrides);
-  CaseInputs inputs(std::filesystem::path(source).parent_path(), result.document.root.child("port") != nullptr);
-  Parameters parameters(result.document.root, [&](Entry const& table) { return read_curve(table, inputs); });
+  CaseInputs inputs(std::filesystem::path(source).parent_path(),
+                    result.document.root.child("port") != nullptr);
+  Parameters parameters(result.document.root,
+                        [&](Entry const& table) { return read_curve(table, inputs); });
   Entry const root(result.document.root, parameters);
   root.allow({"title",      "parameters", "controls",   "domain",     "fluid",     "boundary",
               "initial",    "body",       "time",       "numerics",   "reference", "output",
               "line",       "scalar",     "turbulence", "statistics", "probe",     "slice",
-              "isosurface", "tracer", "refine", "tables", "port", "section"});
+              "isosurface", "tracer",     "refine",     "tables",     "port",      "section"});
   require_limits(root);
   auto const title = root.find("title");
   result.title = title ? title->text() : result.name;
@@ -183,7 +190,8 @@ CaseFile parse_case(std::string const& text, std::string const& source,
   result.meshes = inputs.mesh_notes();
   Names passage_names;
   for (Section const& section : setup.sections) passage_names.insert(section.name);
-  for (Entry const& table : root.tables("port")) setup.ports.push_back(read_port(table, setup, result.meshes, passage_names));
+  for (Entry const& table : root.tables("port"))
+    setup.ports.push_back(read_port(table, setup, result.meshes, passage_names));
   choose_diffusion(root.find("numerics"), setup);
   result.warnings = inputs.warnings();
   auto paths = inputs.full_paths();

@@ -81,7 +81,8 @@ PlacedMesh CaseInputs::mesh(Entry const& file, double scale, double thickness, M
   }
   if (std::ranges::count(known.noted, closing) == 0 || !open_ends.empty()) {
     known.noted.push_back(closing);
-    notes_.push_back({file.node().path, file.text(), known.report, closing, site.holds_fluid, open_ends});
+    notes_.push_back(
+        {file.node().path, file.text(), known.report, closing, site.holds_fluid, open_ends});
   }
   return placed;
 }

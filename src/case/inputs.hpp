@@ -32,7 +32,8 @@ struct PlacedMesh {
 class CaseInputs {
  public:
   /// Relative paths start from `folder`.
-  CaseInputs(std::filesystem::path folder, bool has_ports) : folder_(std::move(folder)), has_ports_(has_ports) {}
+  CaseInputs(std::filesystem::path folder, bool has_ports)
+      : folder_(std::move(folder)), has_ports_(has_ports) {}
 
   bool has_ports() const { return has_ports_; }
 

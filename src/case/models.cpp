@@ -22,30 +22,39 @@ void read_sides(Entry const& table, Setup const& setup, CarriedScalar& scalar) {
     if (side.kind.periodic)
       entry->fail("a periodic side holds no value. Remove this, or make the side a wall.");
     if (entry->node().kind == Node::Kind::table) {
-      scalar.heated_sides[n] = entry->allow({"flux"}).at("flux", "flux = 100").formula({setup.dimensions, true});
+      scalar.heated_sides[n] =
+          entry->allow({"flux"}).at("flux", "flux = 100").formula({setup.dimensions, true});
     } else {
       scalar.on_sides[n] = entry->formula({setup.dimensions, true});
     }
   }
 }
 
-Heating read_heating(Entry const& table, Setup const& setup, CarriedScalar const& scalar, Body const& body) {
+Heating read_heating(Entry const& table, Setup const& setup, CarriedScalar const& scalar,
+                     Body const& body) {
   table.allow({"flux", "conductivity", "capacity", "power"});
   if (auto const flux = table.find("flux")) {
-    if (table.node().children.size() > 1) flux->fail("a body has a flux or it conducts, and not both. Remove this, and give it a power.");
+    if (table.node().children.size() > 1)
+      flux->fail(
+          "a body has a flux or it conducts, and not both. Remove this, and give it a power.");
     return {flux->formula({setup.dimensions, true})};
   }
   Entry const conductivity = table.at("conductivity", "conductivity = 200, or flux = 100");
-  if (scalar.diffusivity == 0) conductivity.fail("no heat could pass to the fluid. Give the scalar a diffusivity.");
-  if (body.moves()) conductivity.fail("only a fixed body can conduct. Give this one a value or a flux.");
-  if (setup.wall_model) conductivity.fail("the wall model has no law for a body that conducts. Give this one a value or a flux.");
+  if (scalar.diffusivity == 0)
+    conductivity.fail("no heat could pass to the fluid. Give the scalar a diffusivity.");
+  if (body.moves())
+    conductivity.fail("only a fixed body can conduct. Give this one a value or a flux.");
+  if (setup.wall_model)
+    conductivity.fail(
+        "the wall model has no law for a body that conducts. Give this one a value or a flux.");
   auto const power = table.find("power");
-  return {power ? power->formula({0, true}) : 0, conductivity.positive(), table.positive_or("capacity", scalar.capacity)};
+  return {power ? power->formula({0, true}) : 0, conductivity.positive(),
+          table.positive_or("capacity", scalar.capacity)};
 }
 
 CarriedScalar read_scalar(Entry const& table, Setup const& setup, Names& names) {
-  table.allow(
-      {"name", "diffusivity", "initial", "source", "boundary", "bodies", "expansion", "reference", "capacity"});
+  table.allow({"name", "diffusivity", "initial", "source", "boundary", "bodies", "expansion",
+               "reference", "capacity"});
   CarriedScalar scalar;
   Entry const name = table.at("name", "name = \"T\"");
   scalar.name = name.name(names);
@@ -97,8 +106,10 @@ void read_models(Entry const& root, Setup& setup) {
 void require_wall_model_fits(Entry const& root, Setup const& setup) {
   if (!setup.wall_model) return;
   Entry const entry = root.at("turbulence", "").at("wall_model", "");
-  if (setup.viscosity == 0) entry.fail("the law of the wall needs a viscosity. Give the fluid its real one.");
-  if (setup.viscosity_law) entry.fail("the law of the wall needs a uniform viscosity. Give fluid.viscosity a number.");
+  if (setup.viscosity == 0)
+    entry.fail("the law of the wall needs a viscosity. Give the fluid its real one.");
+  if (setup.viscosity_law)
+    entry.fail("the law of the wall needs a uniform viscosity. Give fluid.viscosity a number.");
 }
 
 double read_roughness(Entry const& entry, Setup const& setup) {

@@ -106,12 +106,14 @@ std::pair<int, double> read_plane(Entry const& table, Setup const& setup, char c
   if (normal.node().kind == Node::Kind::list) {
     Vec3 const n = normal.vector(setup.dimensions);
     while (axis < 3 && (n[axis] == 0 || abs(n[axis]) != norm(n))) ++axis;
-    if (axis == 3) normal.fail(fmt::format(R"(a {} lies across an axis. Write "x", "y" or "z".)", kind));
+    if (axis == 3)
+      normal.fail(fmt::format(R"(a {} lies across an axis. Write "x", "y" or "z".)", kind));
   } else {
     axis = normal.choice(axis_names);
   }
   Entry const at = table.at("at", "at = 0");
-  double const place = at.node().kind == Node::Kind::list ? at.vector(setup.dimensions)[axis] : at.number();
+  double const place =
+      at.node().kind == Node::Kind::list ? at.vector(setup.dimensions)[axis] : at.number();
   require_inside(at, setup, axis, place);
   return {axis, place};
 }
@@ -119,14 +121,17 @@ std::pair<int, double> read_plane(Entry const& table, Setup const& setup, char c
 Section read_section(Entry const& table, Setup const& setup, Names& names) {
   table.allow({"name", "normal", "at", "min", "max"});
   auto const [axis, place] = read_plane(table, setup, "section");
-  if (axis >= setup.dimensions) table.at("normal", "").fail(R"(nothing flows along z in 2D. Write "x" or "y".)");
+  if (axis >= setup.dimensions)
+    table.at("normal", "").fail(R"(nothing flows along z in 2D. Write "x" or "y".)");
   Section section{table.at("name", "name = \"throat\"").name(names), axis, place, Box::endless()};
   if (auto const low = table.find("min")) section.bounds.low = low->vector(setup.dimensions);
   if (auto const high = table.find("max")) section.bounds.high = high->vector(setup.dimensions);
   Box const seen = section.bounds.overlap({setup.grid.origin, setup.grid.corner(setup.grid.size)});
   for (int j = 0; j < setup.dimensions; ++j) {
     if (j != axis && !(seen.extent()[j] > 0))
-      table.fail(fmt::format("min and max leave none of the domain between them along {}. Widen them.", axis_names[j]));
+      table.fail(
+          fmt::format("min and max leave none of the domain between them along {}. Widen them.",
+                      axis_names[j]));
   }
   return section;
 }

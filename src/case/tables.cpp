@@ -11,8 +11,9 @@ namespace {
 std::vector<Vec<double, 2>> points_in(NumberTable const& table) {
   if (table.cut_at > 0) table.refuse_cut();
   if (table.width() != 2 || table.rows.size() < 2) {
-    refuse_file(table.name, table.rows[0].line,
-                "a curve needs two or more rows, and just two columns: the argument and the value.");
+    refuse_file(
+        table.name, table.rows[0].line,
+        "a curve needs two or more rows, and just two columns: the argument and the value.");
   }
   std::vector<Vec<double, 2>> points;
   for (auto const& [values, line] : table.rows) {

@@ -52,7 +52,8 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
     auto ends = nlohmann::ordered_json::array();
     for (OpenEnd const& in_cells : open_ends) {
       OpenEnd const end = in_cells.in(from.setup.grid);
-      ends.push_back({{"at", end.centre.values}, {"normal", end.normal.values}, {"radius", end.radius}});
+      ends.push_back(
+          {{"at", end.centre.values}, {"normal", end.normal.values}, {"radius", end.radius}});
     }
     meshes.push_back({{"file", file},
                       {"triangles", report.triangles},
@@ -61,7 +62,7 @@ std::string as_json(CaseFile const& from, Overview const& overview) {
                       {"shells", report.shells},
                       {"open_edges", report.open_edges},
                       {"open_ends", closing.ends},
-{"ends", ends},
+                      {"ends", ends},
                       {"solid", solid_names[closing.solid]},
                       {"min", report.box.low.values},
                       {"max", report.box.high.values}});

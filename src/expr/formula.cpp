@@ -185,7 +185,8 @@ class Formula::Parser {
     }
     bool const called = peek() == '(';
     at_ = start;
-    if (functions.contains(word) || names_.curves.contains(word)) fail(fmt::format("a function needs brackets: {}(...)", word));
+    if (functions.contains(word) || names_.curves.contains(word))
+      fail(fmt::format("a function needs brackets: {}(...)", word));
     if (called) {
       fail(fmt::format("unknown function '{}'. The nearest is '{}'", word,
                        nearest_word(word, with_keys_of(functions, with_keys_of(names_.curves)))));
@@ -333,7 +334,9 @@ void Formula::append(Instruction const& instruction) {
     std::array<double, 3> values{};
     std::ranges::transform(last, values.begin(), &Instruction::constant);
     code_.resize(code_.size() - count);
-    code_.push_back({Op::constant, instruction.op == Op::curve ? (*instruction.curve)(values[0]) : operate(instruction.op, values.data())});
+    code_.push_back({Op::constant, instruction.op == Op::curve
+                                       ? (*instruction.curve)(values[0])
+                                       : operate(instruction.op, values.data())});
   } else if (instruction.op == Op::power && is_constant() && code_.back().constant == 2) {
     code_.back() = {Op::square};
   } else {

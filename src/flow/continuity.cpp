@@ -57,11 +57,12 @@ struct Budget {
 
   [[noreturn]] void refuse(char const* message) const {
     if (port != nullptr) {
-      throw KeyError(port->key + ".flow_rate",
-                     fmt::format("the flow rates into this port's fluid do not balance, but are off by "
-                                 "{:.3g}%, and the fluid cannot be compressed. An outlet's rate is "
-                                 "negative. Make the rates add up to zero, or give one port a pressure.",
-                                 200 * abs(net) / (gross + abs(net))));
+      throw KeyError(
+          port->key + ".flow_rate",
+          fmt::format("the flow rates into this port's fluid do not balance, but are off by "
+                      "{:.3g}%, and the fluid cannot be compressed. An outlet's rate is "
+                      "negative. Make the rates add up to zero, or give one port a pressure.",
+                      200 * abs(net) / (gross + abs(net))));
     }
     throw KeyError("boundary." + source->name(), message);
   }
@@ -85,11 +86,13 @@ std::vector<Opening> openings_of(Setup const& setup, Patches const& patches, Sol
 }
 
 /// Gives the connected region of fluid that each port opens into.
-std::vector<std::int64_t> regions_of_ports(Setup const& setup, std::vector<PortShape> const& shapes, SolidMask& mask) {
+std::vector<std::int64_t> regions_of_ports(Setup const& setup, std::vector<PortShape> const& shapes,
+                                           SolidMask& mask) {
   std::vector<std::int64_t> regions;
   regions.reserve(shapes.size());
   for (PortShape const& shape : shapes) {
-    Index<3> const cell = cell_at(setup.grid, shape.centre + wall_reach * shape.spacing * shape.normal);
+    Index<3> const cell =
+        cell_at(setup.grid, shape.centre + wall_reach * shape.spacing * shape.normal);
     regions.push_back(setup.bodies.empty() || !mask.is_fluid(cell) ? 0 : mask.region(cell));
   }
   return regions;
@@ -98,16 +101,18 @@ std::vector<std::int64_t> regions_of_ports(Setup const& setup, std::vector<PortS
 /// Notes which ports reach an open side, and refuses ports whose pressures have no common level.
 void connect_ports(Setup const& setup, std::vector<Opening> const& openings,
                    std::vector<std::int64_t> const& regions, std::vector<PortShape>& shapes) {
-  auto const held = std::ranges::find_if(setup.ports, [](Port const& port) { return !port.flow_rate; });
+  auto const held =
+      std::ranges::find_if(setup.ports, [](Port const& port) { return !port.flow_rate; });
   for (std::size_t n = 0; n < shapes.size(); ++n) {
     shapes[n].vented = std::ranges::any_of(openings, [&](Opening const& opening) {
       return opening.side->kind.open && opening.region == regions[n];
     });
     if (held == setup.ports.end() || regions[n] == regions[held - setup.ports.begin()]) continue;
-    throw KeyError(setup.ports[n].key,
-                   fmt::format("no fluid connects this port with \"{}\". Open the way between them "
-                               "with finer cells or, for separate vessels, give all ports flow rates.",
-                               held->name));
+    throw KeyError(
+        setup.ports[n].key,
+        fmt::format("no fluid connects this port with \"{}\". Open the way between them "
+                    "with finer cells or, for separate vessels, give all ports flow rates.",
+                    held->name));
   }
 }
 
@@ -118,7 +123,8 @@ void require_way_out(Setup const& setup, std::vector<Opening> const& openings,
   for (std::size_t n = 0; n < port_regions.size(); ++n) {
     double const face = pow(setup.grid.spacing, setup.dimensions - 1);
     // Bodies that move may make room for what the ports bring, which only the run can tell.
-    for (Budget* budget : {&whole, &regions[port_regions[n]]}) budget->add(setup.ports[n], t, face, !fixed);
+    for (Budget* budget : {&whole, &regions[port_regions[n]]})
+      budget->add(setup.ports[n], t, face, !fixed);
   }
   for (Opening const& opening : openings) {
     double const speed = opening.speed(t);
@@ -160,7 +166,8 @@ void require_way_in(std::vector<Opening> const& openings, std::vector<double> co
 
 }  // namespace
 
-void check_continuity(Setup const& setup, Patches const& patches, SolidMask& mask, std::vector<PortShape>& ports) {
+void check_continuity(Setup const& setup, Patches const& patches, SolidMask& mask,
+                      std::vector<PortShape>& ports) {
   bool crossed = !ports.empty();
   bool unsteady = crossed;
   for (Side const& side : setup.sides) {
@@ -174,7 +181,8 @@ void check_continuity(Setup const& setup, Patches const& patches, SolidMask& mas
   connect_ports(setup, openings, port_regions, ports);
   // The mask holds at later times only if the bodies stay where they are.
   bool const fixed = std::ranges::none_of(setup.bodies, &Body::moves);
-  std::vector<double> times = setup.time.samples(unsteady && fixed ? (openings.empty() ? 256 : 4) : 0);
+  std::vector<double> times =
+      setup.time.samples(unsteady && fixed ? (openings.empty() ? 256 : 4) : 0);
   times.pop_back();
   if (fixed) require_way_in(openings, times);
   for (double const t : times) require_way_out(setup, openings, port_regions, t, fixed);

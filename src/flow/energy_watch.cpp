@@ -27,7 +27,8 @@ EnergyWatch::EnergyWatch(Setup const& setup, Survey const& survey, bool has_sour
       narrowing_(narrowing(setup)),
       // The survey may have missed an acceleration that acts on only a few cells.
       knows_forces_(!has_sources && !setup.acceleration.uses_place() && setup.ports.empty() &&
- std::ranges::none_of(setup.sides, [](Side const& side) { return side.pressure.has_value(); })),
+                    std::ranges::none_of(
+                        setup.sides, [](Side const& side) { return side.pressure.has_value(); })),
       // It may also have missed a sudden change of shape.
       expects_jumps_(std::ranges::any_of(setup.bodies,
                                          [](Body const& body) { return body.shape->deforms(); })) {}

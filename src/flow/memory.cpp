@@ -26,10 +26,12 @@ double field_values(Setup const& setup, Patch const& patch, std::int64_t band_ti
     values += span(scale) * (scalar.has_own_source ? 4 : (scalar.source.uses_place() ? 3 : 2));
     if (setup.wall_model && !scalar.on_bodies.empty()) values += span(scale);
   }
-  // An implicit step has a second multigrid solver, and stores a change and a mobility on each face.
+  // An implicit step has a second multigrid solver, and stores a change and a mobility on each
+  // face.
   bool const implicit = setup.diffusion != Diffusion::explicitly;
   if (implicit || std::ranges::any_of(setup.scalars, &CarriedScalar::has_conductors))
-    values += span(scale) * ((6 + D) * (1 + 1.0 / (1 << D)) + static_cast<double>(setup.scalars.size()));
+    values +=
+        span(scale) * ((6 + D) * (1 + 1.0 / (1 << D)) + static_cast<double>(setup.scalars.size()));
   if (implicit) values += span(scale) * D * (setup.seeks_steady ? 2 : 3);
   if (setup.turbulence) values += span(scale);
   if (setup.has_own_viscosity) values += 2 * span(scale);
@@ -55,8 +57,9 @@ double bytes_of(Setup const& setup, Patch const& patch, std::int64_t band_tiles)
   // For a grid this large the exact count would overflow, so a rough one is returned.
   if (cells > 1e15) return cells * bytes * (2 * setup.dimensions + 7);
   bool const flat = setup.dimensions == 2;
-  bool const deforms = !setup.ports.empty() ||
-      std::ranges::any_of(setup.bodies, [](Body const& b) { return b.shape->deforms(); });
+  bool const deforms = !setup.ports.empty() || std::ranges::any_of(setup.bodies, [](Body const& b) {
+    return b.shape->deforms();
+  });
   bool const moves = std::ranges::any_of(setup.bodies, &Body::moves);
   // This is how many numbers the band stores for each of its faces.
   double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 3.5) +

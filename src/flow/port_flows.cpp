@@ -117,7 +117,8 @@ void PortFlows::meet_demands() {
     for (std::size_t n = 0; n < rates_.size(); ++n)
       lack -= inertance_[n][k] * (rates_[n] - origin_[n]) / stage_.tau;
     auto& row = rows.emplace_back();
-    for (int const n : held_) row.push_back(inertance_[n][k] / stage_.tau + (n == k ? resistance : 0));
+    for (int const n : held_)
+      row.push_back(inertance_[n][k] / stage_.tau + (n == k ? resistance : 0));
     if (sealed_) row.push_back(-1);
     row.push_back(lack);
   }

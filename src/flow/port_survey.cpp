@@ -100,9 +100,10 @@ class PortFitter {
     Wall const under = scene_.nearest(shape_.centre + max(reach - 1.5 * h_, 0.0) * along, 3 * h_);
     shape_.unevenness = max(shape_.unevenness, abs(under.distance));
     if (shape_.unevenness > flatness_cells * h_) {
-      refuse(fmt::format("parts of this port are not on a wall, but over {} cells from one. Lower "
-                         "its radius, correct its normal, or put it on a flat wall.",
-                         flatness_cells));
+      refuse(
+          fmt::format("parts of this port are not on a wall, but over {} cells from one. Lower "
+                      "its radius, correct its normal, or put it on a flat wall.",
+                      flatness_cells));
     }
   }
 
@@ -116,7 +117,8 @@ class PortFitter {
 bool overlaps(PortShape const& a, PortShape const& b) {
   for (int ray = 0; ray < PortShape::rays; ++ray) {
     double const angle = 2 * pi * ray / PortShape::rays;
-    Vec3 const rim = 0.98 * a.reaches[ray] * (cos(angle) * a.tangents[0] + sin(angle) * a.tangents[1]);
+    Vec3 const rim =
+        0.98 * a.reaches[ray] * (cos(angle) * a.tangents[0] + sin(angle) * a.tangents[1]);
     if (dot(a.normal, b.normal) > 0.3 &&
         max(b.profile(a.centre + rim, b.spacing), b.profile(a.centre, b.spacing)) > 0.5 * b.plug)
       return true;
@@ -126,7 +128,8 @@ bool overlaps(PortShape const& a, PortShape const& b) {
 
 }  // namespace
 
-std::vector<PortShape> fit_ports(Setup const& setup, Patches const& patches, SolidMask const& mask) {
+std::vector<PortShape> fit_ports(Setup const& setup, Patches const& patches,
+                                 SolidMask const& mask) {
   std::vector<PortShape> shapes;
   shapes.reserve(setup.ports.size());
   for (Port const& port : setup.ports) {

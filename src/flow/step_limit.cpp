@@ -30,7 +30,8 @@ double step_limit(Setup const& setup, Survey const& survey, Diagnostics const& n
   double const h = setup.finest_spacing();
   double diffusion = viscous_factor(setup) * (setup.viscosity + 2 * now.added_viscosity);
   for (CarriedScalar const& scalar : setup.scalars) {
-    if (!scalar.has_conductors()) diffusion = max(diffusion, 1.5 * setup.dimensions * scalar.diffusivity);
+    if (!scalar.has_conductors())
+      diffusion = max(diffusion, 1.5 * setup.dimensions * scalar.diffusivity);
   }
   double const acceleration = survey.acceleration + source + survey.fall + now.buoyancy;
   // The step is also at most 1/25 of a spring's period.
@@ -56,7 +57,8 @@ double implicit_step_limit(Setup const& setup, Survey const& survey, Diagnostics
     if (!setup.scalars.empty()) limit = min(limit, 32 * crossing);
   }
   // The eddy viscosity lags as convection does.
-  if (setup.turbulence) limit = min(limit, square(h) / (3 * viscous_factor(setup) * now.added_viscosity));
+  if (setup.turbulence)
+    limit = min(limit, square(h) / (3 * viscous_factor(setup) * now.added_viscosity));
   return cfl * limit;
 }
 

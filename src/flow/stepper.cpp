@@ -79,11 +79,13 @@ Stepper::Plan Stepper::next_step(Diagnostics const& now) const {
 
   // A steady state needs some hundred steps before the end, however long they could be.
   double const room = max((time.end - clock_.time()) / 100, (time.end - time.start) / 1000);
-  double const limit = std::min({implicit_step_limit(setup_, survey_, now, time.cfl, source_), most, survey_.longest_step,
-                                 setup_.seeks_steady ? max(room, plain) : infinity});
+  double const limit =
+      std::min({implicit_step_limit(setup_, survey_, now, time.cfl, source_), most,
+                survey_.longest_step, setup_.seeks_steady ? max(room, plain) : infinity});
   if (!always && limit < implicit_cost * plain) return explicitly;
   // The steps start at the explicit limit. They grow slowly enough to follow the start of the flow.
-  double const grown = setup_.seeks_steady && clock_.steps() > 0 ? infinity : (clock_.time() - time.start) / 5;
+  double const grown =
+      setup_.seeks_steady && clock_.steps() > 0 ? infinity : (clock_.time() - time.start) / 5;
   return {std::min({limit, longest_, max(plain, grown)}), true};
 }
 
@@ -93,7 +95,7 @@ void Stepper::step(double stop) {
   double const speed = diagnostics().outgoing_speed;
   Plan const plan = next_step(diagnostics());
   // Steps grow slowly, so a speed that the survey missed shows in the flow before it does harm.
-  longest_ = 2 * plan.limit;
+  longest_ = (plan.implicit && setup_.seeks_steady ? 4 : 2) * plan.limit;
   clock_.tick(plan.limit, stop);
   steering_.apply(begin, clock_.last_step());
   attempt([&] {
@@ -103,7 +105,8 @@ void Stepper::step(double stop) {
     if (!std::isfinite(diagnostics().kinetic_energy)) blow_up("it is no longer finite");
     double const cells = reached * clock_.last_step() / setup_.finest_spacing();
     // One such step may be a sudden start, so it takes two in a row to stop the run.
-    bool const damped = plan.implicit && square(reached) * clock_.last_step() < 16 * setup_.viscosity;
+    bool const damped =
+        plan.implicit && square(reached) * clock_.last_step() < 16 * setup_.viscosity;
     bool const surges = cells > 4 && reached > 1.5 * speed && !damped;
     if (std::exchange(surging_, surges) && surges) {
       blow_up(fmt::format("the fluid gains speed fast, and crosses {:.3g} cells in a step", cells));

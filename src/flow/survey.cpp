@@ -22,7 +22,8 @@ Vec3 finite(Setup const& setup, std::string const& key, Formula3 const& f, Vec3 
             double t) {
   for (Formula const& part : f) {
     if (!part.mentions(Op::curve)) continue;
-    if (auto const fault = part.beyond_curves(x, t); !fault.empty()) throw KeyError(key, fault + '.');
+    if (auto const fault = part.beyond_curves(x, t); !fault.empty())
+      throw KeyError(key, fault + '.');
   }
   Vec3 const value = f(x, t);
   if (std::isfinite(norm(value))) return value;
@@ -79,7 +80,8 @@ void survey_sides(Setup const& setup, SolidMask const& mask, Survey& result) {
   if (area == 0) return;
   result.inflow = 1 / area * total;
   result.inflow_speed /= area;
-  result.inflow_area = area * product<3>([&](auto j) { return j < setup.dimensions ? setup.grid.extent()[j] : 1; });
+  result.inflow_area =
+      area * product<3>([&](auto j) { return j < setup.dimensions ? setup.grid.extent()[j] : 1; });
 }
 
 /// The range of the pressure at one port or open side.
@@ -92,7 +94,8 @@ struct HeldPressure {
 /// Adds the acceleration that the pressures of the ports and the open sides give the fluid.
 void survey_pressures(Setup const& setup, Survey& result) {
   std::vector<HeldPressure> all;
-  auto const add = [&](std::string const& key, Formula const& pressure, std::vector<Vec3> const& points) {
+  auto const add = [&](std::string const& key, Formula const& pressure,
+                       std::vector<Vec3> const& points) {
     HeldPressure& held = all.emplace_back(HeldPressure{points[points.size() / 2]});
     Formula3 const f{{pressure}};
     for (double const t : setup.time.samples(pressure.uses(Op::t) ? 512 : 0)) {
@@ -103,15 +106,19 @@ void survey_pressures(Setup const& setup, Survey& result) {
     }
   };
   for (Side const& side : setup.sides) {
-    if (side.kind.open) add("boundary." + side.name(), side.pressure.value_or(0), setup.sample_points(3, side));
+    if (side.kind.open)
+      add("boundary." + side.name(), side.pressure.value_or(0), setup.sample_points(3, side));
   }
   for (Port const& port : setup.ports) {
-    if (!port.flow_rate) add(port.key, port.windkessel ? port.windkessel->initial : port.pressure, {port.at});
+    if (!port.flow_rate)
+      add(port.key, port.windkessel ? port.windkessel->initial : port.pressure, {port.at});
   }
   double gradient = 0;
   for (HeldPressure const& a : all) {
     for (HeldPressure const& b : all) {
-      if (&a != &b) gradient = max(gradient, (a.most - b.least) / max(norm(a.place - b.place), setup.grid.spacing));
+      if (&a != &b)
+        gradient =
+            max(gradient, (a.most - b.least) / max(norm(a.place - b.place), setup.grid.spacing));
     }
   }
   result.acceleration += gradient / setup.density;
@@ -214,7 +221,8 @@ Survey survey(Setup const& setup, Refinement const& refinement) {
   require_finite_scalars(setup);
   check_continuity(setup, patches, mask, result.ports);
   // A harmonic drive gets 64 steps in a period.
-  if (setup.bar_to_implicit_diffusion().empty()) result.longest_step = setup.time.cfl / (16 * swings_of_driving(setup));
+  if (setup.bar_to_implicit_diffusion().empty())
+    result.longest_step = setup.time.cfl / (16 * swings_of_driving(setup));
   return result;
 }
 

@@ -1,5 +1,6 @@
-// The linear problem of implicit diffusion, c x - div(w grad x) = b, on all blocks of a flow at once.
-// It serves the scalars, and each component of the velocity. diffusion_solve.hpp has its solver.
+// The linear problem of implicit diffusion, c x - div(w grad x) = b, on all blocks of a flow at
+// once. It serves the scalars, and each component of the velocity. diffusion_solve.hpp has its
+// solver.
 //
 // Each block states its part for a spacing of 1, with a w of about 1. As with the pressure, its x
 // and b are stored over its spacing, in units of the base grid's.
@@ -28,7 +29,8 @@ struct DiffusionFields {
 template <class T, int D>
 class DiffusionSystem {
  public:
-  /// Adds the next block, and gives its fields for the caller to fill. `grid` is made if it is null.
+  /// Adds the next block, and gives its fields for the caller to fill. `grid` is made if it is
+  /// null.
   DiffusionFields<T, D> add(Patch const& patch, Coupling<T, D> const* coupling,
                             std::shared_ptr<DiffusionGrid<T, D>>& grid);
 

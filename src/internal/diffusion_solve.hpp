@@ -1,5 +1,5 @@
-// Solves the problem of diffusion.hpp by conjugate gradients, with a multigrid cycle over all blocks
-// as their preconditioner.
+// Solves the problem of diffusion.hpp by conjugate gradients, with a multigrid cycle over all
+// blocks as their preconditioner.
 #pragma once
 
 #include "internal/diffusion.hpp"
@@ -34,14 +34,16 @@ auto nested_system(std::vector<typename DiffusionSystem<T, D>::Part> const& part
   using Own = GridSystem<T, D, true, decltype(parts[0].own->medium()), StoredSource<T, D>>;
   NestedSystem<T, D, Own> system;
   for (auto const& [own, patch, coupling] : parts)
-    system.parts.push_back({{own->poisson, own->fields.x, own->medium(), {own->fields.b}}, *patch, coupling});
+    system.parts.push_back(
+        {{own->poisson, own->fields.x, own->medium(), {own->fields.b}}, *patch, coupling});
   return system;
 }
 
 template <class T, int D>
 DiffusionFields<T, D> DiffusionSystem<T, D>::add(Patch const& patch, Coupling<T, D> const* coupling,
                                                  std::shared_ptr<DiffusionGrid<T, D>>& grid) {
-  if (!grid) grid = std::make_shared<DiffusionGrid<T, D>>(partitioned(resized<D>(patch.grid)), patch.level);
+  if (!grid)
+    grid = std::make_shared<DiffusionGrid<T, D>>(partitioned(resized<D>(patch.grid)), patch.level);
   parts_.push_back({grid.get(), &patch, coupling});
   return grid->fields;
 }
@@ -63,7 +65,8 @@ void DiffusionSystem<T, D>::add_conduction() const {
   nested_system<T, D>(parts_).form_residual(1);
   for (Part const& part : parts_) {
     auto const& poisson = part.own->poisson;
-    assign("diffusion's source", poisson.grid.cells(), part.own->fields.b, poisson.multigrid.finest().r);
+    assign("diffusion's source", poisson.grid.cells(), part.own->fields.b,
+           poisson.multigrid.finest().r);
   }
 }
 
@@ -72,7 +75,8 @@ void DiffusionSystem<T, D>::solve(Tolerance const& tolerance) const {
   auto const cover = [&](Field<T, D> DiffusionFields<T, D>::*field, double factor) {
     for (std::size_t n = parts_.size() - 1; n > 0; --n) {
       parts_[n].coupling->restrict_cells(parts_[n].own->fields.*field, Constant<T>{1},
-                                         parts_[parts_[n].patch->parent].own->fields.*field, factor);
+                                         parts_[parts_[n].patch->parent].own->fields.*field,
+                                         factor);
     }
   };
   cover(&DiffusionFields<T, D>::c, 4);

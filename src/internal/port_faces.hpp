@@ -31,15 +31,23 @@ struct PortPatch {
   BoxWeights<T, D> box;
 
   PortPatch(BlockParts<T, D> const& block, PortFlows const& ports, int n)
-      : shape(ports.shapes()[n]), number(n), grid(block.grid), band(block.walls.band()), box(block.projection.box()) {}
+      : shape(ports.shapes()[n]),
+        number(n),
+        grid(block.grid),
+        band(block.walls.band()),
+        box(block.projection.box()) {}
 
-  Region<D> among(Region<D> const& cells) const { return cells_in(grid, shape.box(grid.spacing), cells); }
+  Region<D> among(Region<D> const& cells) const {
+    return cells_in(grid, shape.box(grid.spacing), cells);
+  }
 
   NUPHAR_INLINE bool is_in_band(Index<D> const& I) const {
     return band.cells.tiles.size > 0 && band.cells.tiles.slot(I) >= 0;
   }
 
-  NUPHAR_INLINE bool is_on_closed_side(Index<D> const& I, int j) const { return !grid.periodic[j] && box(I, j) == 0; }
+  NUPHAR_INLINE bool is_on_closed_side(Index<D> const& I, int j) const {
+    return !grid.periodic[j] && box(I, j) == 0;
+  }
 
   /// Whether the projection reaches cell I.
   NUPHAR_INLINE bool is_open(Index<D> const& I) const {
@@ -52,14 +60,16 @@ struct PortPatch {
 
   /// Gives the velocity that this port gives its wall, through face (I, j).
   NUPHAR_INLINE T wall_speed(Index<D> const& I, int j) const {
-    return is_in_band(I) && band.port(I, j) == number + 1 ? band.deformation(I, j).velocity[j] : T(0);
+    return is_in_band(I) && band.port(I, j) == number + 1 ? band.deformation(I, j).velocity[j]
+                                                          : T(0);
   }
 
   /// Gives the part of the velocity through a face that is the port's, if its profile peaks at
   /// `speed`. The walls must have that speed too.
   NUPHAR_INLINE T own_part(Index<D> const& I, int j, T speed) const {
     if (shape.side < 0) return (1 - band.open(I, j)) * wall_speed(I, j);
-    bool const is_own = j == shape.side / 2 && is_on_closed_side(I, j) && (index_along(I, j) > 0) == (shape.side % 2 == 1);
+    bool const is_own = j == shape.side / 2 && is_on_closed_side(I, j) &&
+                        (index_along(I, j) > 0) == (shape.side % 2 == 1);
     return is_own ? band.open(I, j) * T(profile(I, j) * shape.normal[j]) * speed : T(0);
   }
 
@@ -74,7 +84,8 @@ struct PortPatch {
 
 /// Sums terms(I) over the cells around a port that no finer box covers.
 template <int N, class T, int D, class Terms>
-Vec<double, N> sum_around(BlockParts<T, D> const& block, PortPatch<T, D> const& port, Terms const& terms) {
+Vec<double, N> sum_around(BlockParts<T, D> const& block, PortPatch<T, D> const& port,
+                          Terms const& terms) {
   Vec<double, N> total{};
   for (Region<3> const& cells : block.patch.exposed({resized<3>(port.among(block.grid.cells()))})) {
     if (cells.size() > 0) total += reduce_terms<N, N>("port", resized<D>(cells), terms);
@@ -85,7 +96,8 @@ Vec<double, N> sum_around(BlockParts<T, D> const& block, PortPatch<T, D> const& 
 /// Gives a port's wall the velocity whose profile peaks at `speed`. That velocity has a divergence,
 /// which the solid's share of each cell takes up.
 template <class T, int D>
-void blow_wall(BlockParts<T, D> const& block, PortPatch<T, D> const& port, T speed, T acceleration) {
+void blow_wall(BlockParts<T, D> const& block, PortPatch<T, D> const& port, T speed,
+               T acceleration) {
   if (port.shape.side >= 0 || port.band.cells.tiles.size == 0) return;
   auto const speeds = block.walls.speed();
   auto const normal = converted<T>(resized<D>(port.shape.normal));
@@ -106,7 +118,9 @@ void blow_wall(BlockParts<T, D> const& block, PortPatch<T, D> const& port, T spe
       "port's wall", port.among(block.grid.cells()), KOKKOS_LAMBDA(Index<D> I) {
         Band<T, D> const& band = port.band;
         if (!port.is_in_band(I) || !band.is_still(I)) return;
-        auto const wall = [&](Index<D> const& J, int j) { return port.is_in_band(J) ? band.velocity(J, j)[j] : T(0); };
+        auto const wall = [&](Index<D> const& J, int j) {
+          return port.is_in_band(J) ? band.velocity(J, j)[j] : T(0);
+        };
         band.dilatation.band(I) = (1 - band.open.of_cell(I)) * divergence(wall, I);
       });
 }
@@ -131,9 +145,12 @@ void PortFaces<T, D>::pin(PortValues const& rates) const {
       for_each(
           "port's faces", port.among(block.grid.corners()), KOKKOS_LAMBDA(Index<D> I) {
             for (int j = 0; j < D; ++j) {
-              if (!port.grid.has_face(I, j) || (port.band.open(I, j) > 0 && !port.is_on_closed_side(I, j))) continue;
-              bool const is_own = port.shape.side < 0 ? port.is_in_band(I) && port.band.port(I, j) == n + 1
-                                                      : port.own_part(I, j, 1) != 0;
+              if (!port.grid.has_face(I, j) ||
+                  (port.band.open(I, j) > 0 && !port.is_on_closed_side(I, j)))
+                continue;
+              bool const is_own = port.shape.side < 0
+                                      ? port.is_in_band(I) && port.band.port(I, j) == n + 1
+                                      : port.own_part(I, j, 1) != 0;
               if (is_own) u(I, j) = port.own_part(I, j, speed);
             }
           });
@@ -149,15 +166,19 @@ PortValues PortFaces<T, D>::unit_flows() const {
     for (auto const& block : blocks) {
       PortPatch<T, D> const port(block, ports, n);
       blow_wall(block, port, T(1), T(0));
-      double const own = sum_around<1>(block, port, KOKKOS_LAMBDA(Index<D> I) { return Vec<double, 1>{port.source(I, 1)}; })[0];
+      double const own = sum_around<1>(
+          block, port, KOKKOS_LAMBDA(Index<D> I) { return Vec<double, 1>{port.source(I, 1)}; })[0];
       flows[n] += own * pow(block.grid.spacing, D - 1);
       holders += int{own != 0};
     }
     std::string const& key = blocks[0].setup.ports[n].key;
     if (holders > 1 && ports.shapes()[n].side < 0)
-      throw KeyError(key, "the border of a refined box cuts this port. Let the box hold all of it, or none.");
+      throw KeyError(
+          key, "the border of a refined box cuts this port. Let the box hold all of it, or none.");
     if (flows[n] < 0.25 * ports.shapes()[n].area) {
-      throw KeyError(key, "this port is blocked, or has fluid right behind it. Keep other bodies off it, and make its wall four cells thick.");
+      throw KeyError(key,
+                     "this port is blocked, or has fluid right behind it. Keep other bodies off "
+                     "it, and make its wall four cells thick.");
     }
   }
   return flows;
@@ -170,13 +191,15 @@ double PortFaces<T, D>::net_inflow() const {
     PortPatch<T, D> const any(block, ports, 0);
     auto const u = block.u;
     for (Region<3> const& cells : block.patch.exposed()) {
-      total += pow(block.grid.spacing, D - 1) * reduce("net inflow", resized<D>(cells), KOKKOS_LAMBDA(Index<D> I) {
-        auto const given = [&](Index<D> const& J, int j) {
-          if (any.is_on_closed_side(J, j)) return double{u(J, j)};
-          return any.band.open(J, j) > 0 ? 0.0 : double{any.band.velocity(J, j)[j]};
-        };
-        return any.is_open(I) ? any.band.dilatation(I) - divergence(given, I) : 0.0;
-      });
+      total += pow(block.grid.spacing, D - 1) *
+               reduce(
+                   "net inflow", resized<D>(cells), KOKKOS_LAMBDA(Index<D> I) {
+                     auto const given = [&](Index<D> const& J, int j) {
+                       if (any.is_on_closed_side(J, j)) return double{u(J, j)};
+                       return any.band.open(J, j) > 0 ? 0.0 : double{any.band.velocity(J, j)[j]};
+                     };
+                     return any.is_open(I) ? any.band.dilatation(I) - divergence(given, I) : 0.0;
+                   });
     }
   }
   return total;
@@ -196,7 +219,8 @@ NUPHAR_INLINE Vec<double, 2> in_layer(PortPatch<T, D> const& port, Index<D> cons
                      clamp((radius[1] - radius[0]) / shape.spacing + 0.5, 0.0, 1.0)};
 }
 
-/// A straight line through the pressures in that layer, by least squares, leads to the port's plane.
+/// A straight line through the pressures in that layer, by least squares, leads to the port's
+/// plane.
 template <class T, int D>
 PortValues PortFaces<T, D>::pressures() const {
   PortValues result(ports.shapes().size());
@@ -206,11 +230,13 @@ PortValues PortFaces<T, D>::pressures() const {
       PortPatch<T, D> const port(block, ports, n);
       auto const p = block.pressure;
       double const unit = block.setup.density * block.grid.spacing;
-      sums += block.patch.cell_volume() * sum_around<5>(block, port, KOKKOS_LAMBDA(Index<D> I) {
-        auto const at = in_layer(port, I);
-        double const own = at[1] > 0 ? unit * p(I) : 0;
-        return at[1] * Vec<double, 5>{1, at[0], square(at[0]), own, own * at[0]};
-      });
+      sums += block.patch.cell_volume() *
+              sum_around<5>(
+                  block, port, KOKKOS_LAMBDA(Index<D> I) {
+                    auto const at = in_layer(port, I);
+                    double const own = at[1] > 0 ? unit * p(I) : 0;
+                    return at[1] * Vec<double, 5>{1, at[0], square(at[0]), own, own * at[0]};
+                  });
     }
     auto const [weight, s, ss, p, ps] = sums.values;
     result[n] = (p * ss - ps * s) / (weight * ss - s * s);

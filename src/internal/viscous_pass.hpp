@@ -1,13 +1,13 @@
 // The kernels of an implicit step, which flow/implicit_step.hpp puts together.
 //
-// A = 1 + tau (friction - div viscosity grad) is the operator by which the fluid answers a residual.
-// Its answer to a uniform force is its mobility, which is 1 where only inertia resists that force.
+// A = 1 + tau (friction - div viscosity grad) is the operator by which the fluid answers a
+// residual. Its answer to a uniform force is its mobility, which is 1 where only inertia resists
+// that force.
 #pragma once
 
 #include "internal/diffusion.hpp"
 #include "models/added_viscosity.hpp"
 #include "nuphar/flow/block_parts.hpp"
-#include "nuphar/flow/borders.hpp"
 #include "nuphar/stencil/conditions.hpp"
 
 namespace nuphar::detail {
@@ -33,7 +33,9 @@ struct ViscousOperator {
         number(T(step * block.setup.viscosity / square(grid.spacing))) {}
 
   /// Whether a face lies on a side of the domain, where it obeys that side's condition.
-  NUPHAR_INLINE bool is_on_side(Index<D> const& I, int j) const { return !grid.periodic[j] && box(I, j) != 1; }
+  NUPHAR_INLINE bool is_on_side(Index<D> const& I, int j) const {
+    return !grid.periodic[j] && box(I, j) != 1;
+  }
 
   /// Gives 1 + tau friction.
   NUPHAR_INLINE T resistance(Index<D> const& I, int j) const {
@@ -42,7 +44,9 @@ struct ViscousOperator {
   }
 
   /// Gives the viscosity on a face, over the uniform one.
-  NUPHAR_INLINE T thickness(Index<D> const& I, int j) const { return viscosity(I, j) / viscosity.uniform; }
+  NUPHAR_INLINE T thickness(Index<D> const& I, int j) const {
+    return viscosity(I, j) / viscosity.uniform;
+  }
 
   /// Gives that ratio between faces (I - delta(j), i) and (I, i). Along a face's own axis, an added
   /// viscosity acts twice.
@@ -67,7 +71,8 @@ BoxWeights<T, D> component_weights(BlockParts<T, D> const& block, int i) {
   return box;
 }
 
-/// States the problem A x = r for component i. A face that is closed, or on a side, is tied to zero.
+/// States the problem A x = r for component i. A face that is closed, or on a side, is tied to
+/// zero.
 template <class T, int D>
 void state_component(BlockParts<T, D> const& block, ViscousOperator<T, D> const& A, int i,
                      FaceField<T, D> const& r, DiffusionFields<T, D> const& out) {
@@ -81,7 +86,8 @@ void state_component(BlockParts<T, D> const& block, ViscousOperator<T, D> const&
         });
         if (!A.grid.cells().contains(I)) return;
         bool const tied = A.open(I, i) == 0 || A.is_on_side(I, i);
-        out.c(I) = A.resistance(I, i) / A.number + (tied ? 100 * max(A.thickness(I, i), T(1e-3)) : 0);
+        out.c(I) =
+            A.resistance(I, i) / A.number + (tied ? 100 * max(A.thickness(I, i), T(1e-3)) : 0);
         out.b(I) = tied ? 0 : r(I, i) * (out.scale / A.number);
       });
 }
@@ -100,11 +106,35 @@ FaceField<T, D> const& change_of(BlockParts<T, D> const& block) {
   return block.implicit.value().change;
 }
 
-/// Gives the borders of each box the values of its parent's change.
+/// Makes the fine faces on a box's borders pass what the parent's do. Where a wall cuts a coarse
+/// face, its fine ones share the change by their openness, and with `keeps` differ as they did.
+template <class T, int D>
+void follow_parent(BlockParts<T, D> const& box, FaceField<T, D> const& parent,
+                   FaceField<T, D> const& u, bool keeps) {
+  Coupling<T, D> const& coupling = *box.coupling;
+  auto const coarse = coupling.faces();
+  coupling.bring_rim(raw_field(parent), raw_field(coarse));
+  auto const places = coupling.coarse_places();
+  Region<D> const known = coupling.known;
+  Openness<T, D> const open = box.walls.band().open;
+  for_each(
+      "border faces", places.count(), KOKKOS_LAMBDA(int n) {
+        BorderPlace<D> const whole = places[n];
+        int const j = whole.axis;
+        T const mean = restricted_face(open, whole.face, j);
+        T const lack = coarse(whole.face, j) - (keeps ? restricted_face(u, whole.face, j) : T(0));
+        each_part(whole, [&](BorderPlace<D> const& at) {
+          T const shared =
+              (keeps ? u(at.face, j) : T(0)) + (mean > 0 ? lack * (open(at.face, j) / mean) : T(0));
+          u(at.face, j) = mean < 1 ? shared : interpolated_face(known, coarse, at.face, j);
+        });
+      });
+}
+
 template <class T, int D>
 void inherit_changes(std::vector<BlockParts<T, D>> const& blocks) {
   for (auto const& box : std::span(blocks).subspan(1))
-    impose_borders(*box.coupling, change_of(blocks[box.patch.parent]), change_of(box));
+    follow_parent(box, change_of(blocks[box.patch.parent]), change_of(box), false);
 }
 
 /// Replaces the `change` of all blocks by A's answer to it, as far as some cycles find that.
@@ -124,8 +154,8 @@ void answer(std::vector<BlockParts<T, D>> const& blocks, double step, int cycles
   }
 }
 
-/// Gives each face on an open side the value of the next face inside, and the answer of its own half
-/// cell to the difference between their pressure gradients. With no pressure, the values are
+/// Gives each face on an open side the value of the next face inside, and the answer of its own
+/// half cell to the difference between their pressure gradients. With no pressure, the values are
 /// mobilities, of which that answer is the least.
 template <class T, int D>
 void continue_to_open_sides(ViscousOperator<T, D> const& A, FaceField<T, D> const& u,
@@ -154,7 +184,8 @@ void bound_mobility(ViscousOperator<T, D> const& A, FaceField<T, D> const& m) {
       "bound mobility", A.grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
         for (int j = 0; j < D; ++j) {
           if (!A.grid.has_face(I, j)) continue;
-          T const least = A.open(I, j) / (A.resistance(I, j) + 4 * D * A.number * abs(A.thickness(I, j)));
+          T const least =
+              A.open(I, j) / (A.resistance(I, j) + 4 * D * A.number * abs(A.thickness(I, j)));
           m(I, j) = least > 0 ? clamp(m(I, j), least, T(1)) : 0;
         }
       });
@@ -190,7 +221,8 @@ void ViscousPass<T, D>::weigh_projection(double step) const {
     // The projection reads its weights from a band, which here has every tile.
     if (own.all_tiles.tiles().size == 0) own.all_tiles.select(EveryTile<D>{});
     Tiles<D> const tiles = own.all_tiles.tiles();
-    if (own.mobility.size() == 0) own.mobility = allocate<T>("mobility", std::int64_t{tiles.size} * D * tile_cells<D>);
+    if (own.mobility.size() == 0)
+      own.mobility = allocate<T>("mobility", std::int64_t{tiles.size} * D * tile_cells<D>);
     BandField<T, D> const stored{tiles, own.mobility.data()};
     for_each(
         "store mobility", block->grid.corners(),
@@ -273,7 +305,7 @@ double ViscousPass<T, D>::correct() const {
     ViscousOperator<T, D> const A(block, times.tau);
     largest = max(largest, add_change(block.grid, change_of(block), block.u));
     if (block.coupling != nullptr)
-      impose_borders(*block.coupling, blocks[block.patch.parent].u, block.u, A.open, block.u);
+      follow_parent(block, blocks[block.patch.parent].u, block.u, true);
     continue_to_open_sides(A, block.u, block.pressure, true);
     exchange(block.grid, block.u, {0, 1, false});
     add_viscous_pressure(block, A);
@@ -287,7 +319,8 @@ void ViscousPass<T, D>::add_pressure(std::vector<Field<T, D>> const& changes) co
     auto const p = blocks[n].pressure;
     auto const change = changes[n];
     assign(
-        "add pressure", blocks[n].grid.cells(), p, KOKKOS_LAMBDA(Index<D> I) { return p(I) + change(I); });
+        "add pressure", blocks[n].grid.cells(), p,
+        KOKKOS_LAMBDA(Index<D> I) { return p(I) + change(I); });
   }
   for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
     exchange_ghosts(block->grid, block->pressure);

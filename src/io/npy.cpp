@@ -27,11 +27,11 @@ double number_at(char const* bytes, bool swapped) {
 }
 
 std::map<std::string, NumberReader> const number_readers{
-    {"b1", number_at<std::uint8_t>},  {"u1", number_at<std::uint8_t>},
-    {"i1", number_at<std::int8_t>},   {"u2", number_at<std::uint16_t>},
-    {"i2", number_at<std::int16_t>},  {"u4", number_at<std::uint32_t>},
-    {"i4", number_at<std::int32_t>},  {"u8", number_at<std::uint64_t>},
-    {"i8", number_at<std::int64_t>},  {"f4", number_at<float>},
+    {"b1", number_at<std::uint8_t>}, {"u1", number_at<std::uint8_t>},
+    {"i1", number_at<std::int8_t>},  {"u2", number_at<std::uint16_t>},
+    {"i2", number_at<std::int16_t>}, {"u4", number_at<std::uint32_t>},
+    {"i4", number_at<std::int32_t>}, {"u8", number_at<std::uint64_t>},
+    {"i8", number_at<std::int64_t>}, {"f4", number_at<float>},
     {"f8", number_at<double>}};
 
 /// Gives what stands between two marks, after a key of the header's dictionary.
@@ -53,10 +53,11 @@ Index<3> scan_size(std::string_view header, std::string const& name, int dimensi
     shape.push_back(static_cast<double>(max(count, 0)));
   if (dimensions == 2 && shape.size() == 3 && shape[0] == 1) shape.erase(shape.begin());
   if (std::ssize(shape) != dimensions || voxels == 0) {
-    refuse_file(name, 0,
-                fmt::format("its array has the shape ({}), and a {}D case needs one that is indexed "
-                            "[{}y, x] and is not empty. Reshape it, or take a slice of it.",
-                            fmt::join(shape, ", "), dimensions, dimensions == 3 ? "z, " : ""));
+    refuse_file(
+        name, 0,
+        fmt::format("its array has the shape ({}), and a {}D case needs one that is indexed "
+                    "[{}y, x] and is not empty. Reshape it, or take a slice of it.",
+                    fmt::join(shape, ", "), dimensions, dimensions == 3 ? "z, " : ""));
   }
   if (voxels > most_voxels) {
     refuse_file(name, 0,
@@ -83,9 +84,10 @@ Scan parse_scan(std::string_view bytes, std::string const& name, int dimensions,
   std::string const type = header_value(header, "'descr'", '\'', '\'');
   auto const reader = number_readers.find(type.substr(min(type.size(), 1U)));
   if (reader == number_readers.end()) {
-    refuse_file(name, 0,
-                "its array does not hold plain numbers. Save it as bool, as integers, or as float32 "
-                "or float64.");
+    refuse_file(
+        name, 0,
+        "its array does not hold plain numbers. Save it as bool, as integers, or as float32 "
+        "or float64.");
   }
   Region<3> const voxels{{}, scan_size(header, name, dimensions)};
   int const width = type.back() - '0';

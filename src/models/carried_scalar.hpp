@@ -111,10 +111,22 @@ class CarriedScalarField {
     if (base_.needs_balance()) stored_.covered = covered_now();
   }
 
-  /// Takes a second-order Runge-Kutta step to the time t. It has as many Euler stages as it takes
-  /// for none of them to make a new extremum. In it, fluid crosses `carried` cells at most.
+  /// Follows a step of the flow to the time t, in which fluid crosses `carried` cells at most.
   void advance(double t, double dt, double carried) const {
-    bool const implicit = base_.settings().has_conductors() || (base_.inputs().is_implicit && diffused_cells(base_.settings().diffusivity, 0, dt) > 2);
+    // The heat that the stages hold fixed would be unstable if the fluid carried it much further.
+    int const steps = max(static_cast<int>(std::ceil(min(carried / 1.5, 1e5))), 1);
+    // An implicit solve costs as much as some eight stages do.
+    bool const implicit = base_.settings().has_conductors() ||
+                          (base_.inputs().is_implicit &&
+                           diffused_cells(base_.settings().diffusivity, 0, dt) > 8 * steps);
+    if (!implicit) return step(t, dt, carried, false);
+    for (int left = steps - 1; left >= 0; --left)
+      step(t - left * dt / steps, dt / steps, carried / steps, true);
+  }
+
+  /// Takes a second-order Runge-Kutta step. It has as many Euler stages as it takes for none of
+  /// them to make a new extremum.
+  void step(double t, double dt, double carried, bool implicit) const {
     double const diffused = diffused_cells(implicit ? 0 : base_.settings().diffusivity, 1, dt);
     if (!(carried + diffused < 1e5)) blow_up("a scalar cannot follow so long a step");
     int const parts = max(static_cast<int>(std::ceil(1.7 * carried + diffused)), 1);
@@ -142,7 +154,10 @@ class CarriedScalarField {
       if (k == parts && base_.needs_balance()) balance(uncovered);
       synchronise(results, then);
     }
-    if (implicit) conduct({dt, last > 0 && !base_.inputs().setup.seeks_steady ? (dt + last) / (2 * dt + last) : 1, t});
+    if (implicit)
+      conduct({dt,
+               last > 0 && !base_.inputs().setup.seeks_steady ? (dt + last) / (2 * dt + last) : 1,
+               t});
     if (base_.inputs().setup.wall_model && !base_.settings().on_sides.empty()) {
       for (Part const& part : parts_) part.field.model_sides(part.band, dt);
       synchronise(values(), t);
@@ -170,13 +185,16 @@ class CarriedScalarField {
   double diffused_cells(double diffusivity, double eddies, double dt) const {
     double most = 0;
     for (Part const& part : parts_)
-      most = max(most, 3 * D * (diffusivity + eddies * part.mixing.largest) * dt / square(part.patch().grid.spacing));
+      most = max(most, 3 * D * (diffusivity + eddies * part.mixing.largest) * dt /
+                           square(part.patch().grid.spacing));
     return most;
   }
 
   /// Tells each block the volumes over which the bodies' powers are spread.
   void measure_conductors() const {
-    if (std::ranges::all_of(parts_, [](Part const& part) { return part.field.knows_solid_volumes(); })) return;
+    if (std::ranges::all_of(parts_,
+                            [](Part const& part) { return part.field.knows_solid_volumes(); }))
+      return;
     std::vector<double> volumes(base_.inputs().setup.bodies.size());
     for (Part const& part : parts_) {
       auto const own = part.field.solid_volumes(part.band);
@@ -190,11 +208,13 @@ class CarriedScalarField {
     DiffusionSystem<T, D> system;
     std::vector<DiffusionFields<T, D>> fields;
     auto const each_part = [&](auto member) {
-      for (std::size_t n = 0; n < parts_.size(); ++n) (parts_[n].field.heat(parts_[n].band).*member)(fields[n], step);
+      for (std::size_t n = 0; n < parts_.size(); ++n)
+        (parts_[n].field.heat(parts_[n].band).*member)(fields[n], step);
     };
     for (Part const& part : parts_) {
       auto const& inputs = part.field.inputs();
-      fields.push_back(system.add(part.patch(), inputs.coupling ? &*inputs.coupling : nullptr, inputs.diffusion));
+      fields.push_back(system.add(part.patch(), inputs.coupling ? &*inputs.coupling : nullptr,
+                                  inputs.diffusion));
     }
     each_part(&ScalarHeat<T, D>::state_sources);
     system.take_weights();

@@ -34,7 +34,8 @@ struct Conduction {
   /// Gives the body that conducts at the centre of a cell, or null.
   NUPHAR_INLINE ScalarBody const* conductor(Index<D> const& I) const {
     Centre<T, D> const centre = walls.centre(I);
-    return centre.distance <= 0 && walls.bodies[centre.body].conducts() ? walls.bodies + centre.body : nullptr;
+    return centre.distance <= 0 && walls.bodies[centre.body].conducts() ? walls.bodies + centre.body
+                                                                        : nullptr;
   }
 
   /// Gives the share of a face on a side through which the side's condition acts.
@@ -69,7 +70,8 @@ struct Conduction {
     if (crosses || series <= other) return series;
     // Along the wall, the last row of the better conductor stands for all of it up to the wall.
     T const depth = abs(a.distance + b.distance) / 2;
-    T const across = max<D>([&](auto k) { return k == j ? T(0) : abs(a.normal[k] + b.normal[k]) / 2; });
+    T const across =
+        max<D>([&](auto k) { return k == j ? T(0) : abs(a.normal[k] + b.normal[k]) / 2; });
     if (min(abs(a.distance), abs(b.distance)) >= across) return series;
     return series + (series - other) * min(depth / across - T(0.5), T(1));
   }
@@ -103,7 +105,8 @@ struct Conduction {
     if (centre.distance >= wall_reach) return T(total);
     ScalarBody const& body = walls.bodies[centre.body];
     if (body.has_flux) total += from_flux(I, body, t);
-    if (body.conducts() && centre.distance <= 0) total += body.value(Vec3{}, t) / body.volume / capacity;
+    if (body.conducts() && centre.distance <= 0)
+      total += body.value(Vec3{}, t) / body.volume / capacity;
     return T(total);
   }
 
@@ -117,9 +120,11 @@ struct Conduction {
   /// What a side gives to a body that conducts is part of what the body gives to the fluid.
   NUPHAR_INLINE double outflow(Field<T, D> const& c, Index<D> const& I) const {
     bool const with_sides = conductor(I) == nullptr;
-    return -divergence([&](Index<D> const& J, int j) {
-      return with_sides || box(J, j) == 1 ? double{(*this)(J, j)} * gradient(c, J, j) : 0.0;
-    }, I);
+    return -divergence(
+        [&](Index<D> const& J, int j) {
+          return with_sides || box(J, j) == 1 ? double{(*this)(J, j)} * gradient(c, J, j) : 0.0;
+        },
+        I);
   }
 };
 

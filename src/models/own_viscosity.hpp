@@ -1,5 +1,5 @@
-// A molecular viscosity that a case's formula or a program gives as a function of the flow. The field holds its excess
-// over the case's viscosity, which the momentum kernel still applies.
+// A molecular viscosity that a case's formula or a program gives as a function of the flow. The
+// field holds its excess over the case's viscosity, which the momentum kernel still applies.
 #pragma once
 
 #include "models/added_viscosity.hpp"
@@ -8,11 +8,12 @@
 
 namespace nuphar::detail {
 
-/// Extends the viscosity `uniform` + nu to cell I from the neighbours that are more open than it is,
-/// weighted by how much more. Each goes on by the ratio that it has to the cell beyond it, within
-/// bounds. A cell that has no such neighbour keeps its value.
+/// Extends the viscosity `uniform` + nu to cell I from the neighbours that are more open than it
+/// is, weighted by how much more. Each goes on by the ratio that it has to the cell beyond it,
+/// within bounds. A cell that has no such neighbour keeps its value.
 template <class T, int D>
-NUPHAR_INLINE T from_more_open(Field<T, D> const& open, Field<T, D> const& nu, T uniform, Index<D> const& I) {
+NUPHAR_INLINE T from_more_open(Field<T, D> const& open, Field<T, D> const& nu, T uniform,
+                               Index<D> const& I) {
   auto const total = sum<2 * D>([&](auto n) {
     Delta const out = (2 * (n % 2) - 1) * delta(n / 2);
     Index<D> const J = I + out;
@@ -44,10 +45,14 @@ template <class T, int D>
 class OwnViscosity final : public AddedViscosity<T, D> {
  public:
   explicit OwnViscosity(ModelInputs<T, D> const& inputs)
-      : AddedViscosity<T, D>(inputs, Quantity::own_viscosity), open_("openness", inputs.grid), law_(inputs.closures.viscosity) {
+      : AddedViscosity<T, D>(inputs, Quantity::own_viscosity),
+        open_("openness", inputs.grid),
+        law_(inputs.closures.viscosity) {
     if (law_) return;
     auto const scalars = min(inputs.setup.scalars.size(), std::size(FluidState{}.values) - 1);
-    law_ = LawOf<T, D, ViscosityFormula>{"own viscosity", {store_.add(inputs.setup.viscosity_law.value()), static_cast<int>(scalars)}};
+    law_ = LawOf<T, D, ViscosityFormula>{
+        "own viscosity",
+        {store_.add(inputs.setup.viscosity_law.value()), static_cast<int>(scalars)}};
   }
 
   std::optional<Field<T, D>> viscosity_at_walls() const override { return this->nu_; }
@@ -67,9 +72,14 @@ class OwnViscosity final : public AddedViscosity<T, D> {
         });
     if (!this->inputs_.setup.bodies.empty()) extend_into_walls(band);
     double const largest = reduce_max("largest viscosity", grid.cells(), nu);
-    if (!(largest < infinity) && this->inputs_.closures.viscosity) this->refuse_viscosity("with_viscosity");
+    if (!(largest < infinity) && this->inputs_.closures.viscosity)
+      this->refuse_viscosity("with_viscosity");
     if (!(largest < infinity)) {
-      throw KeyError("fluid.viscosity", near(largest_of(grid, nu).place, D) + ", the viscosity is not a positive number. Bound its formula with max or clamp.", Error::Kind::diverged);
+      throw KeyError(
+          "fluid.viscosity",
+          near(largest_of(grid, nu).place, D) +
+              ", the viscosity is not a positive number. Bound its formula with max or clamp.",
+          Error::Kind::diverged);
     }
     this->largest_ = max(largest, 0.0);
   }

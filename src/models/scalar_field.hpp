@@ -8,6 +8,7 @@
 #include "models/side_ghosts.hpp"
 #include "models/stored_scalar.hpp"
 #include "models/wall_flux.hpp"
+#include "models/wall_heats.hpp"
 #include "nuphar/expr/program_store.hpp"
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
@@ -93,7 +94,8 @@ class ScalarField {
   /// Lets the ports' values hold where fluid now enters.
   void follow_ports() {
     std::vector<FixedValue> values = port_values_;
-    for (std::size_t n = 0; n < values.size(); ++n) values[n].fixed = values[n].fixed && inputs_.ports.rates()[n] > 0;
+    for (std::size_t n = 0; n < values.size(); ++n)
+      values[n].fixed = values[n].fixed && inputs_.ports.rates()[n] > 0;
     upload(ports_, "scalar", values);
   }
 
@@ -111,14 +113,8 @@ class ScalarField {
     heat(band).take_from_walls(t);
   }
 
-  /// Gives the volume of the exposed cells whose centres lie in each body.
   std::vector<Vec<double, 1>> solid_volumes(Band<T, D> const& band) const {
-    double const cell = pow(grid_.spacing, D);
-    Grid<D> const grid = grid_;
-    return sums_(
-        "solid volumes", band.cells.tiles, KOKKOS_LAMBDA(int body, Index<D> const& I, Vec<double, 1>& total) {
-          if (grid.cells().contains(I) && band.centre(I).body == body && band.centre(I).distance <= 0) total[0] += cell;
-        });
+    return detail::solid_volumes(grid_, band, sums_);
   }
 
   bool knows_solid_volumes() const { return knows_volumes_; }
@@ -208,8 +204,8 @@ class ScalarField {
              .source_varies = source_.varies(),
              .source_factor = source_factor,
              .source_field = source_.field(),
- .heat_factor = T(heat_ ? stage.tau : 0),
- .heat = heat_.value_or(Field<T, D>())},
+             .heat_factor = T(heat_ ? stage.tau : 0),
+             .heat = heat_.value_or(Field<T, D>())},
             {.base = last ? c : from,
              .out = last ? c : inputs_.scratch[k % 2],
              .remainders = stored_.remainders,
@@ -273,7 +269,8 @@ class ScalarField {
     }
   }
 
-  /// Adds to the result the scalar's largest buoyancy, and its fluxes from the sides and the bodies.
+  /// Adds to the result the scalar's largest buoyancy, and its fluxes from the sides and the
+  /// bodies.
   void diagnose(Band<T, D> const& band, Mixing<T, D> const& mixing, Diagnostics& result) const {
     Grid<D> const grid = grid_;
     auto const c = stored_.values;
@@ -284,13 +281,21 @@ class ScalarField {
                                     KOKKOS_LAMBDA(Index<D> I) { return abs(c(I) - reference); });
     }
     auto const add = [&](double heat) { result.fluxes.push_back(settings_.capacity * heat); };
-    auto const heats = has_body_fluxes() ? body_heats(band) : std::vector<Vec<double, 1>>();
+    WallHeats<T, D> const walls{conduction(band), stored_, inputs_.time};
+    auto const heats = has_body_fluxes()
+                           ? walls.of_bodies(sums_, gains(band), last_step_,
+                                             last_implicit_step_ > 0 ? settings_.diffusivity : 0)
+                           : std::vector<Vec<double, 1>>();
     for (auto const& entry : settings_.on_sides) {
-      add(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) { return side_flux(entry.first, cells, band, mixing); }));
+      add(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) {
+        return side_flux(entry.first, cells, band, mixing);
+      }));
     }
     for (auto const& entry : settings_.on_bodies) add(heats[entry.first][0]);
     for (auto const& entry : settings_.heated_sides) {
-      add(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) { return side_heat(entry.first, cells, band); }));
+      add(sum_over_exposed<D>(inputs_.patch, [&](Region<D> const& cells) {
+        return walls.of_side(entry.first, cells);
+      }));
     }
     for (auto const& entry : settings_.heated_bodies) add(heats[entry.first][0]);
   }
@@ -318,7 +323,8 @@ class ScalarField {
 
   void fill_ghosts(Field<T, D> const& values, double t) const {
     fill_side_ghosts(grid_, values,
-                     SideValues<T, D>{sides_, ambient_.entering(), t, stored_.offset, side_ports(), ports_.data()});
+                     SideValues<T, D>{sides_, ambient_.entering(), t, stored_.offset, side_ports(),
+                                      ports_.data()});
   }
 
   Insulation<T, D> insulation(Band<T, D> const& band) const {
@@ -393,43 +399,6 @@ class ScalarField {
     return ((2 * high - 1) * total + modelled * grid_.spacing) * pow(grid_.spacing, D - 2);
   }
 
-  /// Gives the heat that some cells take from a flux on a side, times their volume.
-  double side_heat(int side, Region<D> const& cells, Band<T, D> const& band) const {
-    int const j = side / 2;
-    int const layer = side % 2 * (grid_.size[j] - 1);
-    if (!side_fluxes_[side].fixed || layer < cells.lower[j] || layer >= cells.upper[j]) return 0;
-    auto const own = conduction(band);
-    double const t = inputs_.time;
-    return pow(grid_.spacing, D) * reduce("side flux", cells.along(j, layer, layer + 1),
-                                          KOKKOS_LAMBDA(Index<D> I) { return own.from_side(I, side, t); });
-  }
-
-  /// Gives the heat from each body, times the volume. The stages have noted what they moved, and the
-  /// implicit part is found from the present values.
-  std::vector<Vec<double, 1>> body_heats(Band<T, D> const& band) const {
-    auto const gained = gains(band);
-    auto const own = conduction(band);
-    auto const c = stored_.values;
-    double const per_step = 1 / last_step_;
-    double const rate = last_implicit_step_ > 0 ? settings_.diffusivity / square(grid_.spacing) : 0;
-    double const volume = pow(grid_.spacing, D);
-    double const offset = stored_.offset;
-    double const t = inputs_.time;
-    return sums_(
-        "body flux", band.cells.tiles, KOKKOS_LAMBDA(int number, Index<D> const& I, Vec<double, 1>& total) {
-          Centre<T, D> const centre = own.walls.centre(I);
-          if (centre.body != number || centre.distance >= wall_depth || !own.walls.grid.cells().contains(I)) return;
-          ScalarBody const& body = own.walls.bodies[number];
-          double heat = per_step * gained(I).given + (body.has_flux ? own.from_flux(I, body, t) : 0);
-          if (rate > 0 && (own.conductor(I) != nullptr || own.is_held(I))) {
-            heat += rate * own.outflow(c, I);
-          } else if (rate > 0 && own.walls.is_drawn(I, centre)) {
-            heat += rate * centre.friction * (body.value(resized<3>(own.walls.grid.centre(I)), t) - offset - c(I));
-          }
-          total[0] += volume * heat;
-        });
-  }
-
   void set_initial_values() {
     Grid<D> const grid = grid_;
     auto const& earlier = inputs_.setup.earlier_state;
@@ -473,11 +442,14 @@ class ScalarField {
  private:
   std::string folder() const { return "scalars/" + settings_.name + '/'; }
 
-  bool has_body_fluxes() const { return !settings_.on_bodies.empty() || !settings_.heated_bodies.empty(); }
+  bool has_body_fluxes() const {
+    return !settings_.on_bodies.empty() || !settings_.heated_bodies.empty();
+  }
 
   SidePorts side_ports() const {
     auto const& shapes = inputs_.ports.shapes();
-    bool const any = std::ranges::any_of(shapes, [](PortShape const& shape) { return shape.side >= 0; });
+    bool const any =
+        std::ranges::any_of(shapes, [](PortShape const& shape) { return shape.side >= 0; });
     return {port_shapes_.data(), any ? static_cast<int>(shapes.size()) : 0};
   }
 
@@ -485,19 +457,25 @@ class ScalarField {
   bool has_passable_side() const { return inputs_.setup.has_open_side() || side_ports().count > 0; }
 
   Conduction<T, D> conduction(Band<T, D> const& band) const {
-    auto const passable = vec<6>([&](auto n) { return n < 2 * D && !inputs_.setup.sides[n].kind.impermeable; });
-    return {insulation(band), {grid_, fixed_, resized<D>(inputs_.patch.borders)}, side_fluxes_, passable, side_ports(), settings_.capacity};
+    auto const passable =
+        vec<6>([&](auto n) { return n < 2 * D && !inputs_.setup.sides[n].kind.impermeable; });
+    return {insulation(band), {grid_, fixed_, resized<D>(inputs_.patch.borders)},
+            side_fluxes_,     passable,
+            side_ports(),     settings_.capacity};
   }
 
   void describe_bodies() {
     known_bodies_.resize(inputs_.setup.bodies.size());
-    for (auto const& [body, value] : settings_.on_bodies) known_bodies_[body] = {true, store_.add(value)};
+    for (auto const& [body, value] : settings_.on_bodies)
+      known_bodies_[body] = {true, store_.add(value)};
     for (auto const& [body, heating] : settings_.heated_bodies) {
       // No steady state depends on a solid's capacity, which might delay it by far.
-      double const capacity = inputs_.setup.seeks_steady ? 1 : heating.capacity / settings_.capacity;
+      double const capacity =
+          inputs_.setup.seeks_steady ? 0.1 : heating.capacity / settings_.capacity;
       known_bodies_[body] = {.value = store_.add(heating.rate), .has_flux = !heating.conducts()};
       if (!heating.conducts()) continue;
-      known_bodies_[body].conductivity = heating.conductivity / (settings_.capacity * settings_.diffusivity);
+      known_bodies_[body].conductivity =
+          heating.conductivity / (settings_.capacity * settings_.diffusivity);
       known_bodies_[body].capacity = capacity;
     }
     upload(bodies_, "scalar", known_bodies_);

@@ -8,8 +8,9 @@
 
 namespace nuphar::detail {
 
-/// The implicit part of a scalar's step. It finds the mean heat over the step, which by the backward
-/// differentiation formula is `share` of the heat at its end, and the rest that of the last step.
+/// The implicit part of a scalar's step. It finds the mean heat over the step, which by the
+/// backward differentiation formula is `share` of the heat at its end, and the rest that of the
+/// last step.
 struct ConductionStep {
   double dt;
   double share;
@@ -26,7 +27,8 @@ struct ScalarHeat {
   void take_from_walls(double t) const {
     auto const own = conduction;
     assign(
-        "wall heat", own.walls.grid.cells(), heat, KOKKOS_LAMBDA(Index<D> I) { return own.heat(I, t); });
+        "wall heat", own.walls.grid.cells(), heat,
+        KOKKOS_LAMBDA(Index<D> I) { return own.heat(I, t); });
   }
 
   /// States all that the cells lack at the step's end, except for the conduction between them.
@@ -38,7 +40,8 @@ struct ScalarHeat {
     double const offset = stored.offset;
     T const per_heat = T(square(grid.spacing) / diffusivity);
     assign(
-        "scalar's problem", grid.cells().grown(1), out.x, KOKKOS_LAMBDA(Index<D> I) { return out.scale * c(I); });
+        "scalar's problem", grid.cells().grown(1), out.x,
+        KOKKOS_LAMBDA(Index<D> I) { return out.scale * c(I); });
     for_each(
         "scalar's problem", grid.corners(), KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
@@ -48,7 +51,8 @@ struct ScalarHeat {
           T lack = per_heat * (own.heat(I, step.time) - last(I));
           Centre<T, D> const centre = own.walls.centre(I);
           if (centre.friction > 0 && own.walls.is_drawn(I, centre)) {
-            double const wall = own.walls.bodies[centre.body].value(resized<3>(grid.centre(I)), step.time);
+            double const wall =
+                own.walls.bodies[centre.body].value(resized<3>(grid.centre(I)), step.time);
             lack += centre.friction * (T(wall - offset) - c(I));
           }
           out.b(I) = out.scale * lack;
@@ -74,7 +78,8 @@ struct ScalarHeat {
     auto const own = conduction;
     auto const mean = heat;
     auto const& c = stored.values;
-    StageResult<T, D> const end{.base = c, .out = c, .remainders = stored.remainders, .weight = 1, .last = 1};
+    StageResult<T, D> const end{
+        .base = c, .out = c, .remainders = stored.remainders, .weight = 1, .last = 1};
     T const per_step = T(1 / step.dt);
     for_each(
         "scalar's diffusion", own.walls.grid.cells(), KOKKOS_LAMBDA(Index<D> I) {

@@ -16,9 +16,11 @@ class Scalars final : public Model<T, D> {
   Scalars(ModelInputs<T, D> const& inputs, EddyViscosity<T, D> const* eddies)
       : inputs_(inputs), eddies_(eddies) {
     Setup const& setup = inputs.setup;
-    driven_ = inputs.bodies.moves() || !setup.ports.empty() || setup.diffusion != Diffusion::explicitly || setup.acceleration.uses(Op::t) ||
-              std::ranges::any_of(setup.sides,
-                                  [](Side const& side) { return side.velocity.uses(Op::t) || side.pressure; });
+    driven_ = inputs.bodies.moves() || !setup.ports.empty() ||
+              setup.diffusion != Diffusion::explicitly || setup.acceleration.uses(Op::t) ||
+              std::ranges::any_of(setup.sides, [](Side const& side) {
+                return side.velocity.uses(Op::t) || side.pressure;
+              });
     for (int n = 0; n < std::ssize(setup.scalars); ++n) scalars_.emplace_back(inputs, n);
   }
 

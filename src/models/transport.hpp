@@ -97,7 +97,9 @@ struct Transport {
     return source_varies ? source_factor * source_field(I) : source_factor;
   }
 
-  NUPHAR_INLINE T heating(Index<D> const& I) const { return heat_factor > 0 ? heat_factor * heat(I) : 0; }
+  NUPHAR_INLINE T heating(Index<D> const& I) const {
+    return heat_factor > 0 ? heat_factor * heat(I) : 0;
+  }
 };
 
 /// Gives the change of a cell away from bodies. The first and the last stage of a step read only
@@ -111,7 +113,8 @@ struct OpenTransport {
       return plain.flux(J, j, plain.per_speed * (Mixes ? plain.velocity(J, j) : plain.early(J, j)),
                         plain.template conductance<N>(J, j));
     };
-    return (N > Needs::fixed_sides ? plain.source(I) + plain.heating(I) : plain.source_factor) - divergence(flux, I);
+    return (N > Needs::fixed_sides ? plain.source(I) + plain.heating(I) : plain.source_factor) -
+           divergence(flux, I);
   }
 };
 
@@ -256,13 +259,15 @@ struct WalledTransport {
     Centre<T, D> const centre = band.centre(I);
     ScalarBody const& held = walls.bodies[centre.body];
     T const resolved = walls.model.exist() ? 1 - walls.model.share(I) : 1;
-    bool const drawn = walls.is_drawn(I, centre) && (centre.open < 1 || centre.friction > 0 || resolved < 1);
+    bool const drawn =
+        walls.is_drawn(I, centre) && (centre.open < 1 || centre.friction > 0 || resolved < 1);
     T const c = plain.c(I);
     // A cut cell gains or loses volume as its wall moves, and that alone must not change its value.
     T const felt = band.open.of_cell(I) < 1 ? loss - entering(I, spread) * spread : loss;
     T const content = volume + (1 - volume) * T(held.capacity);
     T const moved = content == 0 ? from_fluid(I) - c : -felt / through.capacity(content);
-    T const heated = volume == 0 ? 0 : (drawn ? 1 - resolved * (1 - centre.open) : volume / content);
+    T const heated =
+        volume == 0 ? 0 : (drawn ? 1 - resolved * (1 - centre.open) : volume / content);
     T const free = heated > 0 ? moved + heated * plain.source(I) : moved;
     bool const insulated = volume < 1 && !(walls.model.exist() && held.fixed);
     gain = {0, insulated ? content * moved + loss : 0, insulated ? spread : 0};

@@ -151,8 +151,9 @@ void Arrangement::anchor(int n, Box const& box, bool first_time) {
   if (!piece.rough || is_finite(box)) {
     piece.anchor = box.middle() - piece.position;
     for (int j = 0; j < 3; ++j) {
-      bool const mirrored = sources_[n].centred && !sources_[n].shape->mesh && !sources_[n].shape->voxels &&
-                            (j == 2 || !sources_[n].shape->polygon) && abs(piece.axes[j][j]) == 1;
+      bool const mirrored = sources_[n].centred && !sources_[n].shape->mesh &&
+                            !sources_[n].shape->voxels && (j == 2 || !sources_[n].shape->polygon) &&
+                            abs(piece.axes[j][j]) == 1;
       piece.overhangs[j] = grid_.periodic[j] && !mirrored &&
                            box.extent()[j] + 2 * Bins::margin * grid_.spacing > grid_.extent()[j];
       if (box.extent()[j] == infinity) piece.anchor[j] = 0;

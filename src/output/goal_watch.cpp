@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "nuphar/parallel/communicator.hpp"
 #include "nuphar/flow/driving.hpp"
+#include "nuphar/parallel/communicator.hpp"
 #include "output/known_drag.hpp"
 
 namespace nuphar::detail {

@@ -29,9 +29,11 @@ RowSource blank_source(CaseFile const& from) {
   source.now.loads.resize(setup.bodies.size());
   for (CarriedScalar const& scalar : setup.scalars) {
     source.now.fluxes.resize(source.now.fluxes.size() + scalar.on_sides.size() +
-                             scalar.on_bodies.size() + scalar.heated_sides.size() + scalar.heated_bodies.size());
+                             scalar.on_bodies.size() + scalar.heated_sides.size() +
+                             scalar.heated_bodies.size());
   }
-  source.throughputs.assign(passage_names(setup).size(), {.scalars = std::vector<double>(setup.scalars.size())});
+  source.throughputs.assign(passage_names(setup).size(),
+                            {.scalars = std::vector<double>(setup.scalars.size())});
   source.poses.resize(setup.bodies.size());
   source.readings.resize(from.probes.size());
   source.scalars.assign(setup.scalars.size(), std::vector<double>(from.probes.size()));
@@ -79,12 +81,14 @@ void each_flux_column(Setup const& setup, Diagnostics const& now, auto const& co
   }
 }
 
-void each_passage_column(Setup const& setup, std::vector<Throughput> const& all, auto const& column) {
+void each_passage_column(Setup const& setup, std::vector<Throughput> const& all,
+                         auto const& column) {
   auto const names = passage_names(setup);
   for (std::size_t n = 0; n < all.size(); ++n) {
     column(all[n].flow_rate, names[n], ".flow_rate");
     column(all[n].pressure, names[n], ".p");
-    for (std::size_t k = 0; k < setup.scalars.size(); ++k) column(all[n].scalars[k], names[n], '.', setup.scalars[k].name);
+    for (std::size_t k = 0; k < setup.scalars.size(); ++k)
+      column(all[n].scalars[k], names[n], '.', setup.scalars[k].name);
   }
 }
 
@@ -136,10 +140,10 @@ std::vector<std::string> history_header(CaseFile const& from) {
   std::set<std::string> seen;
   for (std::string const& name : names) {
     if (seen.insert(name).second) continue;
-    throw from.placed(KeyError(
-        "scalar",
-        fmt::format("the history would have two columns {}. Rename a scalar, a probe, a port, a section or a body.",
-                    name)));
+    throw from.placed(
+        KeyError("scalar", fmt::format("the history would have two columns {}. Rename a scalar, a "
+                                       "probe, a port, a section or a body.",
+                                       name)));
   }
   return names;
 }

@@ -14,7 +14,9 @@ constexpr double least_permeability = 1e-6;
 }  // namespace
 
 bool is_internal(Setup const& setup, Survey const& survey) {
-  bool const passes = survey.inflow_speed > 0 || std::ranges::any_of(setup.sides, [](Side const& side) { return side.pressure.has_value(); });
+  bool const passes =
+      survey.inflow_speed > 0 ||
+      std::ranges::any_of(setup.sides, [](Side const& side) { return side.pressure.has_value(); });
   return !setup.ports.empty() || (passes && std::ranges::all_of(setup.bodies, &Body::invert) &&
                                   !(setup.bodies.empty() && setup.sections.empty()));
 }
@@ -31,8 +33,10 @@ double typical_viscosity(Setup const& setup, Scales const& scales) {
 
 double reynolds_of(CaseFile const& from, Survey const& survey, Scales const& scales) {
   Setup const& setup = from.setup;
-  bool const on_inlet = is_internal(setup, survey) && !from.reference_length && survey.inflow_area > 0;
-  return scales.velocity * (on_inlet ? inlet_width(setup, survey) : scales.length) / typical_viscosity(setup, scales);
+  bool const on_inlet =
+      is_internal(setup, survey) && !from.reference_length && survey.inflow_area > 0;
+  return scales.velocity * (on_inlet ? inlet_width(setup, survey) : scales.length) /
+         typical_viscosity(setup, scales);
 }
 
 std::vector<std::string> passage_names(Setup const& setup) {
@@ -43,18 +47,20 @@ std::vector<std::string> passage_names(Setup const& setup) {
 }
 
 std::optional<double> permeability_of(Setup const& setup, Diagnostics const& now) {
-  if (setup.bodies.empty() || setup.has_own_viscosity || std::ranges::any_of(setup.bodies, &Body::moves) ||
-      setup.acceleration.uses_place() || setup.acceleration.mentions(Op::t))
+  if (setup.bodies.empty() || setup.has_own_viscosity ||
+      std::ranges::any_of(setup.bodies, &Body::moves) || setup.acceleration.uses_place() ||
+      setup.acceleration.mentions(Op::t))
     return {};
   Vec3 const g = setup.acceleration({}, 0);
-  bool const is_periodic = sum<3>([&](auto j) { return int{g[j] != 0 && !setup.grid.periodic[j]}; }) == 0;
+  bool const is_periodic =
+      sum<3>([&](auto j) { return int{g[j] != 0 && !setup.grid.periodic[j]}; }) == 0;
   if (norm(g) == 0 || !is_periodic) return {};
   double const permeability = setup.viscosity * dot(now.mean_velocity, g) / dot(g, g);
   return abs(permeability) > least_permeability * square(setup.finest_spacing()) ? permeability : 0;
 }
 
-void summarise_passages(Setup const& setup, Survey const& survey, std::vector<Throughput> const& now,
-                        nlohmann::ordered_json& summary) {
+void summarise_passages(Setup const& setup, Survey const& survey,
+                        std::vector<Throughput> const& now, nlohmann::ordered_json& summary) {
   if (is_internal(setup, survey)) summary["internal"] = true;
   auto const names = passage_names(setup);
   for (std::size_t n = 0; n < now.size(); ++n) {
@@ -68,8 +74,9 @@ std::string describe_passages(Setup const& setup, std::vector<Throughput> const&
   auto const names = passage_names(setup);
   std::string text;
   for (std::size_t n = 0; n < now.size(); ++n) {
-    text += fmt::format("  {:<11}{}: flow rate {:.5g}, pressure {:.5g}", n < setup.ports.size() ? "port" : "section",
-                        names[n], now[n].flow_rate, now[n].pressure);
+    text += fmt::format("  {:<11}{}: flow rate {:.5g}, pressure {:.5g}",
+                        n < setup.ports.size() ? "port" : "section", names[n], now[n].flow_rate,
+                        now[n].pressure);
     for (std::size_t k = 0; k < setup.scalars.size(); ++k)
       text += fmt::format(", {} {:.6g}", setup.scalars[k].name, now[n].scalars[k]);
     text += '\n';

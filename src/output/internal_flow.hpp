@@ -27,8 +27,8 @@ std::vector<std::string> passage_names(Setup const& setup);
 std::optional<double> permeability_of(Setup const& setup, Diagnostics const& now);
 
 /// Adds the ports, the sections and the permeability to a summary, if the case has them.
-void summarise_passages(Setup const& setup, Survey const& survey, std::vector<Throughput> const& now,
-                        nlohmann::ordered_json& summary);
+void summarise_passages(Setup const& setup, Survey const& survey,
+                        std::vector<Throughput> const& now, nlohmann::ordered_json& summary);
 
 /// Gives a line of text for each port and section.
 std::string describe_passages(Setup const& setup, std::vector<Throughput> const& now);

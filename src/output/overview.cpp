@@ -87,11 +87,18 @@ std::vector<std::string> side_warnings(CaseFile const& from, Patches const& patc
 /// Warns if the explicit limit on the step is over ten times shorter than an implicit one would be.
 std::string diffusion_warning(Setup const& setup, Survey const& survey, Diagnostics const& start) {
   Timing const& time = setup.time;
-  if (setup.diffusion != Diffusion::explicitly || time.step > 0 || !setup.bar_to_implicit_diffusion().empty()) return "";
-  double const longer = std::min({implicit_step_limit(setup, survey, start, time.cfl), survey.longest_step, time.max_step, (time.end - time.start) / 50});
+  if (setup.diffusion != Diffusion::explicitly || time.step > 0 ||
+      !setup.bar_to_implicit_diffusion().empty())
+    return "";
+  double const longer =
+      std::min({implicit_step_limit(setup, survey, start, time.cfl), survey.longest_step,
+                time.max_step, (time.end - time.start) / 50});
   double const ratio = longer / step_limit(setup, survey, start, time.cfl);
   if (ratio < 10) return "";
-  return fmt::format("explicit diffusion makes the steps about {:.0f} times shorter than the flow needs. Set numerics.diffusion = \"implicit\".", ratio);
+  return fmt::format(
+      "explicit diffusion makes the steps about {:.0f} times shorter than the flow needs. Set "
+      "numerics.diffusion = \"implicit\".",
+      ratio);
 }
 
 std::string describe_mesh(MeshNote const& note, Grid<3> const& grid) {
@@ -116,8 +123,9 @@ std::string describe_mesh(MeshNote const& note, Grid<3> const& grid) {
     OpenEnd const end = in_cells.in(grid);
     // Adding zero takes the sign off a negative zero.
     auto const normal = vec<3>([&](auto j) { return std::round(1e6 * end.normal[j]) / 1e6 + 0.0; });
-    text += fmt::format("  open end   at = [{:.6g}], normal = [{}], radius = {:.6g}\n",
-                        fmt::join(end.centre.values, ", "), fmt::join(normal.values, ", "), end.radius);
+    text +=
+        fmt::format("  open end   at = [{:.6g}], normal = [{}], radius = {:.6g}\n",
+                    fmt::join(end.centre.values, ", "), fmt::join(normal.values, ", "), end.radius);
   }
   return text;
 }
@@ -144,7 +152,7 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   Scales const scales = infer_scales(from, survey);
   Patches const& patches = survey.refinement.first_patches();
   Overview result{scales, count_cells(patches), reynolds_of(from, survey, scales),
- memory_needed(setup, survey), is_internal(setup, survey)};
+                  memory_needed(setup, survey), is_internal(setup, survey)};
   for (Patch const& patch : patches) {
     if (patch.level == std::ssize(result.levels)) result.levels.push_back({patch.grid.spacing});
     result.levels.back().cells += count_cells({patch});
@@ -157,10 +165,11 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   for (MeshNote const& note : from.meshes) {
     if (note.closing.holes == 0) continue;
     warn(note.key,
-         fmt::format("{} has {} open edges, so its holes are closed over and its flat parts are "
-                     "thin sheets. If it is ground, set solid = \"zmin\", or name another side. "
-                     "If it is a pipe, its ends stay open only with a [[port]], or on the domain's sides.",
-                     note.file, note.closing.holes));
+         fmt::format(
+             "{} has {} open edges, so its holes are closed over and its flat parts are "
+             "thin sheets. If it is ground, set solid = \"zmin\", or name another side. "
+             "If it is a pipe, its ends stay open only with a [[port]], or on the domain's sides.",
+             note.file, note.closing.holes));
   }
   Setup typical = setup;
   typical.viscosity = typical_viscosity(setup, scales);
@@ -187,7 +196,9 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   }
   Diagnostics const start{.outgoing_speed = max(outgoing_speed, survey.initial_speed)};
   warn("fluid.viscosity", diffusion_warning(setup, survey, start));
-  double const limit = (setup.diffusion == Diffusion::implicitly ? implicit_step_limit : step_limit)(setup, survey, start, 1, 0);
+  double const limit =
+      (setup.diffusion == Diffusion::implicitly ? implicit_step_limit : step_limit)(setup, survey,
+                                                                                    start, 1, 0);
   if (setup.time.step > limit) {
     warn("time.step",
          fmt::format("this is over the stable limit of {:.3g}, so the run may blow up.", limit));
@@ -213,7 +224,8 @@ std::string describe(CaseFile const& from, Overview const& overview) {
       fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
       overview.levels[0].cells, setup.grid.spacing, setup.double_precision ? "double" : "single",
       describe_levels(overview), overview.memory_bytes / 1e6, scales.length, scales.velocity,
-      scales.area, overview.reynolds, overview.internal && !from.reference_length ? " on the inlet" : "");
+      scales.area, overview.reynolds,
+      overview.internal && !from.reference_length ? " on the inlet" : "");
   for (MeshNote const& note : from.meshes) text += describe_mesh(note, setup.grid);
   text += list_bodies(overview.bodies.size(), [&](std::size_t n) {
     BodyOverview const& body = overview.bodies[n];

@@ -83,7 +83,8 @@ void Results::record(double seconds) {
   for (std::size_t n = 0; n < powers_.size(); ++n) {
     Load const& load = stepper_.diagnostics().loads[n];
     Pose const& pose = stepper_.flow().bodies().poses()[n];
-    powers_[n].add(clock.last_step(), {-dot(load.force, pose.velocity) - dot(load.moment, pose.spin), 0});
+    powers_[n].add(clock.last_step(),
+                   {-dot(load.force, pose.velocity) - dot(load.moment, pose.spin), 0});
   }
   if (clock.steps() % case_.history_every == 0) write_row();
   views_.gather();
@@ -147,41 +148,41 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
                                                {"cd_rms", c.rms[0]},
                                                {"cl_rms", c.rms[1]},
                                                {"strouhal", strouhal(c)},
-{"power", power(n, start_up)},
+                                               {"power", power(n, start_up)},
                                                {"cells_across", overview_.bodies[n].cells_across},
                                                {"blockage", overview_.bodies[n].blockage}});
     overview_.layers.bodies[n].add_to(bodies.back().second);
   }
-  nlohmann::ordered_json summary{
-      {"status", status},
-      {"converged", goal_.is_converged()},
-      {"until", until},
-      {"title", case_.title},
-      {"steps", stepper_.clock().steps()},
-      {"time", stepper_.clock().time()},
-      {"means_since", case_.setup.time.start + start_up},
-      {"cells", static_cast<std::int64_t>(stepper_.cells())},
-      {"backend", backend_name()},
-      {"ranks", rank_count()},
-      {"precision", case_.setup.double_precision ? "double" : "single"},
-      {"wall_seconds", wall_seconds},
-      {"ns_per_cell_step", ns_per_cell_step()},
-      {"bytes_per_cell", stepper_.bytes_per_cell()},
-      {"version", version},
-      {"reference",
-       {{"length", scales_.length},
-        {"velocity", scales_.velocity},
-        {"area", scales_.area},
-        {"density", case_.setup.density},
-        {"drag", scales_.drag.values},
-        {"lift", scales_.lift.values}}},
-      {"reynolds", overview_.reynolds},
-      {"warnings", warnings},
-      {"bodies", bodies},
-      {"walls", overview_.layers.walls_as_json()}};
+  nlohmann::ordered_json summary{{"status", status},
+                                 {"converged", goal_.is_converged()},
+                                 {"until", until},
+                                 {"title", case_.title},
+                                 {"steps", stepper_.clock().steps()},
+                                 {"time", stepper_.clock().time()},
+                                 {"means_since", case_.setup.time.start + start_up},
+                                 {"cells", static_cast<std::int64_t>(stepper_.cells())},
+                                 {"backend", backend_name()},
+                                 {"ranks", rank_count()},
+                                 {"precision", case_.setup.double_precision ? "double" : "single"},
+                                 {"wall_seconds", wall_seconds},
+                                 {"ns_per_cell_step", ns_per_cell_step()},
+                                 {"bytes_per_cell", stepper_.bytes_per_cell()},
+                                 {"version", version},
+                                 {"reference",
+                                  {{"length", scales_.length},
+                                   {"velocity", scales_.velocity},
+                                   {"area", scales_.area},
+                                   {"density", case_.setup.density},
+                                   {"drag", scales_.drag.values},
+                                   {"lift", scales_.lift.values}}},
+                                 {"reynolds", overview_.reynolds},
+                                 {"warnings", warnings},
+                                 {"bodies", bodies},
+                                 {"walls", overview_.layers.walls_as_json()}};
   throughputs_ = stepper_.flow().throughputs();
   summarise_passages(case_.setup, stepper_.survey(), throughputs_, summary);
-  if (auto const permeability = permeability_of(case_.setup, stepper_.diagnostics())) summary["permeability"] = *permeability;
+  if (auto const permeability = permeability_of(case_.setup, stepper_.diagnostics()))
+    summary["permeability"] = *permeability;
   as_root([&] {
     files_.write(folder_ / summary_name,
                  summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
@@ -199,14 +200,15 @@ std::string Results::describe() const {
   text += describe_passages(case_.setup, throughputs_);
   if (auto const permeability = permeability_of(case_.setup, stepper_.diagnostics()))
     text += fmt::format("  sample     permeability {:.5g}\n", *permeability);
-  text += list_bodies(is_internal(case_.setup, stepper_.survey()) ? 0 : forces_.size(), [&](std::size_t n) {
-    Coefficients const c = coefficients(n, start_up);
-    return fmt::format("{}: Cd {:.4f} +- {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}{}",
-                       case_.setup.bodies[n].name, c.mean[0], c.drag_error, c.rms[0], c.mean[1],
-                       c.rms[1],
-                       c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle",
- abs(power(n, start_up)) > 0 ? fmt::format(", power {:.4g}", power(n, start_up)) : "");
-  });
+  text += list_bodies(
+      is_internal(case_.setup, stepper_.survey()) ? 0 : forces_.size(), [&](std::size_t n) {
+        Coefficients const c = coefficients(n, start_up);
+        return fmt::format(
+            "{}: Cd {:.4f} +- {:.4f} (rms {:.4f}), Cl {:.4f} (rms {:.4f}), {}{}",
+            case_.setup.bodies[n].name, c.mean[0], c.drag_error, c.rms[0], c.mean[1], c.rms[1],
+            c.frequency > 0 ? fmt::format("Strouhal {:.4f}", strouhal(c)) : "no cycle",
+            abs(power(n, start_up)) > 0 ? fmt::format(", power {:.4g}", power(n, start_up)) : "");
+      });
   text += fmt::format("  results    {}\n", folder_.string());
   text += fmt::format("  picture    {}\n", (folder_ / preview_name).string());
   if (!case_.fields.empty()) text += fmt::format("  ParaView   {}\n", views_.index().string());

@@ -74,7 +74,7 @@ class Results {
   std::int64_t last_row_ = -1;  ///< The step of the history's last row.
   Views views_;
   std::vector<ForceSeries> forces_;
-  std::vector<ForceSeries> powers_;  ///< The first of each pair is the power.
+  std::vector<ForceSeries> powers_;      ///< The first of each pair is the power.
   std::vector<Throughput> throughputs_;  ///< These are the values in the summary.
   GoalWatch goal_{case_, stepper_, scales_, forces_};
   double step_seconds_ = 0;

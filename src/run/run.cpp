@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "nuphar/core/stopwatch.hpp"
-#include "output/overview.hpp"
 #include "output/internal_flow.hpp"
+#include "output/overview.hpp"
 #include "output/progress.hpp"
 #include "output/results.hpp"
 #include "run/earlier_state.hpp"

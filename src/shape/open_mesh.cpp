@@ -223,7 +223,8 @@ class MeshCloser {
       end.centre += dot(area_vector(corners), end.normal) / max(norm(area), 1e-300) / 3 *
                     (corners[0] + corners[1] + corners[2]);
     }
-    for (int const vertex : rim) end.reach = max(end.reach, norm(rest_.vertices[vertex] - end.centre));
+    for (int const vertex : rim)
+      end.reach = max(end.reach, norm(rest_.vertices[vertex] - end.centre));
     if (auto const side = domain_.side_under(rest_, rim)) {
       end.centre[*side / 2] = *side % 2 == 0 ? 0 : domain_.size[*side / 2];
       end.normal = (1.0 - 2 * (*side % 2)) * identity3[*side / 2];
@@ -258,7 +259,8 @@ class MeshCloser {
 
 }  // namespace
 
-std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site, std::vector<OpenEnd>& open_ends) {
+std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site,
+                                          std::vector<OpenEnd>& open_ends) {
   Mat3 const to_cells = solve(site.steps, identity3);
   Mesh placed = mesh;
   for (Vec3& x : placed.vertices) x = dot(x - site.corner, to_cells);

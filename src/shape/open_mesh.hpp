@@ -38,7 +38,8 @@ struct OpenEnd {
 
   /// Converts an end from the cells of a grid to its coordinates.
   OpenEnd in(Grid<3> const& grid) const {
-    return {grid.origin + grid.spacing * centre, normal, grid.spacing * radius, grid.spacing * reach};
+    return {grid.origin + grid.spacing * centre, normal, grid.spacing * radius,
+            grid.spacing * reach};
   }
 };
 
@@ -62,8 +63,10 @@ struct ClosedMesh {
 };
 
 /// Returns the mesh with its ground filled and its ends closed, or nothing if it has neither. It
-/// lists the ends that could be ports in `open_ends`, in either case. They are in cells, from the domain's lowest corner. The
-/// mesh must be repaired. Throws an Error if `site.solid` names a side that no sheet faces.
-std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site, std::vector<OpenEnd>& open_ends);
+/// lists the ends that could be ports in `open_ends`, in either case. They are in cells, from the
+/// domain's lowest corner. The mesh must be repaired. Throws an Error if `site.solid` names a side
+/// that no sheet faces.
+std::optional<ClosedMesh> close_open_mesh(Mesh const& mesh, MeshSite const& site,
+                                          std::vector<OpenEnd>& open_ends);
 
 }  // namespace nuphar::detail

@@ -67,7 +67,8 @@ VoxelShape::VoxelShape(Grid<3> const& sample, std::vector<char> const& solid, in
     : voxels_(sample), box_{sample.origin, sample.origin + sample.extent()} {
   double const ratio = cell / sample.spacing;
   auto const margin = vec<3>([&](auto j) {
-    return j < dimensions ? static_cast<int>(min(margin_cells * ratio, 1.0 * sample.size[j])) + 3 : 0;
+    return j < dimensions ? static_cast<int>(min(margin_cells * ratio, 1.0 * sample.size[j])) + 3
+                          : 0;
   });
   voxels_.size += 2 * margin;
   voxels_.origin -= sample.spacing * converted<double>(margin);

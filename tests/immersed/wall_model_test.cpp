@@ -48,8 +48,9 @@ TEST(Slip, AnInclinedWallHasNoFriction) {
 }
 
 SLOW_TEST(Slip, NorHasItIn3D) {
-  Trial trial(slabs, {"parameters.c=1", "parameters.cz=c*z", "domain.min=[0, 0, 0]", "domain.max=[1, 1, 1]",
-                      "boundary.z=periodic", "initial.velocity=['2/sqrt(5)', '1/sqrt(5)', 0]"});
+  Trial trial(
+      slabs, {"parameters.c=1", "parameters.cz=c*z", "domain.min=[0, 0, 0]", "domain.max=[1, 1, 1]",
+              "boundary.z=periodic", "initial.velocity=['2/sqrt(5)', '1/sqrt(5)', 0]"});
   EXPECT_LT(abs(shown("c_f", 2 * stress_on_slabs(trial, 1, 2, 1))), 5e-5);
 }
 

@@ -39,9 +39,8 @@ Vec<T, 4> loads_at_end(Simulation<T, 2>& flow) {
 }
 
 Vec<double, 4> from_file(double a, double b, std::string const& grid) {
-  Simulation<double, 2> flow(
-      Case::parse(channel, {"parameters.a=" + std::to_string(a),
-                            "parameters.b=" + std::to_string(b), grid}));
+  Simulation<double, 2> flow(Case::parse(
+      channel, {"parameters.a=" + std::to_string(a), "parameters.b=" + std::to_string(b), grid}));
   return loads_at_end(flow);
 }
 

@@ -31,7 +31,8 @@ double total(Trial& trial) {
   for (int n = 0; n < std::ssize(c); ++n) {
     for (int face = 0; face < 4; ++face) {
       int const j = face / 2;
-      Wall const wall = scene.nearest(grid.face(grid.cells().cell(n) + face % 2 * delta(j), j), 2 * h);
+      Wall const wall =
+          scene.nearest(grid.face(grid.cells().cell(n) + face % 2 * delta(j), j), 2 * h);
       amount += c[n] * face_openness(wall.distance / h, wall.normal, j) / 4;
     }
   }

@@ -224,6 +224,13 @@ def wake(run: Run, keys: Keys) -> float:
 
 
 @measure
+def first_reversal(run: Run, keys: Keys) -> float:
+    """Returns the first x along a line at which u turns negative."""
+    line = run.line(keys)
+    return min(rises(line["x"], [-u for u in line["u"]], 0), default=math.nan)
+
+
+@measure
 def table_error(run: Run, keys: Keys) -> float:
     """Returns the largest difference between a line and the [x, y] pairs of the key `table`.
 

@@ -102,7 +102,7 @@ struct Program {
  private:
   template <class S>
   NUPHAR_OUTLINE static S run(Instruction const* code, int size, Vec<S, 4> const& variables,
- FluidState const* state) {
+                              FluidState const* state) {
     S stack[stack_depth];
     stack[0] = 0.0;
     for (int n = 0, top = 0; n < size; ++n, ++top) {

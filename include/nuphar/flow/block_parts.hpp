@@ -82,8 +82,8 @@ struct ViscousPass {
   /// Completes the residual of a block, with the pressure and with the change since `start`.
   void subtract_inertia(int block, FaceField<T, D> const& start) const;
 
-  /// Corrects the iterate by the diffusion's answer to the residual, and the pressure by the viscous
-  /// part of its own correction. Gives the largest change of the velocity.
+  /// Corrects the iterate by the diffusion's answer to the residual, and the pressure by the
+  /// viscous part of its own correction. Gives the largest change of the velocity.
   double correct() const;
 
   /// Adds the projection's result to the pressure.

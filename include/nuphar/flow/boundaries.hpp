@@ -100,8 +100,8 @@ struct OpenSideRules {
 
   /// Applies the rules at one place. `next` is the stage's result.
   template <class Rules>
-  NUPHAR_INLINE void apply(Rules const& rules, SidePair<Wide<T>, D> const& pair, SidePlace<D> const& at,
- FaceField<T, D> const& next) const {
+  NUPHAR_INLINE void apply(Rules const& rules, SidePair<Wide<T>, D> const& pair,
+                           SidePlace<D> const& at, FaceField<T, D> const& next) const {
     if constexpr (Rules::traits.open) {
       if (tau == 0) return;
       Grid<D> const& grid = pair.grid;
@@ -180,9 +180,9 @@ class Boundaries {
             .ambient = ambient_.velocities(t),
             .slope = resized<D>(ambient_.pressure_gradient(t) / grid_.spacing),
             .zero_at = resized<D>(ambient_.centre()),
- .time = t,
- .datum = datum,
- .unit = density_ * grid_.spacing};
+            .time = t,
+            .datum = datum,
+            .unit = density_ * grid_.spacing};
   }
 
   /// Sets the velocity u through the sides for the time t, and applies the rules of the open sides.
@@ -260,7 +260,8 @@ class Boundaries {
             int const j = pair.axis;
             double const open = value_of(band.open(at.face, j));
             double speed = value_of(u(at.face, j));
-            if (open > 0.5 && open < 1) speed -= (1 - open) * value_of(band.velocity(at.face, j)[j]);
+            if (open > 0.5 && open < 1)
+              speed -= (1 - open) * value_of(band.velocity(at.face, j)[j]);
             return Vec<double, 2>{at.in.cells * speed, abs(speed)};
           });
     }

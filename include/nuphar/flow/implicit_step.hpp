@@ -2,8 +2,8 @@
 //
 //   u = start + memory * (the last step's change) + tau (f(u) - grad p),   div u = 0.
 //
-// Each pass computes what the iterate lacks of that equation, lets diffusion and the walls' friction
-// answer it, and projects the result. A steady state thus does not depend on the step.
+// Each pass computes what the iterate lacks of that equation, lets diffusion and the walls'
+// friction answer it, and projects the result. A steady state thus does not depend on the step.
 // docs/method.md has more.
 #pragma once
 
@@ -40,7 +40,9 @@ class ImplicitStep {
     }
     converge();
     advance_models(flow_, begin_);
-    converge();
+    // One pass is stable where diffusion outweighs convection, and a steady state needs no more.
+    bool const damped = square(flow_.diagnostics.outgoing_speed) * dt_ < 1.01 * setup_.viscosity;
+    if (!(setup_.seeks_steady && damped)) converge();
     auto const viscous = operations();
     int number = 0;
     for (auto const& block : flow_.blocks) {
@@ -57,7 +59,8 @@ class ImplicitStep {
   static constexpr int most_passes = 30;
 
   /// The stage whose result is the iterate.
-  StageOn<T, D, H> iterate(Field<T, D> Block<T, D, H>::*pressure = &Block<T, D, H>::pressure) const {
+  StageOn<T, D, H> iterate(
+      Field<T, D> Block<T, D, H>::*pressure = &Block<T, D, H>::pressure) const {
     return [this, pressure](Block<T, D, H> const& block) {
       return Stage<T, D>{
           .next = block.predicted, .end = end_, .pressure = block.*pressure, .span = T(times_.tau)};

@@ -116,10 +116,10 @@ class Projection;
 
 /// How far a projection goes.
 struct ProjectionGoal {
-  double tolerance;  ///< The divergence to reach, as a share of `speed`.
+  double tolerance;               ///< The divergence to reach, as a share of `speed`.
   std::optional<double> speed{};  ///< By default, this is the largest speed before the projection.
-  double reduction = 0;  ///< It may also stop at this share of the first divergence.
-  bool dilates = false;  ///< Whether the bodies' dilatation stays in.
+  double reduction = 0;           ///< It may also stop at this share of the first divergence.
+  bool dilates = false;           ///< Whether the bodies' dilatation stays in.
 };
 
 /// One patch's part of a projection.
@@ -285,7 +285,8 @@ template <class T, int D>
 SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal const& goal) {
   for (auto const& part : parts) exchange(part.projection.grid_, part.u, {0, 1, false});
   Tolerance const relative{goal.tolerance, 0, goal.reduction};
-  Tolerance const wanted = goal.speed ? Tolerance{0, goal.tolerance * *goal.speed / tau, goal.reduction} : relative;
+  Tolerance const wanted =
+      goal.speed ? Tolerance{0, goal.tolerance * *goal.speed / tau, goal.reduction} : relative;
   // A rank whose band is empty stores no dilatation, but takes the same steps as the others.
   bool const dilates = std::ranges::any_of(
       parts, [](auto const& part) { return part.dilatation.band.values != nullptr; });

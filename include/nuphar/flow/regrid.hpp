@@ -36,9 +36,9 @@ void add_models(FlowState<T, D, H>& flow, Block<T, D, H>& block) {
          .view = [&block](FaceField<T, D> const& u,
                           double time) { return view_of(block, u, time, block.pressure); },
          .scalars = block.scalars,
- .ports = flow.ports,
- .is_implicit = flow.is_implicit,
- .diffusion = block.diffusion});
+         .ports = flow.ports,
+         .is_implicit = flow.is_implicit,
+         .diffusion = block.diffusion});
     for (auto const& model : block.models) {
       if (auto const viscosity = model->viscosity_at_walls()) block.walls.add_viscosity(*viscosity);
     }
@@ -118,7 +118,11 @@ void inherit(Block<T, D, H>& box, std::list<Block<T, D, H>>& old) {
 template <class T, int D, class H>
 StageOn<T, D, H> projecting_velocity(FlowState<T, D, H> const& flow) {
   return [&flow](Block<T, D, H> const& block) {
-    return Stage<T, D>{.first = true, .dt = 1, .next = block.u, .end = flow.time, .pressure = block.predictor_pressure};
+    return Stage<T, D>{.first = true,
+                       .dt = 1,
+                       .next = block.u,
+                       .end = flow.time,
+                       .pressure = block.predictor_pressure};
   };
 }
 

@@ -79,7 +79,8 @@ struct CarriedScalar {
   double capacity = 1;
 
   bool has_conductors() const {
-    return std::ranges::any_of(heated_bodies, [](auto const& body) { return body.second.conducts(); });
+    return std::ranges::any_of(heated_bodies,
+                               [](auto const& body) { return body.second.conducts(); });
   }
 };
 

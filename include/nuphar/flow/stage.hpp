@@ -63,10 +63,11 @@ void fill_ghosts(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on) {
 
 /// Applies P to a stage's result, and fills its ghosts. Throws if no pressure can do that.
 template <class T, int D, class H>
-SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on, double reduction = 0) {
+SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on,
+                    double reduction = 0) {
   Setup const& setup = flow.problem.setup;
-  SolveReport const report =
-      solve_pressure(flow, stage_on, {setup.pressure_tolerance(), setup.reference_velocity, reduction, true});
+  SolveReport const report = solve_pressure(
+      flow, stage_on, {setup.pressure_tolerance(), setup.reference_velocity, reduction, true});
   if (report.squeezed) refuse_squeeze(*report.squeezed, D);
   require_convergence(report);
   fill_ghosts(flow, stage_on);
@@ -74,7 +75,8 @@ SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on, 
   // single face at the largest speed, it is more than round-off, and the sides are checked.
   if (abs(report.imbalance) > report.scale / 2 && !flow.ports.exist()) {
     auto const& base = flow.base();
-    SideFlow const sides = base.boundaries.flow_through_sides(stage_on(base).next, base.walls.band());
+    SideFlow const sides =
+        base.boundaries.flow_through_sides(stage_on(base).next, base.walls.band());
     require_balance({sides.net_inflow, sides.gross});
   }
   return report;

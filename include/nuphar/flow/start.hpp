@@ -58,7 +58,8 @@ void start_velocity(FlowState<T, D, H>& flow) {
     if (block.parent != nullptr) impose_borders(*block.coupling, block.parent->u, block.u);
   }
   flow.ports.begin_step(flow.time, flow.time);
-  renew_inertance(flow, 0, true, [](auto const& block) { return Stage<T, D>{.next = block.predicted}; });
+  renew_inertance(flow, 0, true,
+                  [](auto const& block) { return Stage<T, D>{.next = block.predicted}; });
   PortStage const impulse{.progress = 1, .tau = 1, .time = flow.time, .impulsive = true};
   open_ports(flow, impulse);
   for (auto const& block : flow.blocks) block.walls.blend(block.u, Blend::velocity);
@@ -102,10 +103,13 @@ void start_pressure(FlowState<T, D, H>& flow, double dt) {
     }
     flow.ports.choose({.progress = 0, .tau = dt, .time = time});
     PortValues const accelerations = flow.ports.accelerations();
-    with_ports(flow, stage_on, [&](auto const& faces) { faces.blow(accelerations, accelerations); });
+    with_ports(flow, stage_on,
+               [&](auto const& faces) { faces.blow(accelerations, accelerations); });
     for (auto const& block : flow.blocks) block.walls.blend(block.predicted, Blend::acceleration);
     with_ports(flow, stage_on, [&](auto const& faces) { faces.pin(accelerations); });
-    require_convergence(solve_pressure(flow, stage_on, {.tolerance = flow.problem.setup.pressure_tolerance(), .dilates = flow.ports.exist()}));
+    require_convergence(solve_pressure(
+        flow, stage_on,
+        {.tolerance = flow.problem.setup.pressure_tolerance(), .dilates = flow.ports.exist()}));
     observe_ports(flow, stage_on);
   }
   flow.ports.cancel_step();
@@ -117,7 +121,8 @@ void start_pressure(FlowState<T, D, H>& flow, double dt) {
 template <class T, int D, class H>
 void start_flow(FlowState<T, D, H>& flow, double dt) {
   Setup const& setup = flow.problem.setup;
-  if (is_dual<T> && (flow.ports.exist() || !setup.sections.empty() || setup.diffusion != Diffusion::explicitly)) {
+  if (is_dual<T> &&
+      (flow.ports.exist() || !setup.sections.empty() || setup.diffusion != Diffusion::explicitly)) {
     throw Error(Error::Kind::bad_input,
                 "ports, sections and implicit diffusion carry no derivatives. Take them out, set "
                 "numerics.diffusion = \"explicit\", or run without Dual numbers.");

@@ -117,7 +117,8 @@ struct FlowState {
   /// Gives what output subtracts from the mean of the corrector's pressure and another.
   Wide<T> level_with(Field<T, D> const& other) {
     if (auto const level = ports.level()) return *level / pressure_unit();
-    return base().projection.level(other, base().pressure) - problem.pressure_datum / pressure_unit();
+    return base().projection.level(other, base().pressure) -
+           problem.pressure_datum / pressure_unit();
   }
 
   /// Calls visit(block) for each block, so that a parent comes after its boxes.

@@ -31,8 +31,8 @@ void weigh_by_openness(Block<T, D, H>& block) {
   if (block.implicit) block.implicit->mobility_step = 0;
 }
 
-/// Finds the faces that the bodies cover at the flow's time. A body's acceleration is taken as the change of its velocity since
-/// the time `since`, over that interval.
+/// Finds the faces that the bodies cover at the flow's time. A body's acceleration is taken as the
+/// change of its velocity since the time `since`, over that interval.
 template <class T, int D, class H>
 void place_bodies(FlowState<T, D, H>& flow, double since, BandNeeds const& needs) {
   flow.accelerations_since = since;
@@ -62,7 +62,7 @@ void place_bodies(FlowState<T, D, H>& flow, double since, bool follows = false) 
   place_bodies(flow, since,
                {.deforms = flow.bodies.deforms() || flow.ports.exist(),
                 .dilates = flow.bodies.dilates() || flow.ports.exist(),
- .has_ports = flow.ports.exist(),
+                .has_ports = flow.ports.exist(),
                 .since = since,
                 .centres = !flow.problem.setup.scalars.empty(),
                 .moves = flow.bodies.moves(),
@@ -105,7 +105,8 @@ void accelerate(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
 /// so needs the mean acceleration of the sides over that time in place of their velocity.
 template <class T, int D, class H>
 void apply_sides(Block<T, D, H> const& block, Stage<T, D> const& stage, double span = 0) {
-  auto const open = block.boundaries.open_rules(stage.u, stage.time, stage.tau(), stage.pressure, block.problem.pressure_datum);
+  auto const open = block.boundaries.open_rules(stage.u, stage.time, stage.tau(), stage.pressure,
+                                                block.problem.pressure_datum);
   block.boundaries.impose(stage.next, stage.end, open, span);
   for (auto const& model : block.models)
     model->add_side_pressure(stage.pressure, block.walls.band());
@@ -115,7 +116,8 @@ void apply_sides(Block<T, D, H> const& block, Stage<T, D> const& stage, double s
 /// bodies, with the velocities that the sides of the domain and the boxes' parents impose. Then the
 /// bodies' walls impose theirs.
 template <class T, int D, class H>
-void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on, PortStage const& ports) {
+void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on,
+                      PortStage const& ports) {
   for (auto& block : flow.blocks) {
     Stage<T, D> const stage = stage_on(block);
     // The result is (1 - mix) base + mix u + tau f(u). In the predictor, base and u are the same.
@@ -154,7 +156,8 @@ void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
     for (auto const& model : block.models) model->after_step(band, own);
     // The motion of solids, and their change of volume, must not count as the fluid's.
     if (flow.bodies.moves()) discount_solid(block.patch, block.u, band, own);
-    if (flow.bodies.dilates() || flow.ports.exist()) discount_dilatation(block.patch, block.u, band.dilatation, own);
+    if (flow.bodies.dilates() || flow.ports.exist())
+      discount_dilatation(block.patch, block.u, band.dilatation, own);
   }
   flow.diagnostics = joined(flow.patches, parts, flow.problem.setup.finest_level());
   flow.diagnostics.pressure_cycles = pressure_cycles;
@@ -207,12 +210,14 @@ void start_step(FlowState<T, D, H>& flow, double end) {
 template <class T, int D, class H>
 void advance_models(FlowState<T, D, H>& flow, double begin) {
   flow.each_model([&](auto& model, auto const& block) {
-    model.between_stages(flow.time, flow.time - begin, flow.diagnostics.outgoing_speed, block.walls.band());
+    model.between_stages(flow.time, flow.time - begin, flow.diagnostics.outgoing_speed,
+                         block.walls.band());
   });
 }
 
 template <class T, int D, class H>
-void finish_step(FlowState<T, D, H>& flow, double begin, int cycles, SolveReport const& last_solve) {
+void finish_step(FlowState<T, D, H>& flow, double begin, int cycles,
+                 SolveReport const& last_solve) {
   flow.ports.end_step();
   measure(flow, cycles);
   // A flow whose divergence or energy has run away must not pass for a solution.

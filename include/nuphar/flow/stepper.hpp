@@ -55,10 +55,9 @@ class Stepper {
   Steering steering_{setup_, survey_};
   Clock clock_;
   std::int64_t bytes_before_;
-  double source_ = 0;  ///< The largest acceleration from a program's sources at the start.
-  double longest_ =
-      infinity;           ///< The next step is at most this long, which is twice the last limit.
-  bool surging_ = false;  ///< Whether the last step looked like a blow-up.
+  double source_ = 0;          ///< The largest acceleration from a program's sources at the start.
+  double longest_ = infinity;  ///< The next step is at most this long.
+  bool surging_ = false;       ///< Whether the last step looked like a blow-up.
   std::unique_ptr<AnyFlow> flow_;
 };
 

@@ -22,13 +22,13 @@ struct Survey {
   double pressure_datum = 0;
   double longest_step = infinity;  ///< An implicit step of this length follows the quickest drive.
   // Each of the remaining members is the largest value of its kind in the domain and in the run.
-  double fall = 0;                ///< The acceleration of a free body under gravity.
-  double spring_frequency = 0;    ///< The angular frequency of a free body on its springs.
-  double wall_speed = 0;          ///< The speed of a side that is a moving wall.
-  double body_speed = 0;          ///< The speed of a body's walls; for a free body, at the start.
-  double initial_speed = 0;       ///< The speed of the initial velocity, or the size of its noise.
-  double side_speed = 0;          ///< |u| + |v| + |w| for the velocity that is given on a side or a port.
-  double acceleration = 0;        ///< The same sum for the components of `fluid.acceleration`.
+  double fall = 0;              ///< The acceleration of a free body under gravity.
+  double spring_frequency = 0;  ///< The angular frequency of a free body on its springs.
+  double wall_speed = 0;        ///< The speed of a side that is a moving wall.
+  double body_speed = 0;        ///< The speed of a body's walls; for a free body, at the start.
+  double initial_speed = 0;     ///< The speed of the initial velocity, or the size of its noise.
+  double side_speed = 0;    ///< |u| + |v| + |w| for the velocity that is given on a side or a port.
+  double acceleration = 0;  ///< The same sum for the components of `fluid.acceleration`.
   double initial_flow_speed = 0;  ///< The speed of the initial velocity, without its noise.
 };
 

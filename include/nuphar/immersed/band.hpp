@@ -123,7 +123,8 @@ struct Band {
 
   /// The velocity of the body that face (I, j) is nearest to, at that face or `shift` from it.
   NUPHAR_INLINE Vec<T, D> velocity(Index<D> const& I, int j, Vec3 const& shift = {}) const {
-    if (is_still(I) && port.values == nullptr) return {};
+    if (is_still(I))
+      return port.values == nullptr ? Vec<T, D>{} : converted<T>(deformation(I, j).velocity);
     NearestWall<T> const& c = nearest(I, j);
     auto const rigid =
         converted<T>(resized<D>(poses[c.body].velocity_at(converted<Wide<T>>(c.arm) + shift)));
@@ -132,7 +133,7 @@ struct Band {
 
   /// Component j of that body's acceleration at the face.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
-    if (is_still(I) && port.values == nullptr) return 0;
+    if (is_still(I)) return port.values == nullptr ? T(0) : T(deformation(I, j).acceleration);
     NearestWall<T> const& c = nearest(I, j);
     T const rigid = T(poses[c.body].acceleration_at(converted<Wide<T>>(c.arm))[j]);
     return deformation.values == nullptr ? rigid : rigid + deformation(I, j).acceleration;
@@ -177,7 +178,7 @@ class BandStore {
             roughness_.data(),
             needs_.moves,
             duty_,
- on(ports_)};
+            on(ports_)};
   }
 
   /// Gives the bodies' cover as it is, or as it was before they last moved.
@@ -274,8 +275,9 @@ class BandStore {
         "measure centres", measured(), KOKKOS_LAMBDA(Index<D> I) {
           int const slot = band.cells.tiles.slot(I);
           if (!band.duty.is_due(slot)) return;
-          Wall const wall = band.duty.narrowed(scene, slot)
-                                .nearest(resized<3>(grid.centre(first_copy(grid, I))), wall_depth * grid.spacing);
+          Wall const wall =
+              band.duty.narrowed(scene, slot)
+                  .nearest(resized<3>(grid.centre(first_copy(grid, I))), wall_depth * grid.spacing);
           double const d = wall.distance / grid.spacing;
           band.centre(I) = {Real<T>(openness(d)), Real<T>(wall_friction(d, wall.normal)),
                             wall.piece < 0 ? 0 : scene.pieces[wall.piece].body, Real<T>(d),

@@ -230,7 +230,9 @@ class Walls {
         "wall friction", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             bool const acts = grid.has_face(I, j) && band.open.band(I, j) > 0;
-            friction(I, j) = acts ? no_slip_friction(band, u, I, j, viscosity(I, j), Real<T>(grid.spacing)) : T(0);
+            friction(I, j) =
+                acts ? no_slip_friction(band, u, I, j, viscosity(I, j), Real<T>(grid.spacing))
+                     : T(0);
           }
         });
   }
@@ -249,15 +251,19 @@ class Walls {
         "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             auto const distance = band.distance(I, j);
-            if (!grid.has_face(I, j) || distance >= wall_reach || (!grid.periodic[j] && box(I, j) == 0)) continue;
+            if (!grid.has_face(I, j) || distance >= wall_reach ||
+                (!grid.periodic[j] && box(I, j) == 0))
+              continue;
             T const open = band.open.band(I, j);
             T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
-            T const rate = open > 0 ? push + friction(I, j) * (band.velocity(I, j)[j] - stage.u(I, j))
-                                    : -stage.next(I, j) / stage.span;
+            T const rate = open > 0
+                               ? push + friction(I, j) * (band.velocity(I, j)[j] - stage.u(I, j))
+                               : -stage.next(I, j) / stage.span;
             stage.next(I, j) += stage.span * rate;
             if (distance <= -wall_depth || !grid.cells().contains(I)) continue;
             // Where the friction is stiff, it is about to take up what is left of the residual.
-            T const stiffness = friction(I, j) + 2 * D * viscosity(I, j) * per_area + 1 / stage.span;
+            T const stiffness =
+                friction(I, j) + 2 * D * viscosity(I, j) * per_area + 1 / stage.span;
             drag(I, j) += push - rate + friction(I, j) / stiffness * stage.next(I, j) / stage.span;
           }
         });

@@ -54,7 +54,8 @@ enum class TableColumns { by_heading, by_position };
 
 /// Reads a table that has the columns x and y. It skips titles, comments and footnotes. Throws an
 /// Error that names the file and the line.
-NumberTable parse_table(std::string const& text, std::string const& name, TableColumns columns = TableColumns::by_heading);
+NumberTable parse_table(std::string const& text, std::string const& name,
+                        TableColumns columns = TableColumns::by_heading);
 
 /// Returns the points of a table in their order around a shape. It also reads Lednicer's format,
 /// which lists an airfoil's upper and lower surfaces separately, after a row with their counts.

@@ -37,9 +37,10 @@ struct Shape {
   std::vector<Shape> parts;
   std::vector<Placement> placements;  ///< They are applied to a point in this order.
   double chord = 0;                   ///< This is zero unless the shape is an airfoil.
-  /// A mesh or a scan may have been extended beyond the domain along some of the domain's axes. For each of
-  /// those, this is the offset from the body's origin to the middle of the part that counts. If the
-  /// axis is periodic, that part is one period long, and the rest does not wrap around.
+  /// A mesh or a scan may have been extended beyond the domain along some of the domain's axes. For
+  /// each of those, this is the offset from the body's origin to the middle of the part that
+  /// counts. If the axis is periodic, that part is one period long, and the rest does not wrap
+  /// around.
   std::array<std::optional<double>, 3> extended_about;
 
   /// Adds placements that put the shape at a position and a rotation, which may depend on t.

@@ -35,10 +35,12 @@ struct VoxelGrid {
                   });
       each<3>([&](auto j) {
         float const rise = K[j] == 0 ? -2 * past[j] : float(K[j]) / 2 + past[j];
-        if (voxels.size[j] > 1) slope[j] += value * rise * spline[(j + 1) % 3] * spline[(j + 2) % 3];
+        if (voxels.size[j] > 1)
+          slope[j] += value * rise * spline[(j + 1) % 3] * spline[(j + 2) % 3];
       });
     });
-    Vec3 const normal = norm(slope) > 1e-4F ? converted<double>(slope / norm(slope)) : Vec3{1, 0, 0};
+    Vec3 const normal =
+        norm(slope) > 1e-4F ? converted<double>(slope / norm(slope)) : Vec3{1, 0, 0};
     if (x == within) return {distance * voxels.spacing, normal};
     Vec3 const away = x - within + max(distance * voxels.spacing, 0.0) * normal;
     return {norm(away), away / norm(away)};

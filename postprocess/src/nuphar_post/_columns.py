@@ -45,11 +45,11 @@ def parts(run: Run, owner: str, suffixes: Sequence[str]) -> Table:
 
 
 def loads(run: Run, body: str) -> Table:
-    """Returns a body's force coefficients, or its plain forces if the run has no summary."""
+    """Returns a body's force coefficients, or its plain forces if those mean nothing."""
     forces = parts(run, body, ["fx", "fy", "fz"])
     unit = _facts.force_scale(run)
     drag, lift = _facts.direction(run, "drag"), _facts.direction(run, "lift")
-    if not (unit and drag and lift):
+    if _facts.is_internal(run) or not (unit and drag and lift):
         return forces
     directions = {"Cd": np.array(drag), "Cl": np.array(lift)}
     if len(forces) == 3:
@@ -72,8 +72,17 @@ def controls(run: Run) -> Table:
     return {name: values for name, values in run.history.items() if name.startswith("controls.")}
 
 
+def passages(run: Run) -> dict[str, Table]:
+    """Returns the columns of each port and section, by quantity."""
+    return {name: own for name, own in _places(run).items() if "flow_rate" in own}
+
+
 def probes(run: Run) -> dict[str, Table]:
     """Returns each probe's columns, by quantity."""
+    return {name: own for name, own in _places(run).items() if "flow_rate" not in own}
+
+
+def _places(run: Run) -> dict[str, Table]:
     found: dict[str, Table] = {}
     for name, values in run.history.items():
         probe, _, quantity = name.rpartition(".")

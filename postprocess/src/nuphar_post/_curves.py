@@ -49,6 +49,9 @@ def _histories(run: Run, choices: Choices) -> Iterator[Curve]:
     for probe, columns in _columns.probes(run).items():
         for name, values in columns.items():
             yield Curve("probes", name, probe, time, values)
+    for passage, columns in _columns.passages(run).items():
+        for name, values in columns.items():
+            yield Curve("passages", name, passage, time[1:], values[1:])
     for name, values in _columns.fluxes(run).items():
         yield Curve("fluxes", "flux into the fluid", name, time[1:], values[1:])
     for name, values in _columns.controls(run).items():

@@ -39,6 +39,11 @@ def has_inverted_body(run: Run) -> bool:
     return isinstance(bodies, list) and any(lookup(body, "invert") for body in bodies)
 
 
+def is_internal(run: Run) -> bool:
+    """Returns whether the fluid flows through its walls, which then have no drag coefficient."""
+    return bool(run.summary.get("internal") or run._case.get("port"))
+
+
 def title(run: Run) -> str:
     return str(run.summary.get("title") or run._case.get("title") or run.folder.resolve().name)
 

@@ -33,11 +33,14 @@ class Measure:
 def measures(
     run: Run, since: float | None, bodies: Sequence[str], columns: Sequence[str] = ()
 ) -> dict[str, Measure]:
-    """Measures the given columns, or else the forces and fluxes, or failing those the energy."""
+    """Measures the given columns, or else the forces, flows and fluxes, or else the energy."""
     groups: list[Table] = [{name: _columns.column(run, name)} for name in columns]
     if not groups:
-        for body in _columns.bodies(run, bodies):
+        for body in _columns.bodies(run, bodies) if bodies or not _facts.is_internal(run) else []:
             groups.append({f"{body}.{name}": v for name, v in _columns.loads(run, body).items()})
+        passages = _columns.passages(run)
+        for quantity in next(iter(passages.values()), {}):
+            groups.append({f"{name}.{quantity}": own[quantity] for name, own in passages.items()})
         groups += [{name: values} for name, values in _columns.fluxes(run).items()]
     groups = groups or [{name: values} for name, values in _columns.energies(run).items()]
     found: dict[str, Measure] = {}

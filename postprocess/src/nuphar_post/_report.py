@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
 
-from . import _columns, _facts
+from . import _columns, _facts, _passages
 from ._figures import Choices
 from ._measures import Measure, measures, with_uncertainty
 from ._plot import pictures
@@ -148,6 +148,10 @@ def report(run: Run, choices: Choices, path: Path, warnings: list[str]) -> None:
         case = _tag("pre", case_file.read_text("utf-8-sig", "replace")) if run._case else ""
     figures = "".join(_figure(*picture) for picture in pictures([run], choices).items())
     set_up = _table(_set_up(run, choices))
+    passages = _table(rows, _passages.SPLIT_HEADER) if (rows := _passages.split(run, found)) else ""
+    shear = ""
+    with tolerated():
+        shear = _table(rows, _passages.SHEAR_HEADER) if (rows := _passages.wall_shear(run)) else ""
     title = _facts.title(run)
     items = "".join(_tag("li", warning) for warning in warnings)
     page = [
@@ -158,6 +162,8 @@ def report(run: Run, choices: Choices, path: Path, warnings: list[str]) -> None:
         _tag("h1", title),
         _section("Warnings", items and f"<ul>{items}</ul>"),
         _section("Results", _results(found)),
+        _section("The split and the pressure drops", passages),
+        _section("Wall shear", shear),
         _section("Set-up", set_up),
         _section("Pictures", figures),
         _section("The case", case),
