@@ -48,8 +48,18 @@ struct ViscousOperator {
     return viscosity(I, j) / viscosity.uniform;
   }
 
-  /// Gives that ratio between faces (I - delta(j), i) and (I, i). Along a face's own axis, an added
-  /// viscosity acts twice.
+  /// Gives how readily the faces of cell I yield to a pressure in it, relative to free fluid.
+  NUPHAR_INLINE T yielding(Index<D> const& I) const {
+    return sum<2 * D>([&](auto n) {
+             Index<D> const J = I + n % 2 * delta(n / 2);
+             T const viscous = 2 * D * number * abs(thickness(J, n / 2));
+             return open(J, n / 2) * (1 + viscous) / (resistance(J, n / 2) + viscous);
+           }) /
+           (2 * D);
+  }
+
+  /// Gives the viscosity's ratio between faces (I - delta(j), i) and (I, i). Along a face's own
+  /// axis, an added viscosity acts twice.
   NUPHAR_INLINE T conductance(Index<D> const& I, int i, int j) const {
     if (!viscosity.varies) return 1;
     T const added = viscosity_between(viscosity.added, I, i, j) / viscosity.uniform;
@@ -281,7 +291,11 @@ void add_viscous_pressure(BlockParts<T, D> const& block, ViscousOperator<T, D> c
   for_each(
       "viscous pressure", block.grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
         T const nu = A.viscosity.uniform + (A.viscosity.varies ? A.viscosity.added(I) : T(0));
-        if (A.open.of_cell(I) > 0) p(I) -= per_area * nu * (divergence(u, I) - dilatation(I));
+        T const yielding = A.yielding(I);
+        if (yielding == 0) return;
+        // A cell in a wall needs more pressure. It gets a part of that, as its neighbours do too.
+        T const stiffness = 1 + T(0.4) * (1 / max(yielding, T(1e-4)) - 1);
+        p(I) -= per_area * nu * stiffness * (divergence(u, I) - dilatation(I));
       });
 }
 

@@ -17,6 +17,9 @@ constexpr std::size_t kept_looks = 4;
 /// A digest divides each patch into at most so many blocks.
 constexpr int most_blocks = 4096;
 
+/// A patch with more cells than this is digested from evenly spread layers of them.
+constexpr std::int64_t most_cells = 1 << 23;
+
 /// The errors of the pressure solves may shake a field by this many times their tolerance.
 constexpr double solver_noise = 30;
 
@@ -48,7 +51,7 @@ void digest_patch(Stepper& stepper, int patch, std::vector<Item> const& items,
   std::vector<std::vector<BlockValues>> found;
   found.reserve(items.size());
   for (Item const& item : items) found.emplace_back(item.components() * blocks.size());
-  each_slab(cells, [&](Region<3> const& slab) {
+  auto const digest_slab = [&](Region<3> const& slab) {
     Region<3> const part{slab.lower, slab.upper, cells.grid_size};
     auto const distance = stepper.setup().bodies.empty()
                               ? std::vector<double>(part.size(), 1.0)
@@ -62,7 +65,12 @@ void digest_patch(Stepper& stepper, int patch, std::vector<Item> const& items,
           found[field][block * count + k].add(values[n * count + k]);
       }
     }
-  });
+  };
+  int const last = stepper.setup().dimensions - 1;
+  auto const stride = static_cast<int>(divide_up(cells.size(), most_cells));
+  if (stride == 1) each_slab(cells, digest_slab);
+  for (int layer = stride / 2; stride > 1 && layer < cells.upper[last]; layer += stride)
+    digest_slab(cells.along(last, layer, layer + 1));
   for (std::size_t field = 0; field < items.size(); ++field) {
     for (auto const& [least, most, total, count] : found[field]) {
       if (count > 0) digests[field].insert(digests[field].end(), {least, total / count, most});

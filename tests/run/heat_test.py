@@ -29,7 +29,7 @@ boundary.xmin = { type = "inflow", velocity = ["1.5*max(1 - 4*(y - 0.02)^2, 0)",
 boundary.xmax = "outflow"
 body = [{ name = "walls", shape = "sdf", distance = "0.5 - abs(y - 0.02)" }]
 section = [{ name = "mid", normal = "x", at = 3 }, { name = "end", normal = "x", at = 5 }]
-probe = [{ name = "a", at = [3, 0.52] }, { name = "b", at = [3, 0.7] }]
+probe = [{ name = "a", at = [3, 0.52] }, { name = "b", at = [3, 0.6] }, { name = "c", at = [3, 0.7] }]
 time = { until = "steady", end = 1000 }
 [[scalar]]
 name = "T"
@@ -57,7 +57,7 @@ class Heat(Passages):
             self.assert_within(last["Twallsflux"], 1000, 1e-3)
             carried = 1000 * last["endflow_rate"] * (last["endT"] - 300)
             self.assert_within(carried - last["Txminflux"], 1000, 1e-3)
-        self.assert_within(last["bT"] - last["aT"], 100 * 0.18 / 200, 0.02)
+        self.assert_within(last["cT"] - last["bT"], 100 * 0.1 / 200, 0.02)
 
     def test_a_power_warms_a_closed_box_by_its_capacities(self):
         self.case(CYLINDER)

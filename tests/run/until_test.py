@@ -5,6 +5,8 @@ import unittest
 import numpy as np
 from runs import Runs, needs_mpi, read_vti
 
+EXPLICIT = "numerics.diffusion=explicit"
+
 # Two waves of dye diffuse in fluid at rest, between sides that hold it at 300 and 301.
 DYE = """
 parameters = { slow = 0.01, kappa = 1 }
@@ -57,7 +59,10 @@ class Until(Runs):
         self.case(COUETTE)
         for speed, tolerance in (1, 1e-4), (1e-6, 1e-4), (1, 1e-2):
             out = f"{speed}-{tolerance}"
-            summary = self.settle(out, f"parameters.U={speed}", f"time.tolerance={tolerance}")
+            settings = f"parameters.U={speed}", f"time.tolerance={tolerance}"
+            self.assertLess(self.settle(f"implicit{out}", *settings)["steps"], 100)
+            self.assertLess(self.couette_error(f"implicit{out}", speed), tolerance)
+            summary = self.settle(out, *settings, EXPLICIT)
             self.assertLess(self.couette_error(out, speed), tolerance)
             needed = np.log(2 / np.pi / tolerance) / np.pi**2
             self.assertLess(summary["time"], 2 * needed)
@@ -87,7 +92,7 @@ class Until(Runs):
 
     def test_a_stall_from_rounding_is_reported(self):
         self.case(COUETTE)
-        summary = self.settle("a", "time.tolerance=1e-7", converged=False)
+        summary = self.settle("a", "time.tolerance=1e-7", EXPLICIT, converged=False)
         self.assertLess(summary["time"], 10)
         self.assertIn('precision = "double"', summary["warnings"][-1])
 
