@@ -84,3 +84,18 @@ def test_a_lost_file_leaves_the_rest(name, content, small, copy, report):
     page = report(path.parent)
     assert name in page.warnings and "pressure" in page.texts["figcaption"]
     assert ("energy" in page.texts["figcaption"]) == (name != "history.csv")
+
+
+def test_an_internal_flow_has_a_split_and_no_drag(solve, report):
+    page = report(solve("duct"))
+    cells = page.texts["td"]
+
+    def row(name):
+        return cells[cells.index(name) + 1 :][:3]
+
+    assert row("<in>") == ["1", "100.0%", "0"]
+    assert row("out")[:2] == ["-1", "100.0%"]
+    assert float(row("out")[2]) == pytest.approx(36, rel=0.02)
+    assert [float(row("upper")[n]) for n in (0, 2)] == pytest.approx([0.5, 18], rel=0.02)
+    assert float(row("duct")[1]) == pytest.approx(6, rel=0.03)
+    assert not any("Cd" in cell for cell in cells)

@@ -21,15 +21,17 @@ class Crew {
       preemptions_ = count;
       stopwatch_ = {};
     }
-    return most - resting_;
+    return working(most);
   }
+
+  int working(int most) const { return most - resting_; }
 
   /// Sends a quarter of the threads to rest if the system often took a core from one of them in the
   /// last period. After two calm seconds, one comes back.
   void review(double preemptions_per_second, int most) {
-    int const working = most - resting_;
-    if (working > 1 && preemptions_per_second > 35 + 2 * working) {
-      resting_ += std::max(working / 4, 1);
+    int const count = working(most);
+    if (count > 1 && preemptions_per_second > 35 + 2 * count) {
+      resting_ += std::max(count / 4, 1);
       calm_periods_ = 0;
     } else if (resting_ > 0 && ++calm_periods_ >= 2 / period) {
       --resting_;

@@ -20,14 +20,14 @@ target_include_directories(nuphar_headers INTERFACE "${root}/include" "${root}/s
 
 file(GLOB sources CONFIGURE_DEPENDS "${root}/src/case/*.cpp" "${root}/src/shape/*.cpp")
 foreach(name core/spelling core/threads core/words expr/controls expr/formula flow/setup io/file
-        io/gzip io/headings io/mesh_file io/number_table io/outline io/table_cells motion/body)
+        io/gzip io/headings io/mesh_file io/npy io/number_table io/outline io/table_cells motion/body)
   list(APPEND sources "${root}/src/${name}.cpp")
 endforeach()
 add_library(readers STATIC ${sources})
 find_package(ZLIB REQUIRED)
 target_link_libraries(readers PUBLIC nuphar_headers ZLIB::ZLIB)
 
-foreach(name case formula obj polygon stl)
+foreach(name case formula npy obj polygon stl)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE readers)
 endforeach()

@@ -31,9 +31,11 @@ def seeds() -> dict[str, list[bytes]]:
     tables = ["\n".join(places[:count]) for count in (4, 5, 20)]
     tables += [table.replace(",", ";").replace(".", ",") for table in tables]
     tables.append("\n".join(["Lednicer", f"{len(side)}. 2.", *side, side[0], side[-1]]))
+    header = b"{'descr': '<u2', 'fortran_order': False, 'shape': (2, 3, 4), }\n"
     return {
         "case": cases,
         "formula": sorted(formulas),
+        "npy": [b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + bytes(range(48))],
         "obj": [obj.encode()],
         "polygon": [table.encode() for table in tables],
         "stl": [f"solid a\n{facets}endsolid a\n".encode(), binary],
