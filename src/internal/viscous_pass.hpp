@@ -175,7 +175,7 @@ void continue_to_open_sides(ViscousOperator<T, D> const& A, FaceField<T, D> cons
     for_each(
         "open sides", places_on_sides(A.grid, j, 0), KOKKOS_LAMBDA(Index<D> place) {
           int const high = index_along(place, j);
-          Index<D> const I = with(place, j, high * A.grid.size[j]);
+          Index<D> const I = with(place, j, high * index_along(A.grid.size, j));
           Index<D> const J = I + (1 - 2 * high) * delta(j);
           T const open = A.open(I, j);
           if (A.box(I, j) != 2 || open == 0) return;
