@@ -253,11 +253,16 @@ struct WalledTransport {
   NUPHAR_INLINE T operator()(Index<D> const& I, Gain<T>& gain) const {
     Band<T, D> const& band = walls.band;
     T const volume = walls.volume(I);
+    Centre<T, D> const centre = band.centre(I);
+    ScalarBody const& held = walls.bodies[centre.body];
+    // Most cells of the band lie well clear of the walls, in the fluid or in an insulated solid.
+    gain = {};
+    if (volume == 1 && centre.distance >= wall_depth)
+      return OpenTransport<T, D, Needs::eddies_or_source_field, true>{plain}(I);
+    if (volume == 0 && centre.distance <= -wall_depth && !held.fixed && !held.conducts()) return 0;
     Passage const through = passage(I);
     T const loss = through.loss - plain.heating(I);
     T const spread = through.spread;
-    Centre<T, D> const centre = band.centre(I);
-    ScalarBody const& held = walls.bodies[centre.body];
     T const resolved = walls.model.exist() ? 1 - walls.model.share(I) : 1;
     bool const drawn =
         walls.is_drawn(I, centre) && (centre.open < 1 || centre.friction > 0 || resolved < 1);
