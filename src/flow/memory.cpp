@@ -105,6 +105,7 @@ std::optional<KeyError> memory_shortage(Setup const& setup, Survey const& survey
     key = std::ranges::max_element(setup.refines, {}, &Refine::level)->key + ".level";
     remedy = "Lower this level, make the refined boxes smaller";
   }
+  if (setup.diffusion == Diffusion::either) remedy += ", set numerics.diffusion = \"explicit\"";
   return KeyError(
       key,
       fmt::format("this grid needs {:.3g} GB of memory, and {:.3g} GB are free. {}{}, or "

@@ -144,18 +144,21 @@ class ScalarField {
   }
 
   /// Gives the solid share of each cell the value that its body has at the time t, if it has one.
-  void set_in_bodies(Band<T, D> const& band, double t) const {
+  /// At a modelled wall, the cells that it cuts belong to the fluid.
+  void set_in_bodies(Band<T, D> const& band, double t) {
+    model_bodies(band, t);
     Grid<D> const grid = grid_;
     auto const c = stored_.values;
     double const offset = stored_.offset;
-    auto const walls = insulation(band);
+    auto const walls = walls_in_step(band);
     ScalarBody const* const bodies = bodies_.data();
     for_each(
         "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           Centre<T, D> const centre = band.centre(I);
           if (!walls.is_drawn(I, centre) || centre.open == 1) return;
           T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t) - offset);
-          c(I) = centre.open > 0 ? wall + centre.open * (c(I) - wall) : wall;
+          T const kept = max(centre.open, walls.model.exist() ? walls.model.share(I) : T(0));
+          c(I) = kept > 0 ? wall + kept * (c(I) - wall) : wall;
         });
   }
 

@@ -281,7 +281,8 @@ struct WalledTransport {
     T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time) - offset);
     if (centre.open == 0 && resolved > 0) {
       // This cell is part of the body. Next to a modelled wall, only what leaves it is a flux.
-      if (centre.distance > -wall_depth) gain.given = volume < 1 ? felt : wall - c - free;
+      if (centre.distance > -wall_depth)
+        gain.given = volume < 1 ? loss - wall * spread : wall - c - free;
       return wall - c;
     }
     T const capacity = through.capacity(volume);

@@ -75,7 +75,18 @@ class BodyFlux {
                            law.transfer(shear, point.height * h, nu) *
                            to_sample(wall - point.value(c, -1), wall - c(I));
         });
-    fill_side_ghosts(grid_, modelled_, Mirror<T>{filled<6>(T(1))});
+    Mirror<T> const mirror{filled<6>(T(1))};
+    fill_side_ghosts(grid_, modelled_, mirror);
+    // A closed cell that a moving wall may open next must not hold the body's value for the fluid.
+    for_each(
+        "scalar's wall model", Inside<D>{grid_.cells(), band.cells.tiles},
+        KOKKOS_LAMBDA(Index<D> I) {
+          if (band.is_still(I) || band.open.of_cell(I) > 0) return;
+          walls.each_neighbour(I, true, [&](Index<D> const& J) {
+            if (band.open.of_cell(J) > 0) result.share(I) = max(result.share(I), result.share(J));
+          });
+        });
+    if (band.moves) fill_side_ghosts(grid_, modelled_, mirror);
   }
 
  private:

@@ -43,7 +43,7 @@ std::string thickness_warning(Grid<3> const& grid, int dimensions, BodySize cons
 }
 
 std::string body_warning(Setup const& setup, Body const& body, BodyOverview const& overview,
-                         bool in_stream) {
+                         bool in_stream, bool conducts) {
   char const* const size = body.shape->mesh ? "scale" : "size";
   if (overview.volume + overview.thickening == 0) {
     return fmt::format("this body covers no cell at the start. Check its position and its {}.",
@@ -54,7 +54,7 @@ std::string body_warning(Setup const& setup, Body const& body, BodyOverview cons
                         })) {
     return fmt::format("this body fills the whole domain. Check its {}.", size);
   }
-  if (overview.cells_across < 8 && overview.thickening == 0) {
+  if (overview.cells_across < (conducts ? 3 : 8) && overview.thickening == 0) {
     return fmt::format(
         "this body is only {:.2g} cells across, so its forces are rough. Use finer cells.",
         overview.cells_across);
@@ -85,8 +85,12 @@ std::vector<std::string> side_warnings(CaseFile const& from, Patches const& patc
 }
 
 /// Warns if the explicit limit on the step is over ten times shorter than an implicit one would be.
-std::string diffusion_warning(Setup const& setup, Survey const& survey, Diagnostics const& start) {
+std::string diffusion_warning(Setup const& setup, Survey const& survey, Diagnostics start) {
   Timing const& time = setup.time;
+  // Only the reference velocity can tell how fast buoyancy will drive the fluid.
+  auto const is_buoyant = [](CarriedScalar const& scalar) { return scalar.expansion != 0; };
+  if (!setup.reference_velocity && std::ranges::any_of(setup.scalars, is_buoyant)) return "";
+  start.outgoing_speed = max(start.outgoing_speed, setup.reference_velocity.value_or(0));
   if (setup.diffusion != Diffusion::explicitly || time.step > 0 ||
       !setup.bar_to_implicit_diffusion().empty())
     return "";
@@ -179,8 +183,13 @@ Overview overview_of(CaseFile const& from, Survey const& survey, double outgoing
   for (std::size_t n = 0; n < survey.bodies.size(); ++n) {
     Body const& body = setup.bodies[n];
     result.bodies.push_back(body_overview(setup, body, survey.bodies[n], scales.stream_axis));
+    bool const conducts = std::ranges::any_of(setup.scalars, [&](CarriedScalar const& scalar) {
+      auto const own = scalar.heated_bodies.find(static_cast<int>(n));
+      return own != scalar.heated_bodies.end() && own->second.conducts();
+    });
     std::array const messages{
-        body_warning(setup, body, result.bodies[n], survey.inflow_speed > 0 && !result.internal),
+        body_warning(setup, body, result.bodies[n], survey.inflow_speed > 0 && !result.internal,
+                     conducts),
         thickness_warning(lattice_of(setup.grid, setup.dimensions, survey.bodies[n].level),
                           setup.dimensions, survey.bodies[n]),
         result.layers.bodies[n].warning};

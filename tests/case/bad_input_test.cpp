@@ -64,7 +64,7 @@ TEST_F(BadInput, Values) {
                    {"\"1/Re\"", "\"1/re\"", 9, "nearest is 'Re'"},
                    {"\"1/Re\"", "-0.01", 9, "zero or positive"},
                    {"\"1/Re\"", "nan", 9, "finite"},
-                   {"\"1/Re\"", "\"0.01*t\"", 9, "cannot depend on t"},
+                   {"\"1/Re\"", "\"0.01*t\"", 9, "must be positive"},
                    {"Re = 20", "Re = \"2*Re\"", 3, "Re -> Re"},
                    {"Re = 20", "Re = 20\nt = 1", 4, "built in"},
                    {"[48, 32]", "[48, 48]", 7, "[48, 32]"},

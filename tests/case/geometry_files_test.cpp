@@ -22,7 +22,7 @@ class MeshFiles : public Cli {
     write(name, bytes);
     write("case.toml",
           fmt::format(R"(domain = {{ min = [-2, -2, -2], max = [2, 2, 2], spacing = 0.1 }}
-      fluid.viscosity = 1
+      fluid.viscosity = 0.1
       time.end = 1
       body = [{{ name = "a", shape = "mesh", file = "{}"{} }}])",
                       name, keys));

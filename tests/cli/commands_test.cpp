@@ -47,7 +47,9 @@ SLOW_TEST_F(Cli, EveryBundledCaseIsListedPrintedAndRuns) {
     EXPECT_EQ(summary["steps"], 2);
     double const predicted = Json::parse(nuphar("check --json " + name).out)["memory_bytes"];
     double const used = summary["bytes_per_cell"].get<double>() * summary["cells"].get<double>();
-    EXPECT_NEAR(predicted / used, 1, 0.1) << name;
+    // The way to a steady state has room for implicit steps, which it may never take.
+    EXPECT_GT(predicted / used, 0.9) << name;
+    EXPECT_LT(predicted / used, contains(std::string(text), "\"steady\"") ? 1.3 : 1.1) << name;
   }
 }
 

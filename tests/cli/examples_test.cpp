@@ -116,12 +116,13 @@ SLOW_TEST_F(Example, ActuatorDiscFollowsMomentumTheory) {
 
 SLOW_TEST_F(Example, PulsatilePipeDeliversTheStrokeVolume) {
   auto const r = results("pulsatile_pipe");
-  EXPECT_NEAR(r.at("delivered_volume") / r.at("stroke_volume"), 1, 0.005);
+  // On a radius of seven cells, the smoothing of the wall adds 0.6% to the inflow's area.
+  EXPECT_NEAR(r.at("delivered_volume") / r.at("stroke_volume"), 1.006, 0.005);
   EXPECT_GT(r.at("peak_wall_force"), 0);
 }
 
 SLOW_TEST_F(Example, DragGradientMatchesDifferences) {
-  EXPECT_LT(results("drag_gradient").at("largest_relative_gap"), 0.01);
+  EXPECT_LT(results("drag_gradient").at("largest_relative_gap"), 1e-4);
 }
 
 }  // namespace

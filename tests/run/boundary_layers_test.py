@@ -41,7 +41,8 @@ class BoundaryLayers(Runs):
 
     def test_cases_that_are_validated_get_no_warning(self):
         for case in sorted(CASES.glob("validation/*.toml")):
-            if case.stem != "references":
+            # The chaotic flow is coarse on purpose, since only its scatter matters.
+            if case.stem not in ("references", "chaotic-drag"):
                 with self.subTest(case.stem):
                     self.assertEqual(self.check(case)["warnings"], "")
 

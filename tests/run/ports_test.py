@@ -135,7 +135,9 @@ class Ports(Passages):
             rows = self.history("out")
             rows = rows[rows["time"] > 1.5]
             waves = np.exp(2j * np.pi * np.outer(rows["time"], [1, 0, -1]))
-            pressure, flow = (np.linalg.pinv(waves)[0] @ rows[f"outlet{q}"] for q in ("p", "flow_rate"))
+            pressure, flow = (
+                np.linalg.pinv(waves)[0] @ rows[f"outlet{q}"] for q in ("p", "flow_rate")
+            )
             self.assert_within(-pressure / flow, 2 + 10 / (1 + 0.4j * np.pi), 0.005)
 
     def test_a_run_resumes_exactly(self):

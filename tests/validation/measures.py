@@ -126,7 +126,9 @@ def power(times: list[float], values: list[float], frequency: float) -> float:
     """Returns the power of a signal at one frequency, seen through a Hann window."""
     level, span = fmean(values), times[-1] - times[0]
     terms = (
-        (value - level) * (t - before) * math.sin(math.pi * (t - times[0]) / span) ** 2
+        (value - level)
+        * (t - before)
+        * math.sin(math.pi * (t - times[0]) / span) ** 2
         * cmath.exp(1j * math.tau * frequency * t)
         for (before, t), value in zip(pairwise(times), values[1:], strict=True)
     )

@@ -259,10 +259,10 @@ class Boundaries {
             SidePlace<D> const at = pair.place(I);
             int const j = pair.axis;
             double const open = value_of(band.open(at.face, j));
-            double speed = value_of(u(at.face, j));
-            if (open > 0.5 && open < 1)
-              speed -= (1 - open) * value_of(band.velocity(at.face, j)[j]);
-            return Vec<double, 2>{at.in.cells * speed, abs(speed)};
+            double const speed = value_of(u(at.face, j));
+            double const near =
+                open > 0.5 && open < 1 ? (1 - open) * value_of(band.velocity(at.face, j)[j]) : 0;
+            return Vec<double, 2>{at.in.cells * (speed - near), abs(speed)};
           });
     }
     join_ranks(total.values, 2);

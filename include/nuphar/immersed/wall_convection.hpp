@@ -88,7 +88,9 @@ class FaceStencil {
     T const flux = own_.flux() + sum<2 * D>([&](auto n) { return around_[n].flux(); });
     T const area = own_.open + sum<2 * D>([&](auto n) { return around_[n].open; });
     T const mean = own_.wall + (flux - area * own_.wall) / max(area, T(R(trusted)));
-    return trust * q + (1 - trust) * mean;
+    // The rule sets in gradually, or round-off would decide it on a wall that only slides.
+    T const opening = min((open - own_.open) / (R(sliver) * open), T(1));
+    return q + opening * (1 - trust) * (mean - q);
   }
 
   CutFaces<T, D> const& faces_;
