@@ -27,7 +27,7 @@ double scalar_at_port(PortFaces<T, D> const& faces, std::vector<FlowView<T, D>> 
   Vec<double, 5> sums{};
   for (std::size_t k = 0; k < views.size(); ++k) {
     PortPatch<T, D> const port(faces.blocks[k], faces.ports, n);
-    FlowView<T, D> const flow = views[k];
+    FlowView<T, D> const& flow = views[k];
     sums += pow(port.grid.spacing, D - 1) *
             sum_around<5>(
                 faces.blocks[k], port, KOKKOS_LAMBDA(Index<D> I) {

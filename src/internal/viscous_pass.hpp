@@ -331,7 +331,7 @@ template <class T, int D>
 void ViscousPass<T, D>::add_pressure(std::vector<Field<T, D>> const& changes) const {
   for (std::size_t n = 0; n < blocks.size(); ++n) {
     auto const p = blocks[n].pressure;
-    auto const change = changes[n];
+    auto const& change = changes[n];
     assign(
         "add pressure", blocks[n].grid.cells(), p,
         KOKKOS_LAMBDA(Index<D> I) { return p(I) + change(I); });

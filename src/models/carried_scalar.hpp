@@ -135,7 +135,7 @@ class CarriedScalarField {
     for (Part const& part : parts_) {
       part.field.prepare_gains(part.band, base_.inputs().bodies.moves());
       part.field.model_bodies(part.band, stored_.time);
-      part.field.follow_ports();
+      part.field.conditions().follow_ports();
     }
     if (base_.settings().has_conductors()) measure_conductors();
     double const last = implicit ? base_.last_implicit_step() : 0;
@@ -192,15 +192,15 @@ class CarriedScalarField {
 
   /// Tells each block the volumes over which the bodies' powers are spread.
   void measure_conductors() const {
-    if (std::ranges::all_of(parts_,
-                            [](Part const& part) { return part.field.knows_solid_volumes(); }))
+    if (std::ranges::all_of(
+            parts_, [](Part const& part) { return part.field.conditions().knows_solid_volumes(); }))
       return;
     std::vector<double> volumes(base_.inputs().setup.bodies.size());
     for (Part const& part : parts_) {
       auto const own = part.field.solid_volumes(part.band);
       for (std::size_t n = 0; n < own.size(); ++n) volumes[n] += own[n][0];
     }
-    for (Part const& part : parts_) part.field.set_solid_volumes(volumes);
+    for (Part const& part : parts_) part.field.conditions().set_solid_volumes(volumes);
   }
 
   /// Corrects the stages' result for the change of the diffusion over the step.

@@ -2,7 +2,7 @@
 // carried_scalar.hpp takes it through a step on all blocks together.
 #pragma once
 
-#include "models/ambient_scalar.hpp"
+#include "models/scalar_conditions.hpp"
 #include "models/scalar_heat.hpp"
 #include "models/scalar_source.hpp"
 #include "models/side_ghosts.hpp"
@@ -16,26 +16,6 @@
 #include "nuphar/grid/region_sums.hpp"
 
 namespace nuphar::detail {
-
-/// This rule gives the ghosts of a side with a fixed value that value itself. The side is only half
-/// a cell away, for which its faces have twice the conductance. At other sides the gradient is
-/// zero, except where fluid enters through an open one or through a port.
-template <class T, int D>
-struct SideValues {
-  Vec<FixedValue, 6> sides;
-  EnteringValues<T, D> entering;
-  double time;
-  double offset;
-  SidePorts ports;
-  FixedValue const* at_ports;
-
-  NUPHAR_INLINE T operator()(int side, Vec3 const& x, T next_to_it) const {
-    if (int const port = ports.at(side, x, entering.grid.spacing); port >= 0)
-      return at_ports[port].fixed ? T(at_ports[port].value(x, time) - offset) : next_to_it;
-    return sides[side].fixed ? T(sides[side].value(x, time) - offset)
-                             : entering(side, x, next_to_it, time, offset);
-  }
-};
 
 /// One of the Euler stages of a scalar's step. They are numbered from 0 to `parts`.
 struct ScalarStage {
@@ -61,26 +41,12 @@ class ScalarField {
         source_(settings_.source,
                 settings_.has_own_source ? inputs.closures.scalar_sources.at(number) : nullptr,
                 grid_),
+        conditions_(inputs, number),
         ambient_(inputs.setup, settings_, inputs.patch, inputs.predicted) {
-    for (auto const& [side, value] : settings_.on_sides) {
-      if (inputs.patch.borders[side / 2][side % 2]) continue;
-      sides_[side] = {true, store_.add(value)};
-      fixed_[side / 2][side % 2] = true;
-    }
-    for (auto const& [side, flux] : settings_.heated_sides) {
-      if (!inputs.patch.borders[side / 2][side % 2]) side_fluxes_[side] = {true, store_.add(flux)};
-    }
-    describe_bodies();
-    for (Port const& port : inputs.setup.ports) {
-      bool const given = port.scalars.contains(number);
-      port_values_.push_back({given, given ? store_.add(port.scalars.at(number)) : Program{}});
-    }
-    upload(port_shapes_, "scalar", inputs.ports.shapes());
-    follow_ports();
     if (inputs.setup.wall_model && !settings_.on_bodies.empty())
       body_flux_.emplace(inputs, settings_.diffusivity);
     for (WallSide<T, D> const& side : modelled_sides(inputs)) {
-      if (fixed_[side.axis][side.high]) modelled_sides_.push_back(side);
+      if (conditions_.is_fixed(side.axis, side.high)) modelled_sides_.push_back(side);
     }
   }
 
@@ -89,22 +55,15 @@ class ScalarField {
   StoredScalar<T, D>& stored() { return stored_; }
   StoredScalar<T, D> const& stored() const { return stored_; }
   ScalarSource<T, D>& source() { return source_; }
+  ScalarConditions<T, D>& conditions() { return conditions_; }
   AmbientScalar<T, D>& ambient() { return ambient_; }
-
-  /// Lets the ports' values hold where fluid now enters.
-  void follow_ports() {
-    std::vector<FixedValue> values = port_values_;
-    for (std::size_t n = 0; n < values.size(); ++n)
-      values[n].fixed = values[n].fixed && inputs_.ports.rates()[n] > 0;
-    upload(ports_, "scalar", values);
-  }
 
   /// Whether the last step's diffusion was implicit, and if so its length.
   double& last_implicit_step() { return last_implicit_step_; }
 
   ScalarHeat<T, D> heat(Band<T, D> const& band) {
     if (!heat_) heat_.emplace("heat", grid_);
-    return {conduction(band), *heat_, stored_, settings_.diffusivity};
+    return {conditions_.conduction(band), *heat_, stored_, settings_.diffusivity};
   }
 
   /// Gives the heat from the walls alone to a step that has this time in its middle.
@@ -115,14 +74,6 @@ class ScalarField {
 
   std::vector<Vec<double, 1>> solid_volumes(Band<T, D> const& band) const {
     return detail::solid_volumes(grid_, band, sums_);
-  }
-
-  bool knows_solid_volumes() const { return knows_volumes_; }
-
-  void set_solid_volumes(std::vector<double> const& volumes) {
-    for (std::size_t n = 0; n < volumes.size(); ++n) known_bodies_[n].volume = volumes[n];
-    upload(bodies_, "scalar", known_bodies_);
-    knows_volumes_ = true;
   }
 
   /// Sets the initial values. A box takes the offset of its `parent`, which is null on the base
@@ -151,12 +102,11 @@ class ScalarField {
     auto const c = stored_.values;
     double const offset = stored_.offset;
     auto const walls = walls_in_step(band);
-    ScalarBody const* const bodies = bodies_.data();
     for_each(
         "scalar in bodies", Inside<D>{grid.cells(), band.cells.tiles}, KOKKOS_LAMBDA(Index<D> I) {
           Centre<T, D> const centre = band.centre(I);
           if (!walls.is_drawn(I, centre) || centre.open == 1) return;
-          T const wall = T(bodies[centre.body].value(resized<3>(grid.centre(I)), t) - offset);
+          T const wall = T(walls.bodies[centre.body].value(resized<3>(grid.centre(I)), t) - offset);
           T const kept = max(centre.open, walls.model.exist() ? walls.model.share(I) : T(0));
           c(I) = kept > 0 ? wall + kept * (c(I) - wall) : wall;
         });
@@ -198,7 +148,7 @@ class ScalarField {
              .early = last ? inputs_.predicted : inputs_.u,
              .late = inputs_.predicted,
              .lateness = last ? 0 : T(k) / T(stage.parts),
-             .box = {grid_, fixed_, resized<D>(inputs_.patch.borders)},
+             .box = conditions_.box(),
              .per_speed = T(stage.tau / h),
              .per_diffusivity = T(stage.tau / square(h)),
              .diffusivity = T(stage.diffuses ? settings_.diffusivity : 0),
@@ -222,7 +172,7 @@ class ScalarField {
     if (stage.mixing.share > 0 || stage.source_varies || stage.heat_factor > 0) {
       take<Needs::eddies_or_source_field>(stage, band, end);
     } else {
-      settings_.on_sides.empty() && !has_passable_side()
+      settings_.on_sides.empty() && !conditions_.has_passable_side()
           ? take<Needs::nothing>(stage, band, end)
           : take<Needs::fixed_sides>(stage, band, end);
     }
@@ -232,7 +182,7 @@ class ScalarField {
   /// Ends a step of length dt.
   void finish_step(double dt) {
     last_step_ = dt;
-    if (!has_passable_side()) return;
+    if (!conditions_.has_passable_side()) return;
     for (auto const& field : inputs_.scratch.values) fill_side_ghosts(grid_, field, Mirror<T>{});
   }
 
@@ -284,7 +234,7 @@ class ScalarField {
                                     KOKKOS_LAMBDA(Index<D> I) { return abs(c(I) - reference); });
     }
     auto const add = [&](double heat) { result.fluxes.push_back(settings_.capacity * heat); };
-    WallHeats<T, D> const walls{conduction(band), stored_, inputs_.time};
+    WallHeats<T, D> const walls{conditions_.conduction(band), stored_, inputs_.time};
     auto const heats = has_body_fluxes()
                            ? walls.of_bodies(sums_, gains(band), last_step_,
                                              last_implicit_step_ > 0 ? settings_.diffusivity : 0)
@@ -321,22 +271,19 @@ class ScalarField {
     } else {
       last_implicit_step_ = 0;
     }
-    follow_ports();
+    conditions_.follow_ports();
   }
 
   void fill_ghosts(Field<T, D> const& values, double t) const {
     fill_side_ghosts(grid_, values,
-                     SideValues<T, D>{sides_, ambient_.entering(), t, stored_.offset, side_ports(),
-                                      ports_.data()});
+                     conditions_.side_values(ambient_.entering(), t, stored_.offset));
   }
 
-  Insulation<T, D> insulation(Band<T, D> const& band) const {
-    return {grid_, band, bodies_.data(), ports_.data()};
-  }
+  Insulation<T, D> insulation(Band<T, D> const& band) const { return conditions_.insulation(band); }
   /// Gives the insulation together with the modelled walls, which hold only during a step.
   Insulation<T, D> walls_in_step(Band<T, D> const& band) const {
-    return {grid_, band, bodies_.data(), ports_.data(),
-            body_flux_ ? body_flux_->view(band) : ModelledWalls<T, D>{}};
+    return conditions_.insulation(band,
+                                  body_flux_ ? body_flux_->view(band) : ModelledWalls<T, D>{});
   }
   BandCells<Gain<T>, D> gains(Band<T, D> const& band) const {
     return {band.cells.tiles, gains_.data()};
@@ -381,10 +328,11 @@ class ScalarField {
     int const j = side / 2;
     int const high = side % 2;
     int const face = high * grid_.size[j];
-    if (!fixed_[j][high] || (high == 0 ? cells.lower : cells.upper)[j] != face) return 0;
+    if (!conditions_.is_fixed(j, high) || (high == 0 ? cells.lower : cells.upper)[j] != face)
+      return 0;
     auto const c = stored_.values;
     T const diffusivity = T(settings_.diffusivity);
-    auto const conductance = conduction(band);
+    auto const conductance = conditions_.conduction(band);
     double const total = reduce(
         "side flux", cells.along(j, face, face + 1), KOKKOS_LAMBDA(Index<D> I) {
           return 1.0 * conductance(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
@@ -449,41 +397,6 @@ class ScalarField {
     return !settings_.on_bodies.empty() || !settings_.heated_bodies.empty();
   }
 
-  SidePorts side_ports() const {
-    auto const& shapes = inputs_.ports.shapes();
-    bool const any =
-        std::ranges::any_of(shapes, [](PortShape const& shape) { return shape.side >= 0; });
-    return {port_shapes_.data(), any ? static_cast<int>(shapes.size()) : 0};
-  }
-
-  /// Whether the ghosts of a side without a fixed value may differ from the cells inside.
-  bool has_passable_side() const { return inputs_.setup.has_open_side() || side_ports().count > 0; }
-
-  Conduction<T, D> conduction(Band<T, D> const& band) const {
-    auto const passable =
-        vec<6>([&](auto n) { return n < 2 * D && !inputs_.setup.sides[n].kind.impermeable; });
-    return {insulation(band), {grid_, fixed_, resized<D>(inputs_.patch.borders)},
-            side_fluxes_,     passable,
-            side_ports(),     settings_.capacity};
-  }
-
-  void describe_bodies() {
-    known_bodies_.resize(inputs_.setup.bodies.size());
-    for (auto const& [body, value] : settings_.on_bodies)
-      known_bodies_[body] = {true, store_.add(value)};
-    for (auto const& [body, heating] : settings_.heated_bodies) {
-      // No steady state depends on a solid's capacity, which might delay it by far.
-      double const capacity =
-          inputs_.setup.seeks_steady ? 0.1 : heating.capacity / settings_.capacity;
-      known_bodies_[body] = {.value = store_.add(heating.rate), .has_flux = !heating.conducts()};
-      if (!heating.conducts()) continue;
-      known_bodies_[body].conductivity =
-          heating.conductivity / (settings_.capacity * settings_.diffusivity);
-      known_bodies_[body].capacity = capacity;
-    }
-    upload(bodies_, "scalar", known_bodies_);
-  }
-
   SideFlux<T, D> modelled_flux(WallSide<T, D> const& side, Band<T, D> const& band) const {
     return {side,      {inputs_.setup.viscosity, settings_.diffusivity},
             inputs_.u, stored_.values,
@@ -500,15 +413,6 @@ class ScalarField {
   ProgramStore store_;
   StoredScalar<T, D> stored_;
   ScalarSource<T, D> source_;
-  Vec<FixedValue, 6> sides_{};
-  FixedSides<D> fixed_{};
-  Vec<FixedValue, 6> side_fluxes_{};
-  std::vector<ScalarBody> known_bodies_;
-  Buffer<ScalarBody> bodies_;
-  bool knows_volumes_ = false;
-  std::vector<FixedValue> port_values_;
-  Buffer<FixedValue> ports_;
-  Buffer<PortShape> port_shapes_;
   std::optional<Field<T, D>> heat_;
   double last_implicit_step_ = 0;
   std::optional<BodyFlux<T, D>> body_flux_;
@@ -516,6 +420,7 @@ class ScalarField {
   Buffer<Gain<T>> gains_;
   double last_step_ = infinity;
   RegionSums<Vec<double, 1>, D> sums_;
+  ScalarConditions<T, D> conditions_;
   AmbientScalar<T, D> ambient_;
 };
 

@@ -11,7 +11,7 @@ using Digest = SteadyWatch::Digest;
 /// The run's length grows by this factor from one look to the next. So the looks keep pace with
 /// the slowest change, and cost next to nothing in a long run.
 constexpr double look_ratio = 1.15;
-constexpr int steps_between_looks = 8;
+constexpr int steps_between_looks = 3;
 constexpr std::size_t kept_looks = 4;
 
 /// A digest divides each patch into at most so many blocks.

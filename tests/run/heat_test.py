@@ -29,7 +29,11 @@ boundary.xmin = { type = "inflow", velocity = ["1.5*max(1 - 4*(y - 0.02)^2, 0)",
 boundary.xmax = "outflow"
 body = [{ name = "walls", shape = "sdf", distance = "0.5 - abs(y - 0.02)" }]
 section = [{ name = "mid", normal = "x", at = 3 }, { name = "end", normal = "x", at = 5 }]
-probe = [{ name = "a", at = [3, 0.52] }, { name = "b", at = [3, 0.6] }, { name = "c", at = [3, 0.7] }]
+probe = [
+  { name = "a", at = [3, 0.52] },
+  { name = "b", at = [3, 0.6] },
+  { name = "c", at = [3, 0.7] },
+]
 time = { until = "steady", end = 1000 }
 [[scalar]]
 name = "T"

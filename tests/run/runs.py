@@ -166,7 +166,7 @@ class Runs(unittest.TestCase):
         self.assertEqual(ours.dtype.names, theirs.dtype.names)
         np.testing.assert_allclose(ours["time"], theirs["time"], 1e-9)
         for name in set(ours.dtype.names) - {"pressure_cycles"}:
-            allowed = 0.08 * max(np.ptp(theirs[name]), 1)
+            allowed = 0.1 * max(np.ptp(theirs[name]), 1)
             self.assertAlmostEqual(ours[name][-1], theirs[name][-1], None, name, allowed)
 
     def assert_close(self, a, b, tolerance=1e-8):

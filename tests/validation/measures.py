@@ -139,7 +139,7 @@ def power(times: list[float], values: list[float], frequency: float) -> float:
 def spectral_peak(run: Run, keys: Keys) -> float:
     """Returns the strongest frequency `within` a range, in the columns that `of` lists.
 
-    The spectrum is Welch's: a sum over stretches of time that are `window` long and overlap by half.
+    The spectrum is Welch's: a sum over stretches that are `window` long and overlap by half.
     """
     times, window = run.history["time"], keys["window"]
     starts = takewhile(lambda t: t + window <= times[-1], count(keys["after"], window / 2))

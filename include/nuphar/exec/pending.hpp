@@ -15,8 +15,8 @@ struct Pending {
   using Rule = Reduction<N, S>;
 
   Vec<double, N> known = Rule::identity();
-  std::vector<KernelResults> coming{};  ///< Each holds some partial totals.
-  bool shared = false;                  ///< Whether the total is one over all ranks.
+  std::vector<KernelResults> coming;  ///< Each holds some partial totals.
+  bool shared = false;                ///< Whether the total is one over all ranks.
 
   void join(Pending const& other) {
     known = Rule::join(known, other.known);

@@ -39,7 +39,7 @@ class Formula {
   struct Names {
     std::vector<std::string> known;
     std::function<Formula(std::string const&)> meaning;
-    Curves curves{};
+    Curves curves;
   };
 
   Formula(double constant = 0) : code_{{Op::constant, constant}} {}

@@ -80,7 +80,7 @@ struct ViscousPass {
   void hold_solids() const;
 
   /// Completes the residual of a block, with the pressure and with the change since `start`.
-  void subtract_inertia(int block, FaceField<T, D> const& start) const;
+  void subtract_inertia(int number, FaceField<T, D> const& start) const;
 
   /// Corrects the iterate by the diffusion's answer to the residual, and the pressure by the
   /// viscous part of its own correction. Gives the largest change of the velocity.
@@ -90,7 +90,7 @@ struct ViscousPass {
   void add_pressure(std::vector<Field<T, D>> const& changes) const;
 
   /// Ends the step on a block: notes the change since `start`, and copies the iterate there.
-  void finish(int block, FaceField<T, D> const& start) const;
+  void finish(int number, FaceField<T, D> const& start) const;
 };
 
 }  // namespace nuphar::detail

@@ -27,10 +27,10 @@ struct Port {
   Vec3 normal;  ///< This unit vector points into the fluid.
   double radius;
   bool plug = false;
-  std::optional<Formula> flow_rate{};  ///< Without this, the port is held at a pressure.
-  Formula pressure{};
-  std::optional<Windkessel> windkessel{};
-  std::map<int, Formula> scalars{};  ///< The values that enter, by the numbers of the scalars.
+  std::optional<Formula> flow_rate;  ///< Without this, the port is held at a pressure.
+  Formula pressure;
+  std::optional<Windkessel> windkessel;
+  std::map<int, Formula> scalars;  ///< The values that enter, by the numbers of the scalars.
 };
 
 /// A port as it lies on its wall. Seen along the normal, it is a star around its centre.
@@ -91,7 +91,7 @@ struct Section {
 struct Throughput {
   double flow_rate = 0;
   double pressure = 0;
-  std::vector<double> scalars{};
+  std::vector<double> scalars;
 };
 
 }  // namespace nuphar::detail

@@ -116,10 +116,10 @@ class Projection;
 
 /// How far a projection goes.
 struct ProjectionGoal {
-  double tolerance;               ///< The divergence to reach, as a share of `speed`.
-  std::optional<double> speed{};  ///< By default, this is the largest speed before the projection.
-  double reduction = 0;           ///< It may also stop at this share of the first divergence.
-  bool dilates = false;           ///< Whether the bodies' dilatation stays in.
+  double tolerance;             ///< The divergence to reach, as a share of `speed`.
+  std::optional<double> speed;  ///< By default, this is the largest speed before the projection.
+  double reduction = 0;         ///< It may also stop at this share of the first divergence.
+  bool dilates = false;         ///< Whether the bodies' dilatation stays in.
 };
 
 /// One patch's part of a projection.
