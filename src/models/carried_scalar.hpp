@@ -137,6 +137,8 @@ class CarriedScalarField {
       part.field.model_bodies(part.band, stored_.time);
       part.field.conditions().follow_ports();
     }
+    if (base_.inputs().setup.wall_model && base_.inputs().bodies.moves())
+      synchronise(values(), stored_.time);
     if (base_.settings().has_conductors()) measure_conductors();
     double const last = implicit ? base_.last_implicit_step() : 0;
     for (Part const& part : parts_) {

@@ -202,6 +202,23 @@ struct Insulation {
       visit(with(I, j, grid.periodic[j] ? i : clamp(i, 0, grid.size[j] - 1)));
     }
   }
+
+  /// Gives the mean of c over the fluid next to a closed cell. The cell takes that value, so that
+  /// it holds a sensible one when its wall moves on and uncovers it.
+  NUPHAR_INLINE T from_fluid(Field<T, D> const& c, Index<D> const& I) const {
+    Vec<T, 2> total{};
+    each_neighbour(I, true, [&](Index<D> const& J) {
+      if (T const open = band.open.of_cell(J); open > 0) total += open * Vec<T, 2>{c(J), 1};
+    });
+    return total[1] > 0 ? total[0] / total[1] : c(I);
+  }
+
+  /// Whether a body with a fixed value, which holds cell I, can give to any cell next to it.
+  NUPHAR_INLINE bool borders_on_fluid(Index<D> const& I) const {
+    bool any = false;
+    each_neighbour(I, true, [&](Index<D> const& J) { any = any || centre(J).open > 0; });
+    return any;
+  }
 };
 
 /// What a cell in the band gained in a step, other than through its faces and from the source.
@@ -270,7 +287,8 @@ struct WalledTransport {
     // A cut cell gains or loses volume as its wall moves, and that alone must not change its value.
     T const felt = band.open.of_cell(I) < 1 ? loss - entering(I, spread) * spread : loss;
     T const content = volume + (1 - volume) * T(held.capacity);
-    T const moved = content == 0 ? from_fluid(I) - c : -felt / through.capacity(content);
+    T const moved =
+        content == 0 ? walls.from_fluid(plain.c, I) - c : -felt / through.capacity(content);
     T const heated =
         volume == 0 ? 0 : (drawn ? 1 - resolved * (1 - centre.open) : volume / content);
     T const free = heated > 0 ? moved + heated * plain.source(I) : moved;
@@ -281,7 +299,7 @@ struct WalledTransport {
     T const wall = T(held.value(resized<3>(walls.grid.centre(I)), time) - offset);
     if (centre.open == 0 && resolved > 0) {
       // This cell is part of the body. Next to a modelled wall, only what leaves it is a flux.
-      if (centre.distance > -wall_depth)
+      if (walls.model.exist() ? walls.borders_on_fluid(I) : centre.distance > -wall_depth)
         gain.given = volume < 1 ? loss - wall * spread : wall - c - free;
       return wall - c;
     }
@@ -300,16 +318,6 @@ struct WalledTransport {
     int const port = gained > 0 ? walls.port_of(I) : -1;
     if (port < 0 || !walls.ports[port].fixed) return plain.c(I);
     return T(walls.ports[port].value(resized<3>(walls.grid.centre(I)), time) - offset);
-  }
-
-  /// Gives the mean of the fluid next to a closed cell. The cell takes that value, so that it holds
-  /// a sensible one when its wall moves on and uncovers it.
-  NUPHAR_INLINE T from_fluid(Index<D> const& I) const {
-    Vec<T, 2> total{};
-    walls.each_neighbour(I, true, [&](Index<D> const& J) {
-      total += walls.band.open.of_cell(J) * Vec<T, 2>{plain.c(J), 1};
-    });
-    return total[1] > 0 ? total[0] / total[1] : plain.c(I);
   }
 };
 

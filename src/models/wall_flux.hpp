@@ -49,7 +49,8 @@ class BodyFlux {
     return {modelled_, {band.cells.tiles, rates_.data()}};
   }
 
-  /// The stored values c are the scalar less `offset`.
+  /// The stored values c are the scalar less `offset`. If bodies move, this changes some within
+  /// them, and the ghosts must be filled again.
   void measure(Insulation<T, D> const& walls, FaceField<T, D> const& u, Field<T, D> const& c,
                double time, double offset) {
     Band<T, D> const band = walls.band;
@@ -85,6 +86,7 @@ class BodyFlux {
           walls.each_neighbour(I, true, [&](Index<D> const& J) {
             if (band.open.of_cell(J) > 0) result.share(I) = max(result.share(I), result.share(J));
           });
+          if (result.share(I) == 1) c(I) = walls.from_fluid(c, I);
         });
     if (band.moves) fill_side_ghosts(grid_, modelled_, mirror);
   }

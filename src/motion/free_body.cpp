@@ -182,9 +182,14 @@ void FreeBody::move() {
 /// it is twice the assumed one, a light body's acceleration swings more widely with each step.
 void FreeBody::watch_for_ringing(Vec6 const& change) {
   Vec6 const weighted = multiply(turned(added_mass_, pose_.axes), last_change_);
-  swings_ = -dot(change, weighted) > 0.95 * dot(last_change_, weighted) ? swings_ + 1 : 0;
+  bool const swings = -dot(change, weighted) > 0.95 * dot(last_change_, weighted);
+  // Where its weight presses a body against a wall, the film between them makes the swings uneven.
+  double const jolt = norm(along(change));
+  bool const rattles =
+      norm(gravity_) > 0 && jolt > max(norm(pose_.velocity) / dt_, 5e-4 * norm(gravity_));
+  swings_ = swings || rattles ? swings_ + int{swings} : 0;
   last_change_ = change;
-  excess_ = swings_ >= 4 ? min(1.5 * excess_, 1000.0) : max(0.998 * excess_, 1.0);
+  excess_ = swings && swings_ >= 4 ? min(1.5 * excess_, 1000.0) : max(0.998 * excess_, 1.0);
 }
 
 }  // namespace nuphar::detail

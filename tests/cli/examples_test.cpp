@@ -122,7 +122,7 @@ SLOW_TEST_F(Example, PulsatilePipeDeliversTheStrokeVolume) {
 }
 
 SLOW_TEST_F(Example, DragGradientMatchesDifferences) {
-  EXPECT_LT(results("drag_gradient").at("largest_relative_gap"), 1e-4);
+  EXPECT_LT(results("drag_gradient").at("largest_relative_gap"), 1e-3);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "nuphar/shape/wall_law.hpp"
+#include "nuphar/shape/wall_profile.hpp"
 #include "support/flows.hpp"
 
 namespace nuphar::detail {
@@ -123,11 +124,16 @@ SLOW_TEST(WallModel, GivesABodyTheSameAtAnySlopeAndSpeed) {
   double const transfer = ScalarLaw<double>(1e-6, 1.4e-6).transfer(law, 2.5 / 48, 1e-6);
   for (auto const& [a, b] : {std::pair{0, 1}, {1, 2}, {1, 1}}) {
     for (Settings const& frame :
-         {Settings{}, {"parameters.V=-0.9", "body.a.position=['V*t', 0]"}}) {
+         {Settings{}, {"parameters.V=-0.9", "body.a.position=['V*t', 0]", "time.cfl=0.5"}}) {
       Trial trial(slabs, modelled + slope(a, b) + frame);
       EXPECT_NEAR(shown("stress", stress_on_slabs(trial, a, b) / law.transfer), 1, 0.08);
       double const flux = trial.diagnostics().fluxes[0] / (2 * std::hypot(a, b));
       EXPECT_NEAR(shown("flux", flux / transfer), 1, 0.12);
+      auto const c = trial.field(Quantity::scalar);
+      auto const distance = trial.field(Quantity::distance);
+      double held = 0;
+      for (std::size_t n = 0; n < c.size(); ++n) held += c[n] * openness(48.0 * distance[n]);
+      EXPECT_NEAR(shown("held", held / square(48) / 0.25 / trial.diagnostics().fluxes[0]), 1, 0.1);
     }
   }
 }

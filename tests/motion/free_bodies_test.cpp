@@ -120,11 +120,11 @@ SLOW_TEST(FreeBodies, ComeToRestOnEachOtherAndOnTheSides) {
       pool,
       {"time.end=1200", "domain.min=[-40, -32]", "domain.max=[40, 32]",
        fmt::format(
-           "body=[{}, {}, {}, {}, {{ name = 'step', shape = 'box', size = [30, 20], position = "
-           "[25, -32] }}]",
+           "body=[{}, {}, {}, {}, {{ name = 'step', shape = 'box', size = [22, 20], position = "
+           "[29, -32] }}]",
            free("low", "shape = 'circle', radius = 6, position = [-30, -10]", 2),
            free("high", "shape = 'circle', radius = 6, position = [-31, 5]", 8),
-           free("brick", "shape = 'box', size = [16, 6], position = [25, 0], rotation = 0.4", 3),
+           free("brick", "shape = 'box', size = [16, 6], position = [28, 0], rotation = 0.4", 3),
            free("cork", "shape = 'box', size = [20, 4], position = [0, 20]", 0.05))});
   while (!trial.clock().finished()) {
     trial.step();
