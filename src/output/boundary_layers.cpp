@@ -143,7 +143,7 @@ class LayerEstimator {
     if (!(reynolds > 0 && reynolds < infinity)) return {};
     if (reynolds < first_transition)
       return IdealLayer{5 * wall.length / sqrt(reynolds), speed * sqrt(0.332 / sqrt(reynolds)),
-                        false, 3.5, reynolds};
+                        false, 4, reynolds};
     double const thickness = 0.37 * wall.length * pow(reynolds, -0.2);
     return IdealLayer{thickness,
                       friction_velocity(speed, thickness, setup_.viscosity, wall.roughness), true,

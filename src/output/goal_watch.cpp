@@ -93,12 +93,15 @@ std::string GoalWatch::doubt() const {
   if (!case_.goal) return "";
   Node const& root = case_.document.root;
   if (!met_) {
+    bool const steady = case_.goal->kind == Goal::Kind::steady;
     return root.closest("time.end")
         .about(fmt::format("the run came to its end before {} to within {:g}. To go on, resume it "
-                           "with a later end.",
-                           case_.goal->kind == Goal::Kind::steady ? "the flow was steady"
-                                                                  : "the mean drag was known",
-                           case_.goal->tolerance));
+                           "with a later end.{}",
+                           steady ? "the flow was steady" : "the mean drag was known",
+                           case_.goal->tolerance,
+                           steady ? " If the history only flickers from step to step, also set "
+                                    "time.cfl = 0.4."
+                                  : ""));
   }
   double const stall = steady_.stall(stepper_.setup());
   if (stall <= case_.goal->tolerance) return "";
