@@ -107,9 +107,12 @@ void start_pressure(FlowState<T, D, H>& flow, double dt) {
                [&](auto const& faces) { faces.blow(accelerations, accelerations); });
     for (auto const& block : flow.blocks) block.walls.blend(block.predicted, Blend::acceleration);
     with_ports(flow, stage_on, [&](auto const& faces) { faces.pin(accelerations); });
-    require_convergence(solve_pressure(
-        flow, stage_on,
-        {.tolerance = flow.problem.setup.pressure_tolerance(), .dilates = flow.ports.exist()}));
+    // No steady state depends on this pressure, which takes many cycles in a porous sample.
+    Setup const& setup = flow.problem.setup;
+    require_convergence(solve_pressure(flow, stage_on,
+                                       {.tolerance = setup.pressure_tolerance(),
+                                        .reduction = setup.seeks_steady ? 0.02 : 0,
+                                        .dilates = flow.ports.exist()}));
     observe_ports(flow, stage_on);
   }
   flow.ports.cancel_step();

@@ -51,7 +51,9 @@ struct Change {
 /// pocket keeps its residual from falling at all.
 class HaltWatch {
  public:
-  explicit HaltWatch(double first_residual) : last_halved_(first_residual) {}
+  /// A halt is so many cycles in which the residual fails to halve.
+  explicit HaltWatch(double first_residual, int patience = 3)
+      : last_halved_(first_residual), patience_(patience) {}
 
   /// Takes the residual after a cycle. Only a `telling` cycle can be expected to lower it.
   void note(double residual, bool telling) {
@@ -59,10 +61,11 @@ class HaltWatch {
     if (idle_cycles_ == 0) last_halved_ = residual;
   }
 
-  bool has_halted() const { return idle_cycles_ >= 3; }
+  bool has_halted() const { return idle_cycles_ >= patience_; }
 
  private:
   double last_halved_;
+  int patience_;
   int idle_cycles_ = 0;
 };
 
@@ -161,12 +164,14 @@ class PoissonIteration {
       // any. A large imbalance leaves its round-off behind, which may halt the solve again.
       if ((has_pockets_ && !balanced) || progress.has_halted()) {
         double const removed = std::exchange(balanced, true) ? 0 : report.imbalance / sums.volume;
+        double const unbalanced = report.residual;
         has_pockets_ = system.balance(singular, removed, report);
         if (has_pockets_) {
           note(system.apply({}, boost_));
           energy = 0;
         }
-        progress = HaltWatch(report.residual);
+        // If the pockets were not the cause, conjugate gradients need a long run without restarts.
+        progress = HaltWatch(report.residual, report.residual < unbalanced / 2 ? 3 : 30);
       }
       if (singular && std::abs(mean) > 0.01 * target) {
         report.imbalance += mean * sums.volume;
