@@ -268,7 +268,13 @@ class Resume(Runs):
     def test_format_2_opens_whole(self):
         self.assert_opens_whole(SAMPLES / "checkpoint-2", steps=12)
         then = np.genfromtxt(SAMPLES / "checkpoint-2-finished.csv", delimiter=",", names=True)
-        self.assert_ends_like("old", then)
+        # The ring is only three cells thick, and the earlier walls gave it a drag 60% too high.
+        # These loads are those of the same run on a grid eight times as fine.
+        right = {"ringfx": 1.48, "ringfy": -2.92, "ringmz": -0.51}
+        self.assert_ends_like("old", then, [*right, *(f"{name}_pressure" for name in right)])
+        for name, value in right.items():
+            error = abs(self.history("old")[name][-1] - value)
+            self.assertLess(error, abs(then[name][-1] - value) / 2, name)
 
     def test_format_2_with_boxes_opens_whole(self):
         self.assert_opens_whole(SAMPLES / "checkpoint-2-refined", steps=12)
