@@ -99,3 +99,4 @@ def test_an_internal_flow_has_a_split_and_no_drag(solve, report):
     assert [float(row("upper")[n]) for n in (0, 2)] == pytest.approx([0.5, 18], rel=0.02)
     assert float(row("duct")[1]) == pytest.approx(6, rel=0.03)
     assert not any("Cd" in cell for cell in cells)
+    assert "rows" not in page.warnings and "steady" not in page.warnings

@@ -29,7 +29,7 @@ def example(run):
 
 
 def test_a_coarse_polar_lies_somewhat_above_the_published_one(example):
-    table, _ = example("polar", "--cells", "32")
+    table, _ = example("polar", "--cells", "48")
     # A thickened trailing edge adds to the drag and to the lift.
     assert (table > POLAR - 1e-3).all() and (table < 1.3 * POLAR + 1e-3).all()
 

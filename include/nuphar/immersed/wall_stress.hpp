@@ -2,6 +2,7 @@
 // stress from the law of the wall, and spreads it over the nearest fluid. docs/method.md has more.
 #pragma once
 
+#include "nuphar/grid/field.hpp"
 #include "nuphar/immersed/band.hpp"
 #include "nuphar/shape/wall_law.hpp"
 #include "nuphar/stencil/interpolation.hpp"

@@ -14,7 +14,7 @@ from . import _columns, _facts
 from ._figures import Choices, Frame, new_figure, plain
 from ._problems import tolerated
 from ._run import Run
-from ._signals import signal
+from ._signals import FEWEST_ROWS, signal
 from ._types import AXES, Array, Table
 
 
@@ -65,7 +65,10 @@ def _spectra(run: Run, choices: Choices) -> Iterator[Curve]:
     along = "Strouhal number" if scale else "frequency"
     for body in _columns.bodies(run, choices.bodies):
         for name, values in _notable(_columns.loads(run, body)).items():
-            x, y = signal(run, values, choices.since).spectrum()
+            record = signal(run, values, choices.since)
+            if len(record.values) < FEWEST_ROWS:
+                continue
+            x, y = record.spectrum()
             if y.max() > 0:
                 yield Curve("spectra", f"amplitude of {name}", body, x * (scale or 1), y, along)
 

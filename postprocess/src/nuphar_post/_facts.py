@@ -56,6 +56,11 @@ def status(run: Run) -> str:
     return str(run.summary.get("status", "unfinished"))
 
 
+def has_become_steady(run: Run) -> bool:
+    until = run.summary.get("until")
+    return lookup(until, "goal") == "steady" and lookup(until, "met") is True
+
+
 def time_scale(run: Run) -> float | None:
     """Returns the reference length over the reference velocity."""
     length, velocity = (number(run.summary, "reference", key) for key in ("length", "velocity"))

@@ -148,8 +148,9 @@ def report(run: Run, choices: Choices, path: Path, warnings: list[str]) -> None:
         case = _tag("pre", case_file.read_text("utf-8-sig", "replace")) if run._case else ""
     figures = "".join(_figure(*picture) for picture in pictures([run], choices).items())
     set_up = _table(_set_up(run, choices))
-    passages = _table(rows, _passages.SPLIT_HEADER) if (rows := _passages.split(run, found)) else ""
-    shear = ""
+    passages = shear = ""
+    if found and (rows := _passages.split(run, found)):
+        passages = _table(rows, _passages.SPLIT_HEADER)
     with tolerated():
         shear = _table(rows, _passages.SHEAR_HEADER) if (rows := _passages.wall_shear(run)) else ""
     title = _facts.title(run)

@@ -114,18 +114,23 @@ class Signal:
 def averaging_start(run: Run, since: float | None) -> float:
     """Returns the time that was asked for, or else the end of the start-up, or else half way."""
     time = run.history["time"]
+    fewest = FEWEST_ROWS
     if since is None and run.summary.get("until") and _facts.status(run) != "unfinished":
         found = _facts.number(run.summary, "means_since")
-        since = found if found is None or len(time[time > found]) >= FEWEST_ROWS else None
+        if found is not None and _facts.has_become_steady(run):
+            # Implicit steps may reach a steady state in a handful of rows.
+            since, fewest = min(found, *time[-3:]), 2
+        elif found is not None and len(time[time > found]) >= fewest:
+            since = found
     start = (time[0] + time[-1]) / 2 if since is None else max(since, time[0])
     if not np.all(np.diff(time) > 0):
         raise OutputError(
             f"{run.folder / 'history.csv'}: the times do not increase, so there are no means. "
             "Put its rows in order, or rerun the case."
         )
-    if np.count_nonzero(time > start) < FEWEST_ROWS:
+    if np.count_nonzero(time > start) < fewest:
         raise OutputError(
-            f"{run.folder / 'history.csv'} has under {FEWEST_ROWS} rows after t = {start:g}, which "
+            f"{run.folder / 'history.csv'} has under {fewest} rows after t = {start:g}, which "
             f"is too few for means and spectra. It ends at t = {time[-1]:g}. Run longer, or give "
             "an earlier --since."
         )
