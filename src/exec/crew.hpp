@@ -3,9 +3,9 @@
 // fewer.
 #pragma once
 
-#include <sys/resource.h>
-
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "nuphar/core/stopwatch.hpp"
 
@@ -16,9 +16,9 @@ class Crew {
   /// Gives the number of threads for the next loop, which is at most `most`.
   int threads(int most) {
     if (double const seconds = stopwatch_.seconds(); seconds > period) {
-      long const count = preemptions();
-      review(static_cast<double>(count - preemptions_) / seconds, most);
-      preemptions_ = count;
+      double const waited = seconds_waited();
+      review((waited - waited_) / seconds, most);
+      waited_ = waited;
       stopwatch_ = {};
     }
     return working(most);
@@ -26,11 +26,11 @@ class Crew {
 
   int working(int most) const { return most - resting_; }
 
-  /// Sends a quarter of the threads to rest if the system often took a core from one of them in the
-  /// last period. After two calm seconds, one comes back.
-  void review(double preemptions_per_second, int most) {
+  /// Sends a quarter of the threads to rest if some were short of a core in the last period.
+  /// `waiting` is their mean number. After two calm seconds, one thread comes back.
+  void review(double waiting, int most) {
     int const count = working(most);
-    if (count > 1 && preemptions_per_second > 35 + 2 * count) {
+    if (count > 1 && waiting > 0.25 + 0.02 * count) {
       resting_ += std::max(count / 4, 1);
       calm_periods_ = 0;
     } else if (resting_ > 0 && ++calm_periods_ >= 2 / period) {
@@ -41,14 +41,21 @@ class Crew {
  private:
   static constexpr double period = 0.1;
 
-  static long preemptions() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_nivcsw;
+  /// Gives the time for which this process's threads have been ready to run, but had no core.
+  static double seconds_waited() {
+    double nanoseconds = 0;
+    std::error_code unknown;
+    for (auto const& thread : std::filesystem::directory_iterator("/proc/self/task", unknown)) {
+      double running = 0;
+      double waiting = 0;
+      std::ifstream(thread.path() / "schedstat") >> running >> waiting;
+      nanoseconds += waiting;
+    }
+    return 1e-9 * nanoseconds;
   }
 
   Stopwatch stopwatch_;
-  long preemptions_ = preemptions();
+  double waited_ = seconds_waited();
   int resting_ = 0;
   int calm_periods_ = 0;
 };
