@@ -54,6 +54,7 @@ function(nuphar_embed output key)
 endfunction()
 nuphar_embed(cases.inc STEM cases/*.toml)
 nuphar_embed(bench.inc STEM cases/bench/*.toml)
+nuphar_embed(whole_runs.inc STEM cases/bench/whole/*.toml)
 nuphar_embed(data.inc FILENAME cases/data/*.csv cases/data/*.obj)
 
 # Only code with kernels sees Kokkos, and so only that goes through nvcc.

@@ -33,6 +33,14 @@ BundledFiles const& benchmark_cases() {
   return files;
 }
 
+BundledFiles const& whole_runs() {
+  static BundledFiles const files{"whole run",
+                                  {
+#include "whole_runs.inc"
+                                  }};
+  return files;
+}
+
 BundledFiles const& bundled_data() {
   static BundledFiles const files{"bundled file",
                                   {

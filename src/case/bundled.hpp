@@ -14,9 +14,11 @@ struct BundledFiles {
   std::string const& text(std::string const& name) const;
 };
 
-/// These return the files in cases/, cases/bench/ and cases/data/, in that order.
+/// These return the files in cases/, cases/bench/, cases/bench/whole/ and cases/data/, in that
+/// order.
 BundledFiles const& bundled_cases();
 BundledFiles const& benchmark_cases();
+BundledFiles const& whole_runs();
 BundledFiles const& bundled_data();
 
 }  // namespace nuphar::detail

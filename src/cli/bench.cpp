@@ -18,7 +18,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-CaseFile benchmark(std::string const& name) {
+CaseFile benchmark(std::string const& name, BundledFiles const& files) {
   if (name.ends_with(".toml")) return load_case(name);
   auto const colon = name.find(':');
   std::string const power = colon == std::string::npos ? "" : name.substr(colon + 1);
@@ -28,7 +28,7 @@ CaseFile benchmark(std::string const& name) {
         Error::Kind::bad_input,
         fmt::format("'{}' is not NAME:P, as in tgv:7, for 2^P cells to the unit length.", name));
   }
-  return parse_case(benchmark_cases().text(name.substr(0, colon)), name, {"parameters.P=" + power});
+  return parse_case(files.text(name.substr(0, colon)), name, {"parameters.P=" + power});
 }
 
 void step(Stepper& stepper) {
@@ -64,7 +64,7 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
              double bandwidth) {
   Stepper stepper(with_earlier_state(from));
   Scales const scales = infer_scales(from, stepper.survey());
-  for (int n = 0; n < options.warmup; ++n) step(stepper);
+  for (int n = 0; n < options.warmup && !options.whole; ++n) step(stepper);
 
   double const h = from.setup.finest_spacing();
   double const start = stepper.clock().time();
@@ -75,7 +75,8 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
   wait_for_ranks();
   MessageCounts const before = message_counts();
   Stopwatch const stopwatch;
-  for (int n = 0; n < options.steps; ++n) {
+  int steps = 0;
+  for (; options.whole ? !stepper.clock().finished() : steps < options.steps; ++steps) {
     waterlily_time += h / (stepper.diagnostics().outgoing_speed + 5 * from.setup.viscosity / h);
     step(stepper);
     history_row(stepper, from, scales);
@@ -83,7 +84,7 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
     divergence = max(divergence, stepper.diagnostics().rms_divergence);
   }
   fence();
-  double const seconds = stopwatch.seconds() / options.steps;
+  double const seconds = stopwatch.seconds() / steps;
   std::array sent{message_counts().messages - before.messages,
                   message_counts().bytes - before.bytes,
                   message_counts().reductions - before.reductions};
@@ -91,16 +92,17 @@ Json measure(std::string const& name, CaseFile const& from, BenchOptions const& 
   auto const cells = static_cast<std::int64_t>(stepper.cells());
   Json result{{"case", name},
               {"cells", cells},
+              {"steps", steps},
               {"ns_per_cell_step", 1e9 * seconds / static_cast<double>(cells)},
               {"ms_per_step", 1e3 * seconds},
               {"step_ratio", (stepper.clock().time() - start) / waterlily_time},
-              {"cycles_per_solve", cycles / options.steps / 2},
+              {"cycles_per_solve", cycles / steps / 2},
               {"rms_divergence", divergence / scales.velocity},
               {"bytes_per_cell", stepper.bytes_per_cell()},
               {"ranks", rank_count()},
-              {"messages_per_step", sent[0] / options.steps},
-              {"message_bytes_per_step", sent[1] / options.steps},
-              {"reductions_per_step", sent[2] / options.steps},
+              {"messages_per_step", sent[0] / steps},
+              {"message_bytes_per_step", sent[1] / steps},
+              {"reductions_per_step", sent[2] / steps},
               {"copy_gb_per_s", bandwidth / 1e9}};
   if (options.profile) result["profile"] = profile(stepper, min(options.steps, 20), bandwidth);
   return result;
@@ -127,8 +129,12 @@ void print_row(Json const& row) {
 }  // namespace
 
 void bench(BenchOptions const& options) {
+  std::vector<std::string> names = options.cases;
+  if (names.empty()) names = {"tgv:7", "sphere:4", options.whole ? "channel:2" : "cylinder:4"};
   std::vector<CaseFile> loaded;
-  std::ranges::transform(options.cases, std::back_inserter(loaded), benchmark);
+  loaded.reserve(names.size());
+  for (std::string const& name : names)
+    loaded.push_back(benchmark(name, options.whole ? whole_runs() : benchmark_cases()));
   Runtime const runtime;
   double const bandwidth = copy_bandwidth();
   bool const table = !options.json && is_root();
@@ -140,9 +146,9 @@ void bench(BenchOptions const& options) {
   Json rows = Json::array();
   for (std::size_t n = 0; n < loaded.size(); ++n) {
     try {
-      rows.push_back(measure(options.cases[n], loaded[n], options, bandwidth));
+      rows.push_back(measure(names[n], loaded[n], options, bandwidth));
     } catch (KeyError const& error) {
-      throw Error(error.kind(), options.cases[n] + ": " + error.what());
+      throw Error(error.kind(), names[n] + ": " + error.what());
     }
     if (table) print_row(rows.back());
   }

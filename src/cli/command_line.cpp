@@ -59,14 +59,18 @@ CLI::App* add_case_command(CLI::App& app, std::string const& name, std::string c
 
 void add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App* const command = app.add_subcommand("bench", "Time the benchmarks");
-  command->add_option(
-      "cases", options.cases,
-      "tgv:P, sphere:P, cylinder:P or refined:P, with 2^P cells a unit; or a .toml file");
+  command->add_option("cases", options.cases,
+                      "NAME:P, as in tgv:7, for 2^P cells a unit; or a .toml file");
+  auto* const whole =
+      command->add_flag("--whole", options.whole, "Time whole runs, whose flows develop");
   command->add_option("--steps", options.steps, "Steps to time [100]")
-      ->check(CLI::Range(1, 1 << 30).description(""));
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->excludes(whole);
   command->add_option("--warmup", options.warmup, "Steps before those [50]")
-      ->check(CLI::Range(0, 1 << 30).description(""));
-  command->add_flag("--profile", options.profile, "Give each kernel's share of a step");
+      ->check(CLI::Range(0, 1 << 30).description(""))
+      ->excludes(whole);
+  command->add_flag("--profile", options.profile, "Give each kernel's share of a step")
+      ->excludes(whole);
   command->add_flag("--json", options.json, "Print JSON");
   command->callback([&] { bench(options); });
 }

@@ -11,9 +11,10 @@ struct CaseOptions {
 };
 
 struct BenchOptions {
-  std::vector<std::string> cases{"tgv:7", "sphere:4", "cylinder:4"};
+  std::vector<std::string> cases;
   int steps = 100;
   int warmup = 50;
+  bool whole = false;
   bool profile = false;
   bool json = false;
 };

@@ -155,6 +155,16 @@ SLOW_TEST_F(Cli, BenchMeetsItsTolerance) {
   }
 }
 
+SLOW_TEST_F(Cli, BenchTimesTheStepsOfAWholeRun) {
+  Json const rows = Json::parse(nuphar("bench --whole tgv:4 sphere:1 channel:1 car:4 --json").out);
+  ASSERT_EQ(rows.size(), 4);
+  for (Json const& row : rows) EXPECT_GT(row["steps"], 20);
+  write("case.toml", small_case);
+  nuphar("run case.toml --out out");
+  EXPECT_EQ(Json::parse(nuphar("bench --whole case.toml --json").out)[0]["steps"],
+            Json::parse(read("out/summary.json"))["steps"]);
+}
+
 TEST_F(Cli, ProgressIsABarOnATerminalAndLinesInALog) {
   write("case.toml", small_case);
   std::string const log = nuphar("run case.toml").out;
