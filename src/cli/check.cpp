@@ -16,8 +16,8 @@
 namespace nuphar::detail {
 namespace {
 
-/// A survey takes time and memory in proportion to the cells, so it is left out for a case that
-/// needs more memory than this.
+/// A survey takes time in proportion to the cells, so it is left out for a case that needs more
+/// memory than this.
 constexpr double most_bytes_to_survey = 1e12;
 
 /// A case may be checked on one machine for a larger one, so a lack of memory is only a warning.

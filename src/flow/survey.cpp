@@ -195,7 +195,7 @@ Refinement plan_refinement(Setup const& setup) {
 Survey survey(Setup const& setup, Refinement const& refinement) {
   double const start = setup.time.start;
   Patches const& patches = refinement.first_patches();
-  SolidMask mask(setup.grid, patches[0], setup.bodies, start);
+  SolidMask const mask(setup.grid, patches[0], setup.bodies, start);
   auto const [sizes, band_tiles] = measure_bodies(patches, mask, setup.bodies, start);
   Survey result{.refinement = refinement, .bodies = sizes, .band_tiles = band_tiles};
   survey_sides(setup, mask, result);

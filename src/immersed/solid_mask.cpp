@@ -2,17 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "nuphar/core/error.hpp"
 #include "nuphar/core/threads.hpp"
+#include "nuphar/parallel/shipping.hpp"
 
 namespace nuphar::detail {
 namespace {
-
-Index<3> tile_of(Index<3> const& I) {
-  return vec<3>([&](auto j) { return I[j] >> tile_shift; });
-}
 
 /// Tiles are counted in batches of this size, which bounds the memory for their counts.
 constexpr std::int64_t batch_tiles = 1 << 14;
@@ -50,7 +45,7 @@ void measure_cell(HostScene scene, Index<3> const& I, Wall wall, bool outline,
 }  // namespace
 
 struct SolidMask::TileCount {
-  Solid solid;
+  SolidCells solid;
   std::vector<std::pair<int, BodyIntegrals>> bodies;
 };
 
@@ -62,15 +57,19 @@ SolidMask::SolidMask(Grid<3> const& domain, Patch const& patch, std::vector<Body
       tiles_(tiles_below(grid_.size)),
       arrangement_(domain, dimensions_, bodies, t) {
   std::vector<BodyIntegrals> totals(bodies.size(), {grid_.spacing, dimensions_});
-  for (std::int64_t first = 0; first < tiles_.size() && !bodies.empty(); first += batch_tiles) {
-    std::vector<TileCount> counts(min(batch_tiles, tiles_.size() - first));
+  std::vector<Keyed<SolidCells>> found;
+  auto const [begin, end] = own_range(bodies.empty() ? 0 : tiles_.size());
+  for (std::int64_t first = begin; first < end; first += batch_tiles) {
+    std::vector<TileCount> counts(min(batch_tiles, end - first));
     on_host_threads(std::ssize(counts),
                     [&](std::int64_t n) { counts[n] = count(tiles_.cell(first + n), bodies); });
     for (std::int64_t n = 0; n < std::ssize(counts); ++n) {
-      if (!counts[n].bodies.empty()) masks_[first + n].solid = counts[n].solid;
+      if (!counts[n].bodies.empty()) found.push_back({first + n, counts[n].solid});
       for (auto const& [body, integrals] : counts[n].bodies) totals[body].add(integrals);
     }
   }
+  for (auto const& [n, solid] : from_all_ranks(std::move(found))) band_[n] = solid;
+  BodyIntegrals::join_ranks(totals);
   for (BodyIntegrals const& integrals : totals) sizes_.push_back(integrals.size());
   for (BodySize& size : sizes_) size.level = patch.level;
 }
@@ -114,7 +113,7 @@ SolidMask::TileCount SolidMask::count(Index<3> const& tile, std::vector<Body> co
 
 std::int64_t SolidMask::band_tiles() const {
   std::int64_t count = 0;
-  for (auto const& entry : masks_) {
+  for (auto const& entry : band_) {
     // The faces on an upper side may need a tile of their own.
     Index<3> const tile = tiles_.cell(entry.first);
     count += product<3>([&](auto j) { return (tile[j] + 1) * tile_edge == grid_.size[j] ? 2 : 1; });
@@ -122,72 +121,9 @@ std::int64_t SolidMask::band_tiles() const {
   return count;
 }
 
-SolidMask::TileMask const* SolidMask::mask_of(Index<3> const& I) const {
-  auto const found = masks_.find(tiles_.rank(tile_of(I)));
-  return found == masks_.end() || found->second.solid.none() ? nullptr : &found->second;
-}
-
 bool SolidMask::is_fluid(Index<3> const& I) const {
-  TileMask const* mask = mask_of(I);
-  return mask == nullptr || !mask->solid[Tiles<3>::place(I)];
-}
-
-std::int64_t SolidMask::node(Index<3> const& I) const {
-  TileMask const* mask = mask_of(I);
-  return mask == nullptr ? tiles_.rank(tile_of(I)) : mask->first_node + Tiles<3>::place(I);
-}
-
-std::int64_t SolidMask::root(std::int64_t node) {
-  while (parents_[node] != node) node = parents_[node] = parents_[parents_[node]];
-  return node;
-}
-
-void SolidMask::clear_covered() {
-  for (auto& [n, mask] : masks_) {
-    for (Region<3> const& covered : patch_.covered) {
-      Region<3> const cells = overlap(covered, cells_of(tiles_.cell(n), grid_.size));
-      for (std::int64_t k = 0; k < cells.size(); ++k)
-        mask.solid.reset(Tiles<3>::place(cells.cell(k)));
-    }
-  }
-}
-
-void SolidMask::find_regions() {
-  clear_covered();
-  std::int64_t nodes = tiles_.size();
-  for (auto& [n, mask] : masks_) {
-    auto const solid = static_cast<std::int64_t>(mask.solid.count());
-    if (solid == 0 || solid == cells_of(tiles_.cell(n), grid_.size).size()) continue;
-    mask.first_node = nodes;
-    nodes += dimensions_ == 3 ? tile_cells<3> : tile_cells<2>;
-  }
-  parents_.resize(nodes);
-  std::iota(parents_.begin(), parents_.end(), 0);
-  for (std::int64_t n = 0; n < tiles_.size(); ++n) {
-    Region<3> const cells = cells_of(tiles_.cell(n), grid_.size);
-    TileMask const* mask = mask_of(cells.lower);
-    if (mask != nullptr && mask->first_node < 0) continue;
-    for (int j = 0; j < dimensions_; ++j) {
-      // A tile without solid is a single node, so only its last layer has to be joined to the next
-      // tile. If that has no solid either, one cell of the layer is enough.
-      Region<3> layer = cells.along(j, cells.upper[j] - 1, cells.upper[j]);
-      if (mask_of(with(layer.lower, j, layer.upper[j] % grid_.size[j])) == nullptr) {
-        layer.upper = layer.lower + filled<3>(1);
-      }
-      join_onward(mask == nullptr ? layer : cells, j);
-    }
-  }
-}
-
-void SolidMask::join_onward(Region<3> const& cells, int axis) {
-  for (std::int64_t k = 0; k < cells.size(); ++k) {
-    Index<3> const I = cells.cell(k);
-    Index<3> const next = with(I, axis, (I[axis] + 1) % grid_.size[axis]);
-    if ((next[axis] > 0 || grid_.periodic[axis]) && is_fluid(I) && is_fluid(next)) {
-      std::int64_t const joined = region(I);
-      parents_[region(next)] = joined;
-    }
-  }
+  auto const found = band_.find(tiles_.rank(I / int{tile_edge}));
+  return found == band_.end() || !found->second[Tiles<3>::place(I)];
 }
 
 }  // namespace nuphar::detail

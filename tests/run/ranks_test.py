@@ -1,5 +1,6 @@
 """The number of ranks changes no answer."""
 
+import json
 import unittest
 
 import h5py
@@ -131,6 +132,23 @@ class Ranks(Runs):
         other = self.command("out", "--set=fluid.viscosity=0.02")
         process = self.start(["mpirun", "-n", "1", *self.command("out"), ":", "-n", "1", *other])
         self.assertIn("different cases", self.finish(process, 2))
+
+    def test_ranks_share_the_survey_and_agree_on_it(self):
+        self.case(SPHERE)
+
+        def check(ranks, *flags, status=0):
+            command = [*launcher(ranks), PROGRAM, "check", "in.toml", "--json", *flags]
+            return self.finish(self.start(command), status)
+
+        alone, shared = (json.JSONDecoder().raw_decode(check(n))[0]["bodies"][0] for n in (1, 5))
+        for key in "volume", "cells_across", "blockage":
+            self.assertAlmostEqual(alone[key] / shared[key], 1, 12, key)
+        # Only the last of three ranks looks at the cells in which this distance is no number.
+        lost = '--set=body=[{name="lid", shape="sdf", distance="sqrt(30 - z) - 0.1"}]'
+        plug = '--set=body=[{name="plug", shape="box", size=[4, 200, 200], position=[40, 0, 0]}]'
+        for flag, words in (lost, "not a number"), (plug, "no way on"):
+            text = check(3, flag, status=2)
+            self.assertEqual((text.count("error:"), text.count(words)), (1, 1), text)
 
     def test_bad_input_is_reported_once(self):
         text = self.go("out", "--set=fluid.viscosity=-1", ranks=3, status=2)

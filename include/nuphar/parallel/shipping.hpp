@@ -37,6 +37,18 @@ std::vector<Item> ship(std::map<int, std::vector<Item>> lists) {
   return arrived;
 }
 
+/// Gives the first and the end of this rank's share of so many items.
+inline std::pair<std::int64_t, std::int64_t> own_range(std::int64_t count) {
+  return {count * this_rank() / rank_count(), count * (this_rank() + 1) / rank_count()};
+}
+
+/// An entry of a map, in a form that can be sent as bytes.
+template <class Value>
+struct Keyed {
+  std::int64_t key;
+  Value value;
+};
+
 /// Gives every rank the lists of all ranks, one after the other.
 template <class Item>
 std::vector<Item> from_all_ranks(std::vector<Item> own) {

@@ -39,22 +39,42 @@ class BodyIntegrals {
   /// afterwards.
   void add_cell(Index<3> const& I, Vec3 const& arm, double solid, double thickened);
   void add_wall(Wall const& wall, bool outline);
-  void add_thin_part(double thickness) { size_.thinnest = min(size_.thinnest, thickness); }
+  void add_thin_part(double thickness) { sums_.thinnest = min(sums_.thinnest, thickness); }
   void add(BodyIntegrals const& other);
+
+  /// Replaces the integrals of each body by their sums over all ranks.
+  static void join_ranks(std::vector<BodyIntegrals>& bodies);
 
   BodySize size() const;
 
  private:
-  /// The largest solid fraction in each column of cells, for the columns through one tile.
+  /// Sums and extremes over cells.
+  struct Sums {
+    double solid = 0;
+    Vec3 first_moment{};
+    Mat3 inertia{};
+    double thickening = 0;
+    double reach = 0;
+    double thinnest = infinity;
+    Box walls;
+    Box cells;
+
+    void add(Sums const& other);
+    bool is_empty() const { return solid == 0 && thinnest == infinity && walls.is_empty(); }
+  };
+
+  /// The axis of the columns of cells through a tile, and the tile's indices along the other two.
+  using Columns = std::array<int, 3>;
+  /// The largest solid fraction in each of those columns.
   using Projection = std::array<float, tile_cells<2>>;
+
+  void add(Columns const& columns, Projection const& projection);
 
   double spacing_;
   int dimensions_;
-  BodySize size_;  ///< Its integrals are still plain sums over cells.
-  Box walls_;
-  Box cells_;
-  /// The key is the axis of the columns, followed by the tile's indices along the other two axes.
-  std::map<std::array<int, 3>, Projection> projections_;
+  Sums sums_;
+  std::vector<Vec3> outline_;
+  std::map<Columns, Projection> projections_;
 };
 
 }  // namespace nuphar::detail
