@@ -159,7 +159,7 @@ TEST_F(BadInput, CommandLines) {
       {"run cylinder --steps -1", "--steps"},
       {"bench tgv", "NAME:P"},
       {"bench cube:3", "sphere"},
-      {"bench --whole cylinder:3", "channel"},
+      {"bench --whole channel:1 cylinder:3", "no whole run 'cylinder'"},
       {"", "Usage"}};
   for (auto const& [arguments, part] : cases) {
     Outcome const outcome = nuphar(arguments);

@@ -156,8 +156,8 @@ SLOW_TEST_F(Cli, BenchMeetsItsTolerance) {
 }
 
 SLOW_TEST_F(Cli, BenchTimesTheStepsOfAWholeRun) {
-  Json const rows = Json::parse(nuphar("bench --whole tgv:4 sphere:1 channel:1 car:4 --json").out);
-  ASSERT_EQ(rows.size(), 4);
+  Json const rows = Json::parse(nuphar("bench --whole tgv:4 sphere:1 car:4 --json").out);
+  ASSERT_EQ(rows.size(), 3);
   for (Json const& row : rows) EXPECT_GT(row["steps"], 20);
   write("case.toml", small_case);
   nuphar("run case.toml --out out");

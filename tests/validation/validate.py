@@ -87,13 +87,17 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(cases))
     parser.add_argument("--quick", action="store_true", help="only those that take a CPU seconds")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="override a key in each"
+    )
     options = parser.parse_args()
     for name in options.names:
         if name not in cases:
             parser.error(f"there is no case '{name}'. Choose from {', '.join(cases)}.")
     rows = []
     for name in options.names or [n for n in cases if cases[n].get("quick") or not options.quick]:
-        for row in validate(name, cases[name]):
+        settings = {"set": [*cases[name].get("set", []), *options.set]}
+        for row in validate(name, cases[name] | settings):
             rows.append(row)
             if not options.json:
                 line = "{case:22}{quantity:24}{value:<11.5g}{reference:>9.6g} +- {tolerance:<10.2g}"
