@@ -87,8 +87,10 @@ class TableParser {
       Cells const cells = cells_of(plain, separator_);
       if (is_row(cells) && !is_footnote(plain, cells)) {
         table_.cut_at = title;
+        if (table_.rows.empty() && spoilt_line_ > 0) add_row(spoilt_, spoilt_line_);
         if (title == 0) add_row(cells, number);
       } else if (table_.rows.empty()) {
+        note_if_spoilt(cells_of(plain, candidate_.separator), number);
         look_for_headings(as_headings(line, number, columns_));
       } else if (!cells.empty() && title == 0) {
         title = number;
@@ -126,6 +128,16 @@ class TableParser {
     return cells.size() > table_.width() ||
            (is_prose(cells[0]) && line.find_first_of(",;") == std::string::npos &&
             separator_ == '\n');
+  }
+
+  /// A curve's headings may be any words, so a first row with a faulty cell looks like a title. It
+  /// counts as a row if it has a number, and lies between headings and further rows.
+  void note_if_spoilt(Cells const& cells, int line) {
+    if (columns_ != TableColumns::by_position || cells.empty()) return;
+    bool const fits = cells.size() <= candidate_.table.headings.size() && has_numbers(cells);
+    if (fits && spoilt_line_ > 0) return;
+    spoilt_ = cells;
+    spoilt_line_ = fits ? line : 0;
   }
 
   /// Headings that are exactly x and y hold at once. Any others must wait for a row that fits them.
@@ -200,6 +212,8 @@ class TableParser {
   NumberTable table_;
   TableColumns columns_;
   HeadingLine candidate_;
+  Cells spoilt_;
+  int spoilt_line_ = 0;
   char separator_ = '\n';  ///< The separator of the headings, or '\n' if they have none.
 };
 

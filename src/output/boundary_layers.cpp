@@ -158,7 +158,11 @@ class LayerEstimator {
     double const friction =
         drive_ > 0 ? sqrt(drive_ * wall.depth)
                    : friction_velocity(speed_, half / exp(1.0), setup_.viscosity, wall.roughness);
-    bool const turbulent = friction * half / setup_.viscosity > turbulent_passage;
+    // A viscosity that follows the strain rate has to agree with the stress on the wall.
+    double viscosity = setup_.viscosity;
+    for (int n = 0; n < 50 && viscosity > 0; ++n)
+      viscosity = setup_.viscosity_at(square(friction) / viscosity);
+    bool const turbulent = friction * half > turbulent_passage * max(viscosity, setup_.viscosity);
     return IdealLayer{half, friction, turbulent, turbulent ? 5.0 : 0.0};
   }
 

@@ -79,8 +79,11 @@ bool GoalWatch::are_drags_known() {
 
 double GoalWatch::start_up() const {
   if (!case_.goal) return age() / 2;
-  double const most = case_.goal->kind == Goal::Kind::steady ? 0.9 : 0.5;
+  bool const steady = case_.goal->kind == Goal::Kind::steady;
+  double const most = steady ? 0.9 : 0.5;
   double longest = forces_.empty() ? most * age() : 0;
+  // The drag may settle long before the scalars do.
+  if (steady && met_) longest = max(longest, steady_.since() - case_.setup.time.start);
   for (ForceSeries const& body : forces_) longest = max(longest, start_up_of(body, age(), most));
   return longest;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 namespace nuphar::detail {
 namespace {
@@ -31,12 +32,29 @@ double typical_viscosity(Setup const& setup, Scales const& scales) {
   return viscosity > 0 ? viscosity : setup.viscosity;
 }
 
-double reynolds_of(CaseFile const& from, Survey const& survey, Scales const& scales) {
+double reynolds_of(CaseFile const& from, Survey const& survey, Scales scales, double speed) {
   Setup const& setup = from.setup;
+  if (is_internal(setup, survey) && survey.inflow_speed == 0)
+    scales.velocity = setup.reference_velocity.value_or(speed);
   bool const on_inlet =
       is_internal(setup, survey) && !from.reference_length && survey.inflow_area > 0;
   return scales.velocity * (on_inlet ? inlet_width(setup, survey) : scales.length) /
          typical_viscosity(setup, scales);
+}
+
+double speed_through(Setup const& setup, Survey const& survey, Diagnostics const& now,
+                     std::vector<Throughput> const& passages) {
+  if (!setup.ports.empty()) {
+    auto const ports = std::span(passages).first(setup.ports.size());
+    auto const widest =
+        std::ranges::max_element(ports, {}, [](auto const& port) { return abs(port.flow_rate); });
+    return abs(widest->flow_rate) / survey.ports[widest - ports.begin()].area;
+  }
+  double const whole =
+      static_cast<double>(setup.grid.cells().size()) * pow(setup.grid.spacing, setup.dimensions);
+  double fluid = whole;
+  for (BodySize const& body : survey.bodies) fluid -= body.volume;
+  return norm(now.mean_velocity) * whole / fluid;
 }
 
 std::vector<std::string> passage_names(Setup const& setup) {
@@ -74,7 +92,7 @@ std::string describe_passages(Setup const& setup, std::vector<Throughput> const&
   auto const names = passage_names(setup);
   std::string text;
   for (std::size_t n = 0; n < now.size(); ++n) {
-    text += fmt::format("  {:<11}{}: flow rate {:.5g}, pressure {:.5g}",
+    text += fmt::format("  {:<11}{}: flow rate {:.5g}, pressure {:.8g}",
                         n < setup.ports.size() ? "port" : "section", names[n], now[n].flow_rate,
                         now[n].pressure);
     for (std::size_t k = 0; k < setup.scalars.size(); ++k)

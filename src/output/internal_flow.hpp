@@ -1,6 +1,7 @@
 // What is told of a flow through something, in place of a drag.
 #pragma once
 
+#include <limits>
 #include <nlohmann/json_fwd.hpp>
 
 #include "output/scales.hpp"
@@ -17,8 +18,13 @@ double inlet_width(Setup const& setup, Survey const& survey);
 double typical_viscosity(Setup const& setup, Scales const& scales);
 
 /// Gives the Reynolds number. That of an internal flow is on its inlet, unless the case gives a
-/// reference length.
-double reynolds_of(CaseFile const& from, Survey const& survey, Scales const& scales);
+/// reference length. It is NaN for one that only pressures drive, unless its `speed` is given.
+double reynolds_of(CaseFile const& from, Survey const& survey, Scales scales,
+                   double speed = std::numeric_limits<double>::quiet_NaN());
+
+/// Gives the mean speed in the port with the largest flow rate, or without ports in all the fluid.
+double speed_through(Setup const& setup, Survey const& survey, Diagnostics const& now,
+                     std::vector<Throughput> const& passages);
 
 /// Gives the names of the ports and then of the sections.
 std::vector<std::string> passage_names(Setup const& setup);

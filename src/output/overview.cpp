@@ -228,13 +228,16 @@ std::string describe(CaseFile const& from, Overview const& overview) {
       "{}\n"
       "  grid       {} = {:.0f} cells of width {:g}, in {} precision\n{}"
       "  memory     {:.1f} MB\n"
-      "  reference  length {:.4g}, velocity {:.4g}, area {:.4g}: Re = {:.6g}{}\n",
+      "  reference  length {:.4g}, velocity {:.4g}, area {:.4g}: {}\n",
       from.title,
       fmt::join(setup.grid.size.values, setup.grid.size.values + setup.dimensions, " x "),
       overview.levels[0].cells, setup.grid.spacing, setup.double_precision ? "double" : "single",
       describe_levels(overview), overview.memory_bytes / 1e6, scales.length, scales.velocity,
-      scales.area, overview.reynolds,
-      overview.internal && !from.reference_length ? " on the inlet" : "");
+      scales.area,
+      overview.internal && std::isnan(overview.reynolds)
+          ? "the run will find the speed, and Re"
+          : fmt::format("Re = {:.6g}{}", overview.reynolds,
+                        overview.internal && !from.reference_length ? " on the inlet" : ""));
   for (MeshNote const& note : from.meshes) text += describe_mesh(note, setup.grid);
   text += list_bodies(overview.bodies.size(), [&](std::size_t n) {
     BodyOverview const& body = overview.bodies[n];

@@ -153,6 +153,9 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
                                                {"blockage", overview_.bodies[n].blockage}});
     overview_.layers.bodies[n].add_to(bodies.back().second);
   }
+  throughputs_ = stepper_.flow().throughputs();
+  Survey const& survey = stepper_.survey();
+  double const speed = speed_through(case_.setup, survey, stepper_.diagnostics(), throughputs_);
   nlohmann::ordered_json summary{{"status", status},
                                  {"converged", goal_.is_converged()},
                                  {"until", until},
@@ -175,12 +178,11 @@ void Results::write_summary(std::string const& status, double wall_seconds) {
                                    {"density", case_.setup.density},
                                    {"drag", scales_.drag.values},
                                    {"lift", scales_.lift.values}}},
-                                 {"reynolds", overview_.reynolds},
+                                 {"reynolds", reynolds_of(case_, survey, overview_.scales, speed)},
                                  {"warnings", warnings},
                                  {"bodies", bodies},
                                  {"walls", overview_.layers.walls_as_json()}};
-  throughputs_ = stepper_.flow().throughputs();
-  summarise_passages(case_.setup, stepper_.survey(), throughputs_, summary);
+  summarise_passages(case_.setup, survey, throughputs_, summary);
   if (auto const permeability = permeability_of(case_.setup, stepper_.diagnostics()))
     summary["permeability"] = *permeability;
   as_root([&] {

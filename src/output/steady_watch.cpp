@@ -124,9 +124,12 @@ bool SteadyWatch::finds_steady(Stepper& stepper, double tolerance) {
   auto const& fields = looks_.back().fields;
   widest_.resize(fields.size());
   double const speed = range_of(fields[0], true);
-  // Fluid that the pressure holds at rest against a force keeps a trace of one step's push.
+  // Fluid that the pressure holds at rest against a force keeps a trace of one step's push. In a
+  // long implicit step, viscosity bounds that push.
+  Diagnostics const& now = stepper.diagnostics();
+  double const diffusion = square(setup.finest_spacing()) / (setup.viscosity + now.added_viscosity);
   double const push =
-      (stepper.survey().acceleration + stepper.diagnostics().buoyancy) * clock.last_step();
+      (stepper.survey().acceleration + now.buoyancy) * min(clock.last_step(), diffusion);
   double const noise = min(tolerance, solver_noise * max(setup.pressure_tolerance(),
                                                          setup.double_precision ? 1e-14 : 1e-6));
   bool steady = true;
@@ -155,10 +158,13 @@ bool SteadyWatch::has_settled(std::size_t field, double allowed, double noise) c
   double const largest = std::ranges::max(changes.values);
   if (largest <= noise && change(0, 3) <= 1.5 * largest && changes[2] <= 1.5 * changes[0])
     return true;
-  auto const rates =
-      vec<3>([&](int n) { return changes[n] / (looks_[n + 1].time - looks_[n].time); });
-  double const earlier = rates[1] / rates[0];
-  double const later = rates[2] / rates[1];
+  auto const span = [&](int n) { return looks_[n + 1].time - looks_[n].time; };
+  // Steps that grow fast are iterations, and their lengths say nothing of their progress.
+  auto const ratio_of_rates = [&](int n) {
+    return changes[n + 1] / changes[n] / min(span(n + 1) / span(n), square(look_ratio));
+  };
+  double const earlier = ratio_of_rates(0);
+  double const later = ratio_of_rates(1);
   // If the rate keeps halving, less change is to come than these looks have seen. A decay that
   // slackens shows that a slower one lies under it.
   return change(0, 3) <= allowed && largest <= allowed && max(earlier, later) <= 0.5 &&

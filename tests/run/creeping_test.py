@@ -31,6 +31,13 @@ line = [{ name = "radius", from = [0, 0, 0], to = [0, 0.8, 0.6], points = 21 }]
 time = { until = "steady", end = 100 }
 """
 
+MICROCHANNEL = """
+domain = { min = [0, 0], max = [5e-6, 1e-5], cells = [8, 16] }
+fluid = { viscosity = "1e-5*max(strain_rate, 1e-3)^(-0.8)", acceleration = [4, 0] }
+boundary = { x = "periodic", y = "wall" }
+time = { until = "steady", end = 100 }
+"""
+
 COUETTE = """
 domain = { min = [-2.25, -2.25], max = [2.25, 2.25], spacing = "1/12" }
 fluid = { viscosity = 10, density = 3 }
@@ -98,6 +105,14 @@ class Creeping(Passages):
             error = abs(line["u"] - exact[::-100]).max() / exact[-1]
             self.assertLess(error, 0.02, law)
             print(f"{law}: {error:.4f}")
+
+    def test_long_steps_do_not_hide_a_slow_way_to_the_steady_state(self):
+        # The steps of this microchannel grow to a million times its time of diffusion.
+        self.case(MICROCHANNEL)
+        quick = self.solve()["mean_u"]
+        self.assertTrue(self.summary("out")["converged"])
+        patient = self.solve("numerics.precision=double", "time={ end = 2e-3 }", IMPLICIT)
+        self.assert_within(quick, patient["mean_u"], 1e-3)
 
     def test_a_viscosity_follows_a_scalar_unless_a_parameter_has_its_name(self):
         self.case(BETWEEN_PRESSURES)

@@ -75,6 +75,14 @@ class Heat(Passages):
         )
         self.assert_within(last["leftT"], (2 - 0.05) / (4 + 2 * np.pi / 4), 0.01)
 
+    def test_means_of_a_steady_run_wait_for_the_heat_and_not_for_the_drag(self):
+        self.case(CYLINDER)
+        self.solve()
+        rows = self.history("out")
+        late = rows["leftT"][rows["time"] >= self.summary("out")["means_since"]]
+        self.assertGreater(len(late), 0)
+        np.testing.assert_allclose(late, rows["leftT"][-1], 1e-3)
+
     def test_hot_walls_leave_their_ports_alone(self):
         self.case(SLANTED)
         heated = "scalar=[{ name = 'T', diffusivity = 0.05, bodies.pipe = 1 }]"

@@ -107,8 +107,18 @@ class Ports(Passages):
             last = self.solve(*settings)
             self.assert_within(last["midflow_rate"], 1, 0.005)
             self.assert_within(last["midp"] - 101325, 3600 if settings else 3.6, 0.005)
+            self.assert_within(self.summary("out")["reynolds"], 0.01 if settings else 10, 0.005)
         self.case(SLANTED.replace("flow_rate = 1", "pressure = '3 + 48*nu'"))
         self.assert_within(self.solve(STEADY)["inletflow_rate"], 1, 0.02)
+        self.assert_within(self.summary("out")["reynolds"], 10, 0.03)
+
+    def test_a_steady_flow_puts_no_net_force_on_its_vessel(self):
+        # The shear on the walls, and the pressure on the ports, each make a force of 4.8.
+        wide = "domain={ min = [-3, -2], max = [3, 2], spacing = 0.0625 }"
+        level = "parameters={ nu = 0.1, c = 1, s = 0 }", "body.pipe.rotation=0"
+        for settings in ["time.end=4"], [STEADY], [STEADY, *level]:
+            last = self.solve(wide, *settings)
+            self.assertLess(np.hypot(last["pipefx"], last["pipefy"]), 0.01, settings)
 
     def test_a_fork_splits_by_the_pressures_of_its_outlets(self):
         self.case(FORK)
@@ -187,6 +197,9 @@ class Ports(Passages):
         self.assertRegex(self.solve("tables.q.periodic=false", status=2), "line 13: .* beyond its")
         self.write_table("0,1\n2,1\n1,1\n")
         self.assertRegex(self.solve(status=2), "q.csv, line 3: .* Sort the rows")
+        for spoilt in "n/a", "", "about 0", "#DIV/0!":
+            self.write_table(f"time,flow\n{spoilt},1\n0.5,2\n1,1\n")
+            self.assertRegex(self.solve(status=2), "q.csv, line 2: .* not a finite number")
 
 
 if __name__ == "__main__":

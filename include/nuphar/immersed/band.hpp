@@ -131,6 +131,12 @@ struct Band {
     return deformation.values == nullptr ? rigid : rigid + converted<T>(deformation(I, j).velocity);
   }
 
+  /// Whether the momentum that face (I, j) takes up counts as a load. Deep in a body there is none,
+  /// except where the velocity of a port ends.
+  NUPHAR_INLINE bool bears_load(Index<D> const& I, int j) const {
+    return distance(I, j) > -wall_depth || (port.values != nullptr && is_still(I));
+  }
+
   /// Component j of that body's acceleration at the face.
   NUPHAR_INLINE T acceleration(Index<D> const& I, int j) const {
     if (is_still(I)) return port.values == nullptr ? T(0) : T(deformation(I, j).acceleration);

@@ -215,7 +215,7 @@ class Walls {
                                     (1 + stage.dt * friction(I, j));
             }
             stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body[j];
-            if (distance > -wall_depth) drag(I, j) += (push - rate) / 2;
+            if (band.bears_load(I, j)) drag(I, j) += (push - rate) / 2;
           });
         });
   }
@@ -260,7 +260,7 @@ class Walls {
                                ? push + friction(I, j) * (band.velocity(I, j)[j] - stage.u(I, j))
                                : -stage.next(I, j) / stage.span;
             stage.next(I, j) += stage.span * rate;
-            if (distance <= -wall_depth || !grid.cells().contains(I)) continue;
+            if (!band.bears_load(I, j) || !grid.cells().contains(I)) continue;
             // Where the friction is stiff, it is about to take up what is left of the residual.
             T const stiffness =
                 friction(I, j) + 2 * D * viscosity(I, j) * per_area + 1 / stage.span;

@@ -64,6 +64,7 @@ def _set_up(run: Run, choices: Choices) -> Iterator[tuple[str, object]]:
     for name, form, *keys in [
         ("cells", ",", "cells"),
         ("Reynolds number", ".6g", "reynolds"),
+        ("permeability", ".5g", "permeability"),
         ("reference length", ".4g", "reference", "length"),
         ("reference velocity", ".4g", "reference", "velocity"),
         ("reference area", ".4g", "reference", "area"),
