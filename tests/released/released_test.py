@@ -15,7 +15,7 @@ FOLDERS = HERE / "1" / "folders"
 ARGUMENTS = {"divergence": ["37"], "heart": ["500"], "likelihood": ["1000000"]}
 # Walls are more accurate than in release 1, which moves these programs' results by some share.
 WITH_WALLS = {"drag_gradient": 0.1, "pulsatile_pipe": 0.02}
-# These lines tell of the machine's speed, the solver's effort or a difference's error, not a result.
+# These lines tell of speed, effort or the error of a difference, and not of a result.
 NOT_RESULTS = re.compile(r"gb_per_s|fraction_of_copy|time_over|seconds|cycles|relative_gap")
 
 
