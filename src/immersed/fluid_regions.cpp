@@ -40,9 +40,11 @@ std::int64_t FluidRegions::of(Index<3> const& I) {
 FluidRegions::Tile FluidRegions::tile_at(Index<3> const& I) const {
   std::int64_t const n = tiles_.rank(I / int{tile_edge});
   std::int64_t const row = n / tiles_.extent(0);
-  auto last = walled_.upper_bound(n);
-  if (last == walled_.begin() || (--last)->first / tiles_.extent(0) < row) return {{}, row};
-  return last->first == n ? last->second : Tile{{}, last->second.node - 1};
+  auto const next = walled_.upper_bound(n);
+  if (next == walled_.begin()) return {{}, row};
+  auto const& [place, last] = *std::prev(next);
+  if (place / tiles_.extent(0) < row) return {{}, row};
+  return place == n ? last : Tile{{}, last.node - 1};
 }
 
 std::int64_t FluidRegions::root(std::int64_t node) {

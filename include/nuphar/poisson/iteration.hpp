@@ -51,9 +51,14 @@ struct Change {
 /// pocket keeps its residual from falling at all.
 class HaltWatch {
  public:
-  /// A halt is so many cycles in which the residual fails to halve.
-  explicit HaltWatch(double first_residual, int patience = 3)
-      : last_halved_(first_residual), patience_(patience) {}
+  explicit HaltWatch(double first_residual) : last_halved_(first_residual) {}
+
+  /// Takes the residuals before and after the pockets were balanced. If those were not the cause,
+  /// conjugate gradients need a long run without restarts.
+  void restart(double before, double after) {
+    *this = HaltWatch(after);
+    if (!(after < before / 2)) patience_ = 30;
+  }
 
   /// Takes the residual after a cycle. Only a `telling` cycle can be expected to lower it.
   void note(double residual, bool telling) {
@@ -65,7 +70,7 @@ class HaltWatch {
 
  private:
   double last_halved_;
-  int patience_;
+  int patience_ = 3;  ///< A halt is so many cycles in which the residual fails to halve.
   int idle_cycles_ = 0;
 };
 
@@ -170,8 +175,7 @@ class PoissonIteration {
           note(system.apply({}, boost_));
           energy = 0;
         }
-        // If the pockets were not the cause, conjugate gradients need a long run without restarts.
-        progress = HaltWatch(report.residual, report.residual < unbalanced / 2 ? 3 : 30);
+        progress.restart(unbalanced, report.residual);
       }
       if (singular && std::abs(mean) > 0.01 * target) {
         report.imbalance += mean * sums.volume;
