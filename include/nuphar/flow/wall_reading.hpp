@@ -3,7 +3,7 @@
 #pragma once
 
 #include "nuphar/core/dual.hpp"
-#include "nuphar/core/mat.hpp"
+#include "nuphar/shape/box.hpp"
 #include "nuphar/shape/wall_law.hpp"
 
 namespace nuphar::detail {
