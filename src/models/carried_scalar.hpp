@@ -161,7 +161,8 @@ class CarriedScalarField {
                last > 0 && !base_.inputs().setup.seeks_steady ? (dt + last) / (2 * dt + last) : 1,
                t});
     if (base_.inputs().setup.wall_model && !base_.settings().on_sides.empty()) {
-      for (Part const& part : parts_) part.field.model_sides(part.band, dt);
+      for (Part const& part : parts_)
+        part.field.side_fluxes().add_to(part.field.stored(), part.band, dt);
       synchronise(values(), t);
     }
     stored_.time = t;

@@ -42,12 +42,11 @@ class ScalarField {
                 settings_.has_own_source ? inputs.closures.scalar_sources.at(number) : nullptr,
                 grid_),
         conditions_(inputs, number),
-        ambient_(inputs.setup, settings_, inputs.patch, inputs.predicted) {
+        ambient_(inputs.setup, settings_, inputs.patch, inputs.predicted),
+        side_fluxes_(inputs, settings_.diffusivity,
+                     [&](int axis, int high) { return conditions_.is_fixed(axis, high); }) {
     if (inputs.setup.wall_model && !settings_.on_bodies.empty())
       body_flux_.emplace(inputs, settings_.diffusivity);
-    for (WallSide<T, D> const& side : modelled_sides(inputs)) {
-      if (conditions_.is_fixed(side.axis, side.high)) modelled_sides_.push_back(side);
-    }
   }
 
   ModelInputs<T, D> const& inputs() const { return inputs_; }
@@ -57,6 +56,7 @@ class ScalarField {
   ScalarSource<T, D>& source() { return source_; }
   ScalarConditions<T, D>& conditions() { return conditions_; }
   AmbientScalar<T, D>& ambient() { return ambient_; }
+  SideFluxes<T, D> const& side_fluxes() const { return side_fluxes_; }
 
   /// Whether the last step's diffusion was implicit, and if so its length.
   double& last_implicit_step() { return last_implicit_step_; }
@@ -116,23 +116,6 @@ class ScalarField {
   void model_bodies(Band<T, D> const& band, double t) {
     if (body_flux_)
       body_flux_->measure(insulation(band), inputs_.u, stored_.values, t, stored_.offset);
-  }
-
-  /// Adds what the wall model changes in the flux from the sides over a step of length dt.
-  void model_sides(Band<T, D> const& band, double dt) const {
-    auto const& c = stored_.values;
-    StageResult<T, D> const end{
-        .base = c, .out = c, .remainders = stored_.remainders, .weight = 1, .last = 1};
-    T const per_speed = T(dt / grid_.spacing);
-    for (WallSide<T, D> const& side : modelled_sides_) {
-      SideFlux<T, D> const flux = modelled_flux(side, band);
-      for_each(
-          "scalar's wall model", side.first_layer(grid_, grid_.cells()), KOKKOS_LAMBDA(Index<D> I) {
-            Vec<T, 2> const gained = per_speed * flux(I);
-            end.set(I, end.after(I, gained[0]));
-            end.set(I + side.in(), end.after(I + side.in(), gained[1]));
-          });
-    }
   }
 
   /// Gives the terms and the result of one stage.
@@ -337,16 +320,7 @@ class ScalarField {
         "side flux", cells.along(j, face, face + 1), KOKKOS_LAMBDA(Index<D> I) {
           return 1.0 * conductance(I, j) * (diffusivity + mixing(I, j)) * gradient(c, I, j);
         });
-    double modelled = 0;
-    for (WallSide<T, D> const& wall : modelled_sides_) {
-      if (wall.axis != j || wall.high != high) continue;
-      SideFlux<T, D> const flux = modelled_flux(wall, band);
-      modelled = reduce(
-          "side flux", wall.first_layer(grid_, cells), KOKKOS_LAMBDA(Index<D> I) {
-            Vec<T, 2> const gained = flux(I);
-            return 1.0 * gained[0] + gained[1];
-          });
-    }
+    double const modelled = side_fluxes_.total(j, high, cells, c, band);
     return ((2 * high - 1) * total + modelled * grid_.spacing) * pow(grid_.spacing, D - 2);
   }
 
@@ -397,12 +371,6 @@ class ScalarField {
     return !settings_.on_bodies.empty() || !settings_.heated_bodies.empty();
   }
 
-  SideFlux<T, D> modelled_flux(WallSide<T, D> const& side, Band<T, D> const& band) const {
-    return {side,      {inputs_.setup.viscosity, settings_.diffusivity},
-            inputs_.u, stored_.values,
-            band.open, T(settings_.diffusivity)};
-  }
-
   /// Gives the stored value at which the fluid has no buoyancy.
   T stored_reference() const { return T(settings_.reference - stored_.offset); }
 
@@ -416,12 +384,12 @@ class ScalarField {
   std::optional<Field<T, D>> heat_;
   double last_implicit_step_ = 0;
   std::optional<BodyFlux<T, D>> body_flux_;
-  std::vector<WallSide<T, D>> modelled_sides_;
   Buffer<Gain<T>> gains_;
   double last_step_ = infinity;
   RegionSums<Vec<double, 1>, D> sums_;
   ScalarConditions<T, D> conditions_;
   AmbientScalar<T, D> ambient_;
+  SideFluxes<T, D> side_fluxes_;
 };
 
 }  // namespace nuphar::detail

@@ -3,6 +3,7 @@
 
 #include "models/side_ghosts.hpp"
 #include "models/side_stress.hpp"
+#include "models/stored_scalar.hpp"
 #include "models/transport.hpp"
 #include "nuphar/immersed/wall_stress.hpp"
 
@@ -33,6 +34,60 @@ struct SideFlux {
     T const share = shear.modelled * open(I + side.high * delta(side.axis), side.axis);
     return {share * (drawn - 2 * diffusivity / side.spacing) * lack[0], share * drawn * lack[1]};
   }
+};
+
+/// The modelled walls among the sides of a block on which a scalar has a fixed value.
+template <class T, int D>
+class SideFluxes {
+ public:
+  SideFluxes(ModelInputs<T, D> const& inputs, double diffusivity, auto const& is_fixed)
+      : grid_(inputs.grid),
+        u_(inputs.u),
+        law_(inputs.setup.viscosity, diffusivity),
+        diffusivity_(T(diffusivity)) {
+    for (WallSide<T, D> const& side : modelled_sides(inputs)) {
+      if (is_fixed(side.axis, side.high)) sides_.push_back(side);
+    }
+  }
+
+  /// Adds to a scalar what the model changes in their flux over a step of length dt.
+  void add_to(StoredScalar<T, D> const& scalar, Band<T, D> const& band, double dt) const {
+    auto const& c = scalar.values;
+    StageResult<T, D> const end{
+        .base = c, .out = c, .remainders = scalar.remainders, .weight = 1, .last = 1};
+    T const per_speed = T(dt / grid_.spacing);
+    for (WallSide<T, D> const& side : sides_) {
+      SideFlux<T, D> const flux{side, law_, u_, c, band.open, diffusivity_};
+      for_each(
+          "scalar's wall model", side.first_layer(grid_, grid_.cells()), KOKKOS_LAMBDA(Index<D> I) {
+            Vec<T, 2> const gained = per_speed * flux(I);
+            end.set(I, end.after(I, gained[0]));
+            end.set(I + side.in(), end.after(I + side.in(), gained[1]));
+          });
+    }
+  }
+
+  /// Gives the sum of that change in the flux from one side into some cells.
+  double total(int axis, int high, Region<D> const& cells, Field<T, D> const& c,
+               Band<T, D> const& band) const {
+    for (WallSide<T, D> const& side : sides_) {
+      if (side.axis != axis || side.high != high) continue;
+      SideFlux<T, D> const flux{side, law_, u_, c, band.open, diffusivity_};
+      return reduce(
+          "side flux", side.first_layer(grid_, cells), KOKKOS_LAMBDA(Index<D> I) {
+            Vec<T, 2> const gained = flux(I);
+            return 1.0 * gained[0] + gained[1];
+          });
+    }
+    return 0;
+  }
+
+ private:
+  Grid<D> grid_;
+  FaceField<T, D> u_;
+  ScalarLaw<T> law_;
+  T diffusivity_;
+  std::vector<WallSide<T, D>> sides_;
 };
 
 /// Works out, once in each step, how the bodies with a fixed value act on the cells near them.
