@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "nuphar/exec/atomic.hpp"
 #include "nuphar/exec/kokkos/scan.hpp"
 #include "nuphar/grid/array.hpp"
 #include "nuphar/grid/ghosts.hpp"
@@ -87,7 +88,7 @@ struct DepositSums {
         each<per_part>([&](auto n) {
           int const k = c * per_part + n;
           auto const share = static_cast<std::int64_t>(rint(weight * (item.amount[k] / unit[k])));
-          Kokkos::atomic_add(&sum_at(I, k), static_cast<std::uint64_t>(share));
+          add_atomically(sum_at(I, k), share);
         });
       }
     });

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "nuphar/exec/atomic.hpp"
 #include "nuphar/exec/loops.hpp"
 #include "nuphar/grid/ghosts.hpp"
 #include "nuphar/poisson/weights.hpp"
@@ -39,10 +40,10 @@ class Pockets {
     assign(
         "label cells", own_, label,
         KOKKOS_LAMBDA(Index<D> I) { return diagonal(w, I) > 0 ? first_label(I) : 0.0; });
-    spread_lowest(w);
+    spread_lowest(w, true);
 
-    // One cell of each pocket has kept its first label. It draws the pocket's number, and spreads
-    // that in turn.
+    // One cell of each pocket has kept its first label. It draws the pocket's number, which the
+    // other cells of its rank copy, and which then spreads to the other ranks.
     std::vector<double> counts(rank_count());
     counts[this_rank()] = reduce(
         "count pockets", own_,
@@ -56,10 +57,16 @@ class Pockets {
     double const last = count_;
     for_each(
         "number pockets", own_, KOKKOS_LAMBDA(Index<D> I) {
-          if (label(I) == 0) return;
-          label(I) = label(I) == first_label(I) ? Kokkos::atomic_fetch_add(counter, 1) : last;
+          if (label(I) == first_label(I)) label(I) = -Kokkos::atomic_fetch_add(counter, 1);
         });
-    if (count_ > 1) spread_lowest(w);
+    Region<D> const own = own_;
+    for_each(
+        "number pockets", own, KOKKOS_LAMBDA(Index<D> I) {
+          if (label(I) == 0) return;
+          Index<D> const J = label(I) < 0 ? I : origin_of(cells, label(I));
+          label(I) = own.contains(J) ? abs(label(J)) : last;
+        });
+    if (count_ > 1 && rank_count() > 1) spread_lowest(w, false);
   }
 
   /// Gives the sums of the N numbers terms(I) over the cells of each pocket, from the first to the
@@ -88,8 +95,7 @@ class Pockets {
             run += terms(I);
             if (I[D - 1] + 1 < end && label(I + delta(D - 1)) == label(I)) continue;
             std::uint64_t* const total = totals + N * static_cast<std::int64_t>(label(I) - 1);
-            for (int k = 0; k < N; ++k)
-              Kokkos::atomic_add(total + k, std::uint64_t(std::int64_t(run[k] / unit[k])));
+            for (int k = 0; k < N; ++k) add_atomically(total[k], std::int64_t(run[k] / unit[k]));
             run = {};
           }
         });
@@ -117,9 +123,9 @@ class Pockets {
   }
 
   /// Carries the lowest labels through the open faces, along each axis in turn and in both
-  /// directions, until they no longer change.
+  /// directions, until they no longer change. Labels that name cells can take `shortcuts`.
   template <class Weights>
-  void spread_lowest(Weights const& w) const {
+  void spread_lowest(Weights const& w, bool shortcuts) const {
     auto const label = numbers_;
     auto const is_unsettled = KOKKOS_LAMBDA(Index<D> I) {
       return sum<D>([&](auto j) {
@@ -144,7 +150,42 @@ class Pockets {
             });
       }
       exchange_ghosts(grid_, label, 1);
+      if (shortcuts) merge_labels(w);
     } while (reduce_max("unsettled labels", grid_.cells(), is_unsettled) > 0);
+  }
+
+  /// Where two labels meet, the cell that the higher one names takes the lower one, and all that
+  /// have its label follow it. A winding passage is then labelled in a few rounds.
+  template <class Weights>
+  void merge_labels(Weights const& w) const {
+    auto const label = numbers_;
+    Region<D> const cells = grid_.cells();
+    Region<D> const own = own_;
+    for_each(
+        "merge labels", own, KOKKOS_LAMBDA(Index<D> I) {
+          double const mine = label(I);
+          double const lowest = min<2 * D>([&](auto n) {
+            Index<D> const face = I + n % 2 * delta(n / 2);
+            return w(face, n / 2) > 0 ? label(I + (2 * (n % 2) - 1) * delta(n / 2)) : mine;
+          });
+          if (!(lowest < mine)) return;
+          Index<D> const J = origin_of(cells, mine);
+          if (own.contains(J) && lowest < label(J)) Kokkos::atomic_fetch_min(&label(J), lowest);
+        });
+    for_each(
+        "merge labels", own, KOKKOS_LAMBDA(Index<D> I) {
+          for (double mine = label(I); mine > 0;) {
+            Index<D> const J = origin_of(cells, mine);
+            if (!own.contains(J) || !(label(J) < mine)) return;
+            label(I) = mine = label(J);
+          }
+        });
+    exchange_ghosts(grid_, label, 1);
+  }
+
+  /// Gives the cell that a label started in.
+  NUPHAR_INLINE static Index<D> origin_of(Region<D> const& cells, double label) {
+    return cells.cell(static_cast<std::int64_t>(label) - 1);
   }
 
  private:
