@@ -77,7 +77,7 @@ void read_initial(std::optional<Entry> const& initial, Setup& setup) {
     setup.initial_velocity = velocity->formulas(setup.dimensions, {setup.dimensions});
   } else if (std::ranges::count_if(setup.sides, &SideKind::is_inflow, &Side::kind) == 1) {
     Side const& inflow = *std::ranges::find_if(setup.sides, &SideKind::is_inflow, &Side::kind);
-    double const place = setup.grid.corner(inflow.high * setup.grid.size)[inflow.axis];
+    double const place = inflow.place(setup.grid);
     for (int j = 0; j < 3; ++j) {
       setup.initial_velocity[j] =
           inflow.velocity[j].with(static_cast<Op>(inflow.axis), place).with(Op::t, 0).frozen();

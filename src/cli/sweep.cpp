@@ -1,9 +1,15 @@
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "cli/commands.hpp"
 #include "cli/sweep_table.hpp"
 #include "nuphar/core/spelling.hpp"
+#include "nuphar/core/threads.hpp"
+#include "nuphar/exec/runtime.hpp"
+#include "nuphar/flow/memory.hpp"
 #include "output/file_names.hpp"
+#include "output/overview.hpp"
 #include "run/run.hpp"
 
 namespace nuphar::detail {
@@ -52,6 +58,18 @@ void require_effects(CaseOptions const& which, SweepPlan const& plan) {
   }
 }
 
+/// Whether a case is too small to keep a GPU, or many cores, busy on its own.
+bool is_small(CaseOptions const& which) {
+  constexpr double most_bytes = 100e6;
+  try {
+    Setup const setup = load_case(which.name, which.overrides).setup;
+    return memory_needed(setup, {plan_refinement(setup)}) < most_bytes;
+  } catch (Error const&) {
+    // Its run will report this.
+    return true;
+  }
+}
+
 class Sweep {
  public:
   Sweep(CaseOptions const& which, SweepPlan const& plan, RunOptions const& options)
@@ -67,53 +85,85 @@ class Sweep {
 
   /// Returns the exit status.
   int go() {
-    StopRequests const requests(options_.walltime);
-    bool stopped = false;
-    for (std::size_t n = 0; n < plan_.size() && !stopped; ++n) {
-      // A large table is left out of date while its cases take less time than writing it does.
-      if (since_writing_.seconds() >= 10 * (seconds_to_write_ - 0.1)) write_table();
-      stopped = on_any_rank(requests.any()) || run_case(n) == stopped_early;
+    Runtime const runtime;
+    while (has_cases_left()) {
+      if (rank_count() == 1 && plan_.size() > 1)
+        on_host_threads(std::min(plan_.size(), most_at_once),
+                        [&](std::int64_t) { run_small_cases(); });
+      if (has_cases_left()) run_case(next_++, false);
+      next_is_large_ = false;
     }
     write_table();
     if (!options_.quiet && is_root()) {
       fmt::print("\n{} of {} cases have finished, and {} failed\n  table      {}\n", finished_,
-                 plan_.size(), failures_, path_.string());
+                 plan_.size(), failures_.size(), path_.string());
       fmt::print("  a plot     nuphar-post plot {}\n", for_shell(folder_));
-      if (stopped) fmt::print("  to go on   run it again with --resume\n");
+      if (stopped_) fmt::print("  to go on   run it again with --resume\n");
     }
-    return stopped ? stopped_early : first_failure_;
+    if (stopped_) return stopped_early;
+    return failures_.empty() ? 0 : failures_.begin()->second;
   }
 
  private:
-  int run_case(std::size_t n) {
-    std::string const title =
-        fmt::format("case {} of {} ({})", n + 1, plan_.size(), fmt::join(plan_.settings(n), ", "));
-    if (!options_.quiet && is_root()) fmt::print("\n{}\n", title);
-    RunOptions options = options_;
-    options.out = folder_ / plan_.folder(n);
-    try {
-      int const status = run(case_number(n, which_, plan_), options);
-      as_root([&] {
-        auto const summary = std::filesystem::path(options.out) / summary_name;
-        if (table_.add_summary(n, summary) == "finished") ++finished_;
-      });
-      return status;
-    } catch (Error const& error) {
-      // One rank may run out of something alone, and the others would then wait for it.
-      if (error.kind() == Error::Kind::resources && rank_count() > 1) throw;
-      return fail(n, title, error);
-    } catch (std::bad_alloc const&) {
-      if (rank_count() > 1) throw;
-      return fail(n, title, {Error::Kind::resources, "out of memory. Use fewer cells."});
+  static constexpr std::size_t most_at_once = 32;
+
+  bool has_cases_left() {
+    if (next_ == plan_.size()) return false;
+    // A large table is left out of date while its cases take less time than writing it does.
+    if (since_writing_.seconds() >= 10 * (seconds_to_write_ - 0.1)) write_table();
+    stopped_ = stopped_ || on_any_rank(requests_.any());
+    return !stopped_;
+  }
+
+  /// Several threads call this at once. Each takes the next case for as long as that is small.
+  void run_small_cases() {
+    Context context(single_rank(), Context::Stream::own);
+    Context::Scope const scope(context);
+    std::unique_lock lock(mutex_);
+    while (has_cases_left() && !next_is_large_) {
+      next_is_large_ = !is_small(case_number(next_, which_, plan_));
+      if (next_is_large_) return;
+      std::size_t const n = next_++;
+      lock.unlock();
+      run_in(context, [&] { run_case(n, true); });
+      lock.lock();
     }
   }
 
-  int fail(std::size_t n, std::string const& title, Error const& error) {
+  /// A case that runs beside others prints only how it has ended.
+  void run_case(std::size_t n, bool beside_others) {
+    std::string const title =
+        fmt::format("case {} of {} ({})", n + 1, plan_.size(), fmt::join(plan_.settings(n), ", "));
+    bool const prints = !options_.quiet && is_root();
+    if (prints && !beside_others) fmt::print("\n{}\n", title);
+    warnings_concern = beside_others ? title + ": " : "";
+    RunOptions options = options_;
+    options.out = folder_ / plan_.folder(n);
+    options.quiet = options.quiet || beside_others;
+    try {
+      int const status = run(case_number(n, which_, plan_), options);
+      std::lock_guard const lock(mutex_);
+      stopped_ = stopped_ || status == stopped_early;
+      as_root([&] {
+        auto const end = table_.add_summary(n, std::filesystem::path(options.out) / summary_name);
+        if (end == "finished") ++finished_;
+        if (prints && beside_others) fmt::print("{}: {}\n", title, end);
+      });
+    } catch (Error const& error) {
+      // One rank may run out of something alone, and the others would then wait for it.
+      if (error.kind() == Error::Kind::resources && rank_count() > 1) throw;
+      fail(n, title, error);
+    } catch (std::bad_alloc const&) {
+      if (rank_count() > 1) throw;
+      fail(n, title, {Error::Kind::resources, "out of memory. Use fewer cells."});
+    }
+  }
+
+  void fail(std::size_t n, std::string const& title, Error const& error) {
+    std::lock_guard const lock(mutex_);
     if (is_root()) print_error(fmt::format("{}: {}", title, error.what()).c_str());
     table_.add_failure(n, error.what());
-    auto const status = static_cast<int>(error.kind());
-    if (failures_++ == 0) first_failure_ = status;
-    return status;
+    failures_[n] = static_cast<int>(error.kind());
   }
 
   void write_table() {
@@ -131,12 +181,16 @@ class Sweep {
   std::filesystem::path path_ = folder_ / "sweep.csv";
   FolderLock lock_{folder_};
   WrittenFiles files_{folder_ / (std::string(".sweep") + record_name)};
+  StopRequests requests_{options_.walltime};
+  std::mutex mutex_;  ///< It guards all that follows.
   SweepTable table_{plan_};
+  std::size_t next_ = 0;
+  bool next_is_large_ = false;
+  bool stopped_ = false;
   Stopwatch since_writing_;
   double seconds_to_write_ = 0;
   int finished_ = 0;
-  int failures_ = 0;
-  int first_failure_ = 0;
+  std::map<std::size_t, int> failures_;  ///< The exit status of each case that has failed.
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ class Crew {
     return working(most);
   }
 
-  int working(int most) const { return most - resting_; }
+  int working(int most) const { return std::max(most - resting_, 1); }
 
   /// Sends a quarter of the threads to rest if some were short of a core in the last period.
   /// `waiting` is their mean number. After two calm seconds, one thread comes back.

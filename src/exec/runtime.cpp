@@ -77,6 +77,19 @@ std::mutex starting;
 std::weak_ptr<OwnKokkos> own_kokkos;
 std::atomic<bool> kokkos_ended = false;
 std::atomic<bool> yields_cores = false;
+std::atomic<int> threads_at_work = 0;
+
+/// While any of these lives on a thread, that thread counts as one that is at work.
+class AtWork {
+ public:
+  AtWork() { threads_at_work += int{depth_++ == 0}; }
+  ~AtWork() { threads_at_work -= int{--depth_ == 0}; }
+  AtWork(AtWork const&) = delete;
+  AtWork& operator=(AtWork const&) = delete;
+
+ private:
+  static inline thread_local int depth_ = 0;
+};
 
 /// A program may finalise Kokkos itself while contexts still live.
 void watch_for_the_end() {
@@ -175,6 +188,7 @@ void require_backend() {
 Space const& space() { return device().space; }
 std::int64_t& allocated_bytes() { return device().allocated_bytes; }
 void fence() { fence_after("fence"); }
+int working_side_by_side() { return max(threads_at_work.load(), 1); }
 void yield_busy_cores() { yields_cores = true; }
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -199,6 +213,7 @@ void run_in(Context& context, std::function<void()> const& work) {
   // The program may also have launched kernels on Kokkos's default instance itself.
   if constexpr (on_gpu) Space().fence();
   Context::Scope const scope(context);
+  AtWork const at_work;
   work();
   fence();
 }
@@ -213,12 +228,11 @@ void launch_on_host([[maybe_unused]] char const* label, [[maybe_unused]] std::in
   if (count == 1 && !Kokkos::Profiling::profileLibraryLoaded()) return call(work, 0);
 #endif
 #if defined(NUPHAR_TUNED_CPU) && defined(_OPENMP)
-  thread_local Crew crew;
-  // NOLINTNEXTLINE(readability-static-accessed-through-instance): not static from Kokkos 4 on
-  int const most = threads.concurrency();
-  if (int const few = yields_cores && most > 1 ? crew.threads(most) : most;
-      few < most && !Kokkos::Profiling::profileLibraryLoaded()) {
-#pragma omp parallel for num_threads(few) schedule(static)
+  if (yields_cores && !Kokkos::Profiling::profileLibraryLoaded()) {
+    thread_local Crew crew;
+    // NOLINTNEXTLINE(readability-static-accessed-through-instance): not static from Kokkos 4 on
+    int const share = max(threads.concurrency() / working_side_by_side(), 1);
+#pragma omp parallel for num_threads(share > 1 ? crew.threads(share) : 1) schedule(static)
     for (std::int64_t n = 0; n < count; ++n) call(work, n);
     return;
   }

@@ -127,11 +127,11 @@ bool holds_walls(Patch const& box, Box const& walls, Vec3 const& position) {
 
 MeasuredBodies measure_bodies(Patches const& patches, SolidMask const& base,
                               std::vector<Body> const& bodies, double t) {
-  MeasuredBodies result{base.sizes(), {base.band_tiles()}};
+  MeasuredBodies result{base.sizes(), {base.band_size()}};
   std::vector<int> homes(bodies.size());
   for (int n = 1; n < std::ssize(patches); ++n) {
     SolidMask const mask(patches[0].grid, patches[n], bodies, t);
-    result.band_tiles.push_back(mask.band_tiles());
+    result.bands.push_back(mask.band_size());
     for (std::size_t k = 0; k < bodies.size(); ++k) {
       BodySize& size = result.sizes[k];
       BodySize const& finer = mask.sizes()[k];

@@ -13,8 +13,8 @@ namespace nuphar::detail {
 namespace {
 
 /// These stand in place of a region of fluid: for the faces that are mostly solid, and for all.
-constexpr std::int64_t covered = -1;
-constexpr std::int64_t everywhere = -2;
+constexpr std::int64_t covered = FluidRegions::solid;
+constexpr std::int64_t everywhere = covered - 1;
 
 constexpr int no_side = 6;
 
@@ -89,7 +89,7 @@ std::vector<Opening> openings_of(Setup const& setup, Patches const& patches, Sol
     auto const [begin, end] = own_range(may_be_crossed(side) ? cells.size() : 0);
     for (std::int64_t k = begin; k < end; ++k) {
       Vec3 x = grid.centre(cells.cell(k));
-      x[side.axis] = grid.corner(side.high * grid.size)[side.axis];
+      x[side.axis] = side.place(grid);
       Opening& opening = openings.emplace_back(Opening{n, x, 1, regions.of(cells.cell(k))});
       if (setup.bodies.empty()) continue;
       HostScene const scene = mask.arrangement().scene(patches[finest_at(patches, x)].level);

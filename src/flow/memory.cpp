@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "nuphar/exec/device.hpp"
 #include "nuphar/grid/layout.hpp"
@@ -44,14 +45,18 @@ double field_values(Setup const& setup, Patch const& patch, std::int64_t band_ti
   // A box has a footprint in place of those levels, with fields for the solver and for the flow.
   if (patch.level > 0)
     return values + span(scale.coarser()) * (2 * D + (setup.scalars.empty() ? 4 : 6));
+  bool tabulates =
+      backend_is_gpu() && !implicit && std::ranges::none_of(setup.bodies, &Body::moves);
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
+    if (scale.can_be_tabulated() && std::exchange(tabulates, false))
+      values += square(static_cast<double>(scale.grid.cells().size()));
     values += span(scale) * (3 + D);
   }
   return values;
 }
 
-double bytes_of(Setup const& setup, Patch const& patch, std::int64_t band_tiles) {
+double bytes_of(Setup const& setup, Patch const& patch, BandSize const& band) {
   double const bytes = setup.double_precision ? 8 : 4;
   double const cells = count_cells({patch});
   // For a grid this large the exact count would overflow, so a rough one is returned.
@@ -61,17 +66,26 @@ double bytes_of(Setup const& setup, Patch const& patch, std::int64_t band_tiles)
     return b.shape->deforms();
   });
   bool const moves = std::ranges::any_of(setup.bodies, &Body::moves);
-  // This is how many numbers the band stores for each of its faces.
-  double const band_values = 10.5 + setup.dimensions + (setup.scalars.empty() ? 0 : 3.5) +
-                             (moves ? 4 : 0) + (deforms ? setup.dimensions + 2 : 0);
+  bool const shares_records = !moves && !deforms && patch.covered.empty();
+  // The band stores so many numbers for each of its faces, and so many more for each of a record's.
+  // An eighth is kept to spare.
+  double const face_values = 1.125 + (shares_records ? 1.125 / setup.dimensions : 0) +
+                             (setup.scalars.empty() ? 0 : 3.5) + (moves ? 4 : 0) +
+                             (deforms ? setup.dimensions + 2 : 0);
+  double const record_values =
+      1.125 * (8 + (shares_records ? 1.0 / setup.dimensions : 0) +
+               (moves || deforms || setup.wall_model ? setup.dimensions : 0));
   // Along a periodic axis, the band extends by one more layer of tiles below the low side.
   double const wrapped = product<3>([&](auto j) {
     return patch.grid.periodic[j] ? 1 + 1.0 / divide_up(patch.grid.size[j] + 1, tile_edge) : 1;
   });
-  double const band_faces = wrapped * static_cast<double>(band_tiles) * setup.dimensions *
-                            (flat ? tile_cells<2> : tile_cells<3>);
-  return bytes * ((flat ? field_values<2> : field_values<3>)(setup, patch, band_tiles) +
-                  band_values * band_faces);
+  double const band_cells =
+      wrapped * static_cast<double>(band.tiles) * (flat ? tile_cells<2> : tile_cells<3>);
+  // A cell has a record of its own within some three spacings of a wall. Such layers may overlap.
+  double const records =
+      band_cells * (shares_records ? tanh(3.2 * band.wall_cells / max(band_cells, 1.0)) : 1);
+  return bytes * ((flat ? field_values<2> : field_values<3>)(setup, patch, band.tiles) +
+                  setup.dimensions * (face_values * band_cells + record_values * records));
 }
 
 }  // namespace
@@ -88,7 +102,7 @@ double memory_needed(Setup const& setup, Survey const& survey) {
     // While a box moves, it is held twice.
     int const copies = n > 0 && survey.refinement.follows_bodies() ? 2 : 1;
     bytes +=
-        copies * bytes_of(setup, patches[n], survey.band_tiles.empty() ? 0 : survey.band_tiles[n]);
+        copies * bytes_of(setup, patches[n], survey.bands.empty() ? BandSize{} : survey.bands[n]);
   }
   return bytes;
 }
@@ -101,7 +115,7 @@ std::optional<KeyError> memory_shortage(Setup const& setup, Survey const& survey
   std::string remedy = fmt::format("Make the cells at least {:.3g} times as wide",
                                    1.05 * std::pow(needed / available, 1.0 / setup.dimensions));
   Patches const& patches = survey.refinement.first_patches();
-  if (patches.size() > 1 && bytes_of(setup, patches[0], 0) < available) {
+  if (patches.size() > 1 && bytes_of(setup, patches[0], {}) < available) {
     key = std::ranges::max_element(setup.refines, {}, &Refine::level)->key + ".level";
     remedy = "Lower this level, make the refined boxes smaller";
   }

@@ -55,7 +55,7 @@ class PortFitter {
     for (int n = 0; n < std::ssize(setup_.sides); ++n) {
       Side const& side = setup_.sides[n];
       int const j = side.axis;
-      double const place = setup_.grid.corner(side.high * setup_.grid.size)[j];
+      double const place = side.place(setup_.grid);
       if (abs(port_.at[j] - place) > flatness_cells * h_ ||
           (1 - 2 * side.high) * port_.normal[j] < 0.999)
         continue;

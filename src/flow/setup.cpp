@@ -76,7 +76,7 @@ std::vector<Vec3> Setup::sample_points(int most, Side const& side) const {
   layer.origin[side.axis] += side.high * grid.extent()[side.axis] - grid.spacing / 2;
   layer.size[side.axis] = 1;
   auto points = spread(layer, most);
-  for (Vec3& x : points) x[side.axis] = grid.corner(side.high * grid.size)[side.axis];
+  for (Vec3& x : points) x[side.axis] = side.place(grid);
   return points;
 }
 

@@ -192,12 +192,19 @@ Refinement plan_refinement(Setup const& setup) {
   return Refinement(setup);
 }
 
+double Survey::fluid_share(Setup const& setup) const {
+  double solid = 0;
+  for (BodySize const& body : bodies) solid += body.volume;
+  auto const cells = static_cast<double>(setup.grid.cells().size());
+  return 1 - solid / (cells * pow(setup.grid.spacing, setup.dimensions));
+}
+
 Survey survey(Setup const& setup, Refinement const& refinement) {
   double const start = setup.time.start;
   Patches const& patches = refinement.first_patches();
   SolidMask const mask(setup.grid, patches[0], setup.bodies, start);
-  auto const [sizes, band_tiles] = measure_bodies(patches, mask, setup.bodies, start);
-  Survey result{.refinement = refinement, .bodies = sizes, .band_tiles = band_tiles};
+  auto const [sizes, bands] = measure_bodies(patches, mask, setup.bodies, start);
+  Survey result{.refinement = refinement, .bodies = sizes, .bands = bands};
   survey_sides(setup, mask, result);
   result.ports = fit_ports(setup, patches, mask);
   survey_ports(setup, result);

@@ -11,9 +11,6 @@
 namespace nuphar::detail {
 namespace {
 
-/// The threads that share the copy of one box.
-constexpr int lanes = on_gpu ? 1024 : 1;
-
 /// Work overlaps the messages only if the interior has so many cells. For a smaller part, the extra
 /// launches for the cells around the interior would take longer than the messages do.
 constexpr std::int64_t least_to_overlap = on_gpu ? 1 << 21 : 1 << 12;
@@ -69,15 +66,16 @@ struct BoxCopy {
   std::byte* message;
   Unit factor;
   bool adds;
+  int lanes;  ///< The threads that share the copy of one box.
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread) const {
-    CellBox const piece = boxes[thread / lanes];
+    CellBox const piece = boxes[static_cast<unsigned>(thread) / lanes];
     Region<3> const& box = piece.cells;
     int const width = box.extent(0) * static_cast<int>(to.stride[0] / sizeof(Unit));
     int const rows = box.extent(1) * box.extent(2);
-    int const across = min(int{lanes}, width);
+    int const across = min(lanes, width);
     int const down = lanes / across;
-    int const lane = static_cast<int>(thread % lanes);
+    int const lane = static_cast<int>(static_cast<unsigned>(thread) % lanes);
     if (lane >= across * down) return;
     for (int c = 0; c < to.components; ++c) {
       auto const first = (piece.offset * to.components + c * box.size()) * to.stride[0];
@@ -103,8 +101,11 @@ struct BoxCopy {
 template <class Unit>
 void copy_as(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
              std::byte* message, Arrival arrival) {
-  launch_range("ghosts", static_cast<std::int64_t>(boxes.size()) * lanes,
-               BoxCopy<Unit>{boxes.data(), from, to, message, Unit(arrival.factor), arrival.adds});
+  // Many boxes fill a GPU with fewer threads each, which have fewer places to work out.
+  int const lanes = on_gpu ? (boxes.size() > 512 ? 256 : 1024) : 1;
+  launch_range(
+      "ghosts", static_cast<std::int64_t>(boxes.size()) * lanes,
+      BoxCopy<Unit>{boxes.data(), from, to, message, Unit(arrival.factor), arrival.adds, lanes});
 }
 
 void copy(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
@@ -140,6 +141,23 @@ Buffer<CellBox> for_kernels(Route::Boxes const& list) {
   return copy;
 }
 
+bool overlaps(Route const& route) {
+  return route.incoming.cells > 0 && route.interior.size() >= least_to_overlap;
+}
+
+/// Calls work(cells) for boxes that make up the rest of a rank's part.
+void around_interior(Route const& route, std::function<void(Region<3> const&)> const& work) {
+  Region<3> const& inner = route.interior;
+  Region<3> rest = route.part;
+  for (int j = 2; j >= 0; --j) {
+    for (Region<3> const& box : {rest.along(j, rest.lower[j], inner.lower[j]),
+                                 rest.along(j, inner.upper[j], rest.upper[j])}) {
+      if (box.size() > 0) work(box);
+    }
+    rest = rest.along(j, inner.lower[j], inner.upper[j]);
+  }
+}
+
 }  // namespace
 
 struct Transfer::Plan {
@@ -151,16 +169,17 @@ struct Transfer::Plan {
 
 Transfer::Transfer(Route route) : plan_(std::make_shared<Plan>(Plan{std::move(route)})) {}
 
-void Transfer::start(RawField const& from, RawField const& to, Arrival arrival) const {
+void Transfer::send(RawField const& from, RawField const& to) const {
   Route const& route = plan_->route;
-  if (route.outgoing.cells + route.incoming.cells > 0) {
-    std::byte* const out = exchanges().outgoing.room_for(route.outgoing.cells * cell_bytes(to));
-    std::byte* const in = exchanges().incoming.room_for(route.incoming.cells * cell_bytes(to));
-    copy(plan_->outgoing, from, in_message(to), out);
-    fence();
-    post(messages(route.outgoing, out, cell_bytes(to)),
-         messages(route.incoming, in, cell_bytes(to)));
-  }
+  if (route.outgoing.cells + route.incoming.cells == 0) return;
+  std::byte* const out = exchanges().outgoing.room_for(route.outgoing.cells * cell_bytes(to));
+  std::byte* const in = exchanges().incoming.room_for(route.incoming.cells * cell_bytes(to));
+  copy(plan_->outgoing, from, in_message(to), out);
+  fence();
+  post(messages(route.outgoing, out, cell_bytes(to)), messages(route.incoming, in, cell_bytes(to)));
+}
+
+void Transfer::copy_own(RawField const& from, RawField const& to, Arrival arrival) const {
   copy(plan_->local, from, to, nullptr, arrival);
 }
 
@@ -174,26 +193,33 @@ void Transfer::finish(RawField const& to, Arrival arrival) const {
 }
 
 void Transfer::operator()(RawField const& from, RawField const& to, Arrival arrival) const {
-  start(from, to, arrival);
+  send(from, to);
+  copy_own(from, to, arrival);
   finish(to, arrival);
 }
 
 void Transfer::during(RawField const& field,
                       std::function<void(Region<3> const&)> const& work) const {
-  Region<3> const& inner = plan_->route.interior;
-  Region<3> rest = plan_->route.part;
-  bool const overlaps = inner.size() >= least_to_overlap;
-  start(field, field);
-  if (overlaps) work(inner);
+  Route const& route = plan_->route;
+  send(field, field);
+  copy_own(field, field);
+  if (overlaps(route)) work(route.interior);
   finish(field);
-  if (!overlaps) return work(rest);
-  for (int j = 2; j >= 0; --j) {
-    for (Region<3> const& box : {rest.along(j, rest.lower[j], inner.lower[j]),
-                                 rest.along(j, inner.upper[j], rest.upper[j])}) {
-      if (box.size() > 0) work(box);
-    }
-    rest = rest.along(j, inner.lower[j], inner.upper[j]);
+  overlaps(route) ? around_interior(route, work) : work(route.part);
+}
+
+void Transfer::after(RawField const& field, std::function<void(Region<3> const&)> const& work,
+                     std::function<void()> const& fill_sides) const {
+  Route const& route = plan_->route;
+  overlaps(route) ? around_interior(route, work) : work(route.part);
+  fill_sides();
+  send(field, field);
+  if (overlaps(route)) {
+    work(route.interior);
+    fill_sides();
   }
+  copy_own(field, field);
+  finish(field);
 }
 
 Transfer const& halo_of(Grid<3> const& grid, int dimensions, HaloDepth depth) {

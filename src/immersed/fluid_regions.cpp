@@ -34,7 +34,7 @@ FluidRegions::FluidRegions(Patch const& patch, SolidMask const& mask)
 
 std::int64_t FluidRegions::of(Index<3> const& I) {
   Tile const tile = tile_at(I);
-  return tile.is_solid(I) ? -1 : root(tile.node_of(I));
+  return tile.is_solid(I) ? solid : root(tile.node_of(I));
 }
 
 FluidRegions::Tile FluidRegions::tile_at(Index<3> const& I) const {

@@ -46,6 +46,7 @@ void measure_cell(HostScene scene, Index<3> const& I, Wall wall, bool outline,
 
 struct SolidMask::TileCount {
   SolidCells solid;
+  int wall_cells = 0;
   std::vector<std::pair<int, BodyIntegrals>> bodies;
 };
 
@@ -65,11 +66,13 @@ SolidMask::SolidMask(Grid<3> const& domain, Patch const& patch, std::vector<Body
                     [&](std::int64_t n) { counts[n] = count(tiles_.cell(first + n), bodies); });
     for (std::int64_t n = 0; n < std::ssize(counts); ++n) {
       if (!counts[n].bodies.empty()) found.push_back({first + n, counts[n].solid});
+      wall_cells_ += counts[n].wall_cells;
       for (auto const& [body, integrals] : counts[n].bodies) totals[body].add(integrals);
     }
   }
   for (auto const& [n, solid] : from_all_ranks(std::move(found))) band_[n] = solid;
   BodyIntegrals::join_ranks(totals);
+  wall_cells_ = sum_over_ranks(wall_cells_);
   for (BodyIntegrals const& integrals : totals) sizes_.push_back(integrals.size());
   for (BodySize& size : sizes_) size.level = patch.level;
 }
@@ -104,6 +107,7 @@ SolidMask::TileCount SolidMask::count(Index<3> const& tile, std::vector<Body> co
                         fmt::join(x.values, x.values + dimensions_, ", ")));
       }
       if (wall.distance <= 0) result.solid.set(Tiles<3>::place(I));
+      if (abs(wall.distance) < grid_.spacing) ++result.wall_cells;
       if (wall.distance < grid_.spacing)
         measure_cell(scene, patch_.first + I, wall, moves, integrals);
     }
@@ -111,14 +115,14 @@ SolidMask::TileCount SolidMask::count(Index<3> const& tile, std::vector<Body> co
   return result;
 }
 
-std::int64_t SolidMask::band_tiles() const {
+BandSize SolidMask::band_size() const {
   std::int64_t count = 0;
   for (auto const& entry : band_) {
     // The faces on an upper side may need a tile of their own.
     Index<3> const tile = tiles_.cell(entry.first);
     count += product<3>([&](auto j) { return (tile[j] + 1) * tile_edge == grid_.size[j] ? 2 : 1; });
   }
-  return count;
+  return {count, wall_cells_};
 }
 
 bool SolidMask::is_fluid(Index<3> const& I) const {

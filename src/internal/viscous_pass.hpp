@@ -18,7 +18,8 @@ struct ViscousOperator {
   Grid<D> grid;
   BoxWeights<T, D> box;
   Openness<T, D> open;
-  BandField<T, D> friction;
+  WallRecords<D> records;
+  T const* friction;
   FaceViscosity<T, D> viscosity;
   T tau;
   T number;  ///< The diffusion number of the uniform viscosity.
@@ -27,6 +28,7 @@ struct ViscousOperator {
       : grid(block.grid),
         box(block.projection.box()),
         open(block.walls.band().open),
+        records(block.walls.band().records),
         friction(block.walls.friction()),
         viscosity(block.walls.viscosity()),
         tau(T(step)),
@@ -39,8 +41,8 @@ struct ViscousOperator {
 
   /// Gives 1 + tau friction.
   NUPHAR_INLINE T resistance(Index<D> const& I, int j) const {
-    int const slot = friction.tiles.size == 0 ? -1 : friction.tiles.slot(I);
-    return slot < 0 ? 1 : 1 + tau * friction.in(slot, I, j);
+    if (records.tiles.size == 0 || records.tiles.slot(I) < 0) return 1;
+    return 1 + tau * records(friction, I, j);
   }
 
   /// Gives the viscosity on a face, over the uniform one.

@@ -8,6 +8,7 @@
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/model.hpp"
+#include "nuphar/grid/fluxes.hpp"
 
 namespace nuphar::detail {
 
@@ -18,6 +19,18 @@ NUPHAR_INLINE T viscosity_between(Field<T, D> const& nu, Index<D> const& I, int 
   if (i == j) return nu(I - delta(i));
   return (nu(I) + nu(I - delta(i)) + nu(I - delta(j)) + nu(I - delta(i) - delta(j))) / 4;
 }
+
+/// The stress that acts on each component across axis j, for a spacing of 1.
+template <class T, int D>
+struct AddedStress {
+  Field<T, D> nu;
+
+  NUPHAR_INLINE Vec<T, D> operator()(auto const& u, Index<D> const& I, int j) const {
+    return vec<D>([&](auto i) {
+      return viscosity_between(nu, I, i, j) * (shear(u, I, i, j) + shear(u, I, j, i));
+    });
+  }
+};
 
 template <class T, int D>
 class AddedViscosity : public Model<T, D> {
@@ -66,18 +79,11 @@ class AddedViscosity : public Model<T, D> {
 
   void add_forces(FaceField<T, D> const& u, FaceField<T, D> const& next, T tau,
                   Band<T, D> const& /*band*/) const override {
-    auto const nu = nu_;
     T const factor = tau / T(square(grid_.spacing));
-    assign(
-        "added stress", grid_.cells(), next, KOKKOS_LAMBDA(Index<D> I) {
-          auto const stress = [&](Index<D> const& J, int i, int j) {
-            return viscosity_between(nu, J, i, j) * (shear(u, J, i, j) + shear(u, J, j, i));
-          };
-          return vec<D>([&](auto i) {
-            return next(I, i) + factor * sum<D>([&](auto j) {
-                                  return stress(I + delta(j), i, j) - stress(I, i, j);
-                                });
-          });
+    assign_from_fluxes(
+        traffic<T>("added stress", 3 * D + 1), grid_, next, u, AddedStress<T, D>{nu_},
+        KOKKOS_LAMBDA(Index<D> I, Vec<T, D> const& /*u*/, Vec<T, D> const& net) {
+          return vec<D>([&](auto i) { return next(I, i) + factor * net[i]; });
         });
   }
 

@@ -14,7 +14,7 @@ struct Smagorinsky {
 
   template <class T>
   NUPHAR_INLINE T operator()(Mat<T, 3> const& g, T constant) const {
-    return square(constant) * sqrt(2 * contracted(symmetric_part(g)));
+    return square(constant) * quick_root(2 * contracted(symmetric_part(g)));
   }
 };
 
@@ -26,10 +26,12 @@ struct Wale {
   template <class T>
   NUPHAR_INLINE T operator()(Mat<T, 3> const& g, T constant) const {
     Mat<T, 3> const squared = symmetric_part(multiply(g, g));
-    T const d = sqrt(contracted(
-        mat<3>([&](auto i, auto j) { return squared[i][j] - (i == j ? trace(squared) / 3 : 0); })));
+    T const d = quick_root(contracted(mat<3>([&](auto i, auto j) {
+      return squared[i][j] - (i == j ? trace(squared) * T(1.0 / 3) : 0);
+    })));
     T const s = contracted(symmetric_part(g));
-    return square(constant) * d * d * d / (s * s * sqrt(s) + d * d * sqrt(d) + T(1e-30));
+    return square(constant) * d * d * d *
+           reciprocal(s * s * quick_root(s) + d * d * quick_root(d) + T(1e-30));
   }
 };
 
@@ -42,7 +44,7 @@ struct Vreman {
   template <class T>
   NUPHAR_INLINE T operator()(Mat<T, 3> const& g, T constant) const {
     T const invariant = contracted(vec<3>([&](auto i) { return cross(g[i], g[(i + 1) % 3]); }));
-    return constant * sqrt(invariant / (contracted(g) + T(1e-30)));
+    return constant * quick_root(invariant * reciprocal(contracted(g) + T(1e-30)));
   }
 };
 

@@ -17,8 +17,8 @@ struct BuiltInEddies {
     // Every model is homogeneous of degree one in g, so g can be scaled to unit size. That keeps
     // its higher powers from underflowing.
     Mat<T, 3> const g = velocity_gradient(flow.u, I);
-    T const size = sqrt(contracted(g)) + T(1e-18);
-    return spacing * size * EddyModel{}(g * (1 / size), constant);
+    T const size = quick_root(contracted(g)) + T(1e-18);
+    return spacing * size * EddyModel{}(g * reciprocal(size), constant);
   }
 };
 
@@ -53,7 +53,7 @@ class EddyViscosity final : public AddedViscosity<T, D> {
     for_each(
         "eddies at bodies", Inside<D>{flow.grid.cells(), band.cells.tiles},
         KOKKOS_LAMBDA(Index<D> I) {
-          if (nu(I) != 0 && band.distance(I, 0) < wall_reach)
+          if (band.distance(I, 0) < wall_reach && nu(I) != 0)
             nu(I) *= max(1 - fade * (1 - band.open.of_cell(I)), T(0));
         });
   }

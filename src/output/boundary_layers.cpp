@@ -50,10 +50,7 @@ class LayerEstimator {
         survey.inflow_speed + survey.wall_speed + survey.body_speed + survey.initial_flow_speed > 0;
     speed_ = has_speed ? scales.velocity : 0;
     find_drive();
-    for (BodySize const& size : survey.bodies) {
-      fluid_volume_ -= size.volume;
-      frontal_area_ += size.shadow[along_];
-    }
+    for (BodySize const& size : survey.bodies) frontal_area_ += size.shadow[along_];
   }
 
   WallShape shape_of(Side const& side) const {
@@ -94,7 +91,7 @@ class LayerEstimator {
     if (body.invert) {
       wall.gap = width;
     } else if (wall.bounds && setup_.grid.periodic[along_]) {
-      wall.gap = fluid_volume_ / volume_ * domain_[facing];
+      wall.gap = fluid_share_ * domain_[facing];
     }
     wall.depth = wall.gap / (body.invert && closed_axes == 2 ? 4 : 2);
     return wall;
@@ -132,7 +129,8 @@ class LayerEstimator {
   /// Guesses the speed past a body that only forces drive. A stream speeds up until a drag
   /// coefficient of 1 holds it back, and a falling body gains its speed within its own length.
   double settled_speed(WallShape const& wall) const {
-    return sqrt(max(2 * drive_ * fluid_volume_ / frontal_area_, survey_.fall * wall.length));
+    return sqrt(
+        max(2 * drive_ * fluid_share_ * volume_ / frontal_area_, survey_.fall * wall.length));
   }
 
   /// Gives the layer at the end of a flat plate, by Blasius's solution or by the one-seventh power
@@ -220,7 +218,7 @@ class LayerEstimator {
   double speed_ = 0;
   double drive_ = 0;
   double volume_ = domain_[0] * domain_[1] * (setup_.dimensions == 3 ? domain_[2] : 1);
-  double fluid_volume_ = volume_;
+  double fluid_share_ = survey_.fluid_share(setup_);
   double frontal_area_ = 0;
 };
 

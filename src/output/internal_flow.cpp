@@ -50,11 +50,7 @@ double speed_through(Setup const& setup, Survey const& survey, Diagnostics const
         std::ranges::max_element(ports, {}, [](auto const& port) { return abs(port.flow_rate); });
     return abs(widest->flow_rate) / survey.ports[widest - ports.begin()].area;
   }
-  double const whole =
-      static_cast<double>(setup.grid.cells().size()) * pow(setup.grid.spacing, setup.dimensions);
-  double fluid = whole;
-  for (BodySize const& body : survey.bodies) fluid -= body.volume;
-  return norm(now.mean_velocity) * whole / fluid;
+  return norm(now.mean_velocity) / survey.fluid_share(setup);
 }
 
 std::vector<std::string> passage_names(Setup const& setup) {

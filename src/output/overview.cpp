@@ -262,7 +262,8 @@ std::string list_bodies(std::size_t count, std::function<std::string(std::size_t
 
 void print_warnings(std::vector<std::string> const& warnings) {
   if (!is_root()) return;
-  for (std::string const& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+  for (std::string const& warning : warnings)
+    fmt::print(stderr, "warning: {}{}\n", warnings_concern, warning);
 }
 
 }  // namespace nuphar::detail

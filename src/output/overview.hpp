@@ -44,4 +44,7 @@ std::string list_bodies(std::size_t count, std::function<std::string(std::size_t
 
 void print_warnings(std::vector<std::string> const& warnings);
 
+/// It stands before the warnings of this thread, to tell apart runs that go on side by side.
+inline thread_local std::string warnings_concern;
+
 }  // namespace nuphar::detail

@@ -29,6 +29,8 @@ int Communicator::leave(int status, char const* message) {
   return status;
 }
 
+std::shared_ptr<Communicator> single_rank() { return std::make_shared<Communicator>(); }
+
 std::shared_ptr<Communicator> stand_alone() {
   if (was_launched()) {
     throw Error(Error::Kind::bad_input,
@@ -36,7 +38,7 @@ std::shared_ptr<Communicator> stand_alone() {
                 "them. Declare one first in main, after any Kokkos::initialize. To run each rank "
                 "on its own, write Runtime(MPI_COMM_SELF).");
   }
-  thread_local auto const alone = std::make_shared<Communicator>();
+  thread_local auto const alone = single_rank();
   return alone;
 }
 

@@ -58,7 +58,7 @@ Region<3> clear_of(Region<3> const& part, std::vector<CellBox> const& boxes) {
     for (int j = 0; j < 3; ++j) {
       if (piece.cells.lower[j] < part.lower[j]) inner.lower[j] = part.lower[j] + shell[j];
       if (piece.cells.upper[j] > part.upper[j])
-        inner.upper[j] = (part.upper[j] - 1) / shell[j] * shell[j];
+        inner.upper[j] = (part.upper[j] - ghosts) / shell[j] * shell[j];
     }
   }
   return inner;

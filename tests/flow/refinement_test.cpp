@@ -154,7 +154,7 @@ SLOW_TEST(FollowingBox, GivesAFixedBodysDragWithoutJumps) {
   Trial towed(towed_rod, calm);
   Trial fixed(towed_rod, calm + Settings{"body.a.position=[2, 0]", "initial.velocity=[1, 0]"});
   EXPECT_NEAR(shown("ratio", towed.mean_force(3)[0] / fixed.mean_force(3)[0]), 1, 0.01);
-  Trial again(towed_rod, calm);
+  Trial again(towed_rod, calm + Settings{"numerics.tolerance=1e-7"});
   Vec3 drags{};
   double jump = 0;
   int moves = 0;

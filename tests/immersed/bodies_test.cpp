@@ -23,6 +23,29 @@ TEST(Bodies, FeelBuoyancyInFluidThatStaysAtRest) {
   }
 }
 
+TEST(Bodies, ThatAreStillTakeLessMemoryForTheSameLoads) {
+  auto const pair_at = [](std::string const& x) {
+    return Settings{
+        "boundary={ xmin = { type = 'inflow', velocity = [1, 0] }, xmax = 'outflow' }",
+        "time.step=0.25",
+        "time.end=3",
+        "numerics.precision=double",
+        "numerics.tolerance=1e-12",
+        "body=[{ name = 'a', shape = 'circle', radius = 11, position = [" + x +
+            ", 3.3] }, { name = 'b', shape = 'box', size = [19, 30], position = [9, -8] }]"};
+  };
+  Trial still(tank, pair_at("-4"));
+  double const bytes = still.bytes_per_cell();
+  Trial moving(tank, pair_at("'-4 + 1e-30*t'"));
+  still.run();
+  moving.run();
+  for (int n = 0; n < 2; ++n) {
+    EXPECT_LT(norm(still.load(n).force - moving.load(n).force), 1e-8 * norm(still.load(n).force));
+    EXPECT_NEAR(still.load(n).moment[2] / moving.load(n).moment[2], 1, 1e-8);
+  }
+  EXPECT_LT(bytes, 0.8 * moving.bytes_per_cell());
+}
+
 SLOW_TEST(Bodies, CarryTheirAddedMassFromTheFirstStep) {
   Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]", "fluid.viscosity=0",
                       "time.step=1"};

@@ -173,8 +173,11 @@ SLOW_TEST_F(Described, EachOfManyCopiesHasItsOwnForce) {
   write("places.csv", places);
   for (std::string const motion : {"", ", position = ['0.2*t', '0.1*t']"}) {
     Settings const array{"boundary={ x = 'periodic', y = 'periodic' }",
-                         "fluid.acceleration=[0.01, 0]", "domain.min=[0, 0]", "time.step=0.1",
-                         "time.end=3"};
+                         "fluid.acceleration=[0.01, 0]",
+                         "domain.min=[0, 0]",
+                         "time.step=0.1",
+                         "time.end=3",
+                         "numerics.tolerance=1e-7"};
     std::string const circle = "shape = 'circle', radius = 4" + motion;
     Trial one(basin, array + Settings{"domain.max=[13, 13]", body(circle)});
     Trial many(basin, array + Settings{"domain.max=[312, 312]",

@@ -19,7 +19,7 @@ class Framework(Runs):
                 self.assertAlmostEqual(a, b, delta=1e-12 + 1e-5 * abs(a), msg=name)
 
     def test_the_librarys_tests_hold_on_three_ranks(self):
-        suites = "--gtest_filter=Staggered.*:Particles.*:Closures.*:Helmholtz.*"
+        suites = "--gtest_filter=Staggered.*:Particles.*:Closures.*:Helmholtz.*:Cycle.*"
         self.assertEqual(self.printed("nuphar_tests", 3, suites).count("[  PASSED  ]"), 3)
 
 

@@ -47,6 +47,15 @@ class Sweep(Runs):
         for name, value in self.summary("alone")["bodies"]["rod"].items():
             self.assertEqual(float(row[f"rod.{name}"]), value)
 
+    def test_small_cases_run_side_by_side_and_a_large_one_alone(self):
+        flags = "--vary=domain.cells=[24,24],[30,30],[1500,1500],[36,36]", "--steps=1"
+        printed = self.sweep(*flags, "--set=output.checkpoint_every=false")
+        self.assertEqual(self.column("status"), ["stopped"] * 4)
+        for n, cells in (1, 24), (2, 30), (4, 36):
+            self.assertIn(f"case {n} of 4 (domain.cells=[{cells},{cells}]): stopped", printed)
+        self.assertIn("warning: case 1 of 4 (domain.cells=[24,24]): ", printed)
+        self.assertEqual(printed.count("  speed "), 1)
+
     def test_a_failure_does_not_stop_the_others(self):
         printed = self.sweep("--vary=time.step=5,-1,0.1", "--set=time.end=50", status=3)
         self.assertEqual(self.column("status"), ["failed", "failed", "finished"])
@@ -60,10 +69,12 @@ class Sweep(Runs):
         for how, status in (signal.SIGKILL, -9), (signal.SIGTERM, 75):
             process = self.begin(*flags, "--quiet", out=how.name)
             wait_for((self.folder / how.name / "time.end=400/checkpoint.h5").exists)
+            wait_for(lambda out=how.name: self.table(out)[0]["status"] == "finished")
             process.send_signal(how)
             self.finish(process, status)
             statuses = [row["status"] for row in self.table(how.name)]
-            self.assertEqual(statuses[::2], ["finished", "pending"])
+            self.assertEqual(statuses[0], "finished")
+            self.assertNotEqual(statuses[1], "finished")
             first = self.files(f"{how.name}/time.end=1")
             self.assertIn("--resume", self.sweep(*flags, out=how.name, status=2))
             self.sweep(*flags, "--resume", out=how.name)
@@ -73,8 +84,10 @@ class Sweep(Runs):
     def test_resuming_takes_more_values_and_no_other_case(self):
         self.sweep("--vary=parameters.Re=10,30")
         before = self.table()
+        files = [self.files(f"s/{row['folder']}") for row in before]
         printed = self.sweep("--vary=parameters.Re=10,20,30", "--resume")
-        self.assertEqual(printed.count("has finished already"), 2)
+        self.assertEqual(printed.count("): finished"), 3)
+        self.assertEqual([self.files(f"s/{row['folder']}") for row in before], files)
         self.assertEqual(self.table()[::2], before)
         self.sweep("--vary=parameters.Re=10", "--set=body.rod.radius=1", "--resume", status=2)
         self.assertIn("radius", self.column("error")[0])

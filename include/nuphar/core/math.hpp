@@ -61,6 +61,23 @@ NUPHAR_INLINE T reciprocal(T x) {
   return 1 / x;
 }
 
+namespace detail {
+
+/// Returns the square root, in the same way. The exact instruction branches, which keeps a GPU from
+/// loading ahead.
+template <class T>
+NUPHAR_INLINE T quick_root(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+#endif
+  return sqrt(x);
+}
+
+}  // namespace detail
+
 /// Returns log(erfc(x)). The result stays finite and accurate where erfc(x) itself underflows.
 template <class T>
 NUPHAR_INLINE T log_erfc(T const& x) {

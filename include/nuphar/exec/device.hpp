@@ -60,4 +60,7 @@ void require_backend();
 /// those that the caller has launched, and they are done when this returns.
 void run_in(Context& context, std::function<void()> const& work);
 
+/// The number of threads that are now inside `run_in`, but at least 1. They share the processor.
+int working_side_by_side();
+
 }  // namespace nuphar::detail

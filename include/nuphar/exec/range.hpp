@@ -13,33 +13,30 @@ namespace nuphar::detail {
 inline constexpr int block_shift = 8;
 inline constexpr int block_threads = 1 << block_shift;
 
-/// Threads that do not work together are launched in smaller groups. These spread a short loop over
-/// more multiprocessors, and an idle group makes room for the next one sooner.
-inline constexpr int group_threads = 64;
-
 /// The loop of launch_range on a CPU. It is compiled once, since one indirect call an item costs
 /// little there, and a Kokkos loop for every kernel would take long to compile.
 void launch_on_host(char const* label, std::int64_t count, void const* work,
                     void (*call)(void const*, std::int64_t));
 
-template <class Work>
+template <int Group, class Work>
 struct RangeItems {
   std::int64_t count;
   Work work;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(unsigned group, unsigned thread) const {
-    if (auto const n = std::int64_t{group} * group_threads + thread; n < count) work(n);
+    if (auto const n = std::int64_t{group} * Group + thread; n < count) work(n);
   }
 };
 
 /// Calls work(n) for each n below `count`. On a GPU, the compiler leaves room for `Resident` groups
-/// on each multiprocessor, or chooses for itself if that is 0.
-template <int Resident = 0, class Work>
+/// on each multiprocessor, or chooses for itself if that is 0. Small groups spread a short loop
+/// over more multiprocessors, and an idle one makes room for the next one sooner.
+template <int Resident = 0, int Group = 64, class Work>
 void launch_range(char const* label, std::int64_t count, Work const& work) {
   if (count == 0) return;
 #ifdef NUPHAR_TUNED_CUDA
-  launch_blocks<group_threads, Resident>(label, (count + group_threads - 1) / group_threads,
-                                         RangeItems<Work>{count, work});
+  launch_blocks<Group, Resident>(label, (count + Group - 1) / Group,
+                                 RangeItems<Group, Work>{count, work});
 #else
   if constexpr (on_gpu) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,

@@ -7,7 +7,7 @@ namespace nuphar::detail {
 
 struct MeasuredBodies {
   std::vector<BodySize> sizes;
-  std::vector<std::int64_t> band_tiles;  ///< There is a count for each patch.
+  std::vector<BandSize> bands;  ///< There is one for each patch.
 };
 
 /// Measures each body on the finest patch that holds all its walls. `base` is the base grid's mask.

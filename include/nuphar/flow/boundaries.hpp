@@ -204,10 +204,17 @@ class Boundaries {
         });
   }
 
-  /// Fills all ghosts of u. Where a body covers a side, the ghosts continue the body's motion, so
-  /// that the side does not drag on it.
+  /// Fills all ghosts of u.
   void fill_ghosts(FaceField<T, D> const& u, Band<T, D> const& band, double t,
                    Extrapolation extrapolation = Extrapolation::parabola) const {
+    fill_sides(u, band, t, extrapolation);
+    exchange_ghosts(grid_, u);
+  }
+
+  /// Fills those beyond the sides. Where a body covers a side, the ghosts continue the body's
+  /// motion, so that the side does not drag on it.
+  void fill_sides(FaceField<T, D> const& u, Band<T, D> const& band, double t,
+                  Extrapolation extrapolation = Extrapolation::parabola) const {
     auto const pairs = pairs_;
     auto const custom = custom_;
     for_each_layer(
@@ -246,7 +253,6 @@ class Boundaries {
             u(at.cell - 2 * at.in, i) = ghost[1];
           }
         });
-    exchange_ghosts(grid_, u);
   }
 
   /// A body that only comes near a side gives its faces a share of its velocity. That is no flow

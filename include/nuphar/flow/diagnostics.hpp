@@ -88,10 +88,10 @@ struct SpeedsAt {
 /// Gives, over some cells, the sums of the velocity, of its square, of 2 S:S and of the squared
 /// divergence, and then the largest divergence and outgoing speed.
 template <class U, int D>
-Vec<double, 8> flow_sums(Region<D> const& cells, FaceField<U, D> const& velocity) {
+Pending<8, 6> flow_sums(Region<D> const& cells, FaceField<U, D> const& velocity) {
   using T = Real<U>;
   Values<FaceField<U, D>> const u{velocity};
-  return reduce_terms<8, 6>(
+  return start_reduction<8, 6>(
       traffic<U>("diagnostics", D), corners_of(cells), KOKKOS_LAMBDA(Index<D> I) {
         T const cell = share_of_cell<T>(cells, I);
         auto const flow = vec<D>([&](auto j) { return share_of_cell<T>(cells, I, j) * u(I, j); });
@@ -110,12 +110,21 @@ Vec<double, 8> flow_sums(Region<D> const& cells, FaceField<U, D> const& velocity
       });
 }
 
-/// Measures the flow on one patch. Cells that finer boxes cover count as zero in the means.
+/// Starts those sums over a patch, and then over each part of it that a finer box covers.
 template <class U, int D>
-Diagnostics diagnose(Patch const& patch, FaceField<U, D> const& velocity, double viscosity) {
-  auto sums = flow_sums(resized<D>(patch.grid.cells()), velocity);
+std::vector<Pending<8, 6>> start_diagnosis(Patch const& patch, FaceField<U, D> const& velocity) {
+  std::vector started{flow_sums(resized<D>(patch.grid.cells()), velocity)};
   for (Region<3> const& cells : patch.covered)
-    sums -= resized<8>(resized<5>(flow_sums(resized<D>(cells), velocity)));
+    started.push_back(flow_sums(resized<D>(cells), velocity));
+  return started;
+}
+
+/// Measures the flow on one patch. Cells that finer boxes cover count as zero in the means.
+inline Diagnostics diagnose(Patch const& patch, std::vector<Pending<8, 6>> const& started,
+                            double viscosity) {
+  auto sums = started[0].await();
+  for (auto const& covered : std::span(started).subspan(1))
+    sums -= resized<8>(resized<5>(covered.await()));
   auto const [u_x, u_y, u_z, speed_squared, strain, divergence_squared, largest_divergence,
               largest_outgoing] = sums.values;
   double const per_cell = 1 / static_cast<double>(patch.grid.cells().size());

@@ -14,15 +14,20 @@ namespace nuphar::detail {
 template <class T, int D, class Factor>
 struct FluidMedium {
   static constexpr bool closes_faces = true;
+  static constexpr bool can_pair = chains_pay<D>;
 
   ScaledWeights<T, D, Factor> weights;
   Tiles<D> tiles;
   /// If the band fills much of the grid, this points to the stored weights of all faces.
   FaceField<T, D> const* everywhere = nullptr;
   bool smooths_band = false;
+  bool pairs_sweeps = false;
 
   void each_part(Region<D> const& region, auto const& visit) const {
-    if (everywhere != nullptr) return visit(region, *everywhere);
+    everywhere != nullptr ? visit(region, *everywhere) : around_band(region, visit);
+  }
+
+  void around_band(Region<D> const& region, auto const& visit) const {
     visit(Outside<D>{region, tiles}, weights.box);
     in_band(region, visit);
   }
@@ -131,6 +136,9 @@ struct Projected {
   FaceField<T, D> u;
   Field<T, D> p;
   Dilatation<T, D> dilatation;
+  /// If this is given, it fills the ghosts of u beyond the sides, and the projection fills the
+  /// others.
+  std::function<void()> fill_sides;
 };
 
 /// Gives the share of fluid in each cell, which is 1 outside the band.
@@ -168,12 +176,16 @@ class Projection {
   Vec<Field<R, D>, 2> scratch() { return poisson_.scratch(); }
   void serialize(Archive& archive) { iteration_.serialize(archive); }
 
-  void set_openness(Openness<T, D> const& open) {
+  /// The openness is `lasting` if all further solves will use it.
+  void set_openness(Openness<T, D> const& open, bool lasting) {
     fluid_ = open;
     set_weights(open);
+    poisson_.knows_pockets = false;
+    if (on_gpu && lasting) poisson_.multigrid.tabulate_smallest();
   }
 
-  /// Weighs the gradient on each face by something other than its openness.
+  /// Weighs the gradient on each face by something other than its openness, which is zero on the
+  /// same faces.
   void set_weights(Openness<T, D> const& open);
 
   /// Improves p until the divergence of u - tau w grad p is just the dilatation, and then sets u to
@@ -199,7 +211,8 @@ class Projection {
     return {{box_, factor},
             open_.band.tiles,
             stores_weights_ ? &poisson_.stored_weights() : nullptr,
-            smooths_band_};
+            smooths_band_,
+            pairs_sweeps_};
   }
 
   auto real_medium() const { return medium(Values<Openness<T, D>>{open_}); }
@@ -215,7 +228,9 @@ class Projection {
       Field<R, D> unknown = own.change_;
       if constexpr (!is_dual<T>) unknown = part.p;
       system.parts.push_back(
-          {{own.poisson_, unknown, own.real_medium(), source(part)}, part.patch, part.coupling});
+          {{own.poisson_, unknown, own.real_medium(), source(part), raw_field(part.u)},
+           part.patch,
+           part.coupling});
     }
     return iteration_.solve(system, tolerance, closed_);
   }
@@ -265,6 +280,7 @@ class Projection {
   Openness<T, D> open_;  ///< The weights, which are the same unless the step is implicit.
   bool smooths_band_ = false;
   bool stores_weights_ = false;
+  bool pairs_sweeps_ = false;
   Region<D> around_band_{};
   PoissonGrid<R, D> poisson_;
   PoissonIteration<R, D> iteration_;
@@ -277,13 +293,15 @@ void Projection<T, D>::set_weights(Openness<T, D> const& open) {
   Tiles<D> const& tiles = open.band.tiles;
   stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
                                                    std::int64_t{tiles.size} * tile_cells<D>);
+  // A chain needs some million cells to fill a GPU.
+  pairs_sweeps_ = chains_pay<D> && grid_.cells().size() > std::int64_t{rank_count()} << 22 &&
+                  !on_any_rank(stores_weights_);
   Region<D> const before = std::exchange(around_band_, cells_around(tiles));
   poisson_.set_weights(real_medium(), hull(before, around_band_), stores_weights_);
 }
 
 template <class T, int D>
 SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal const& goal) {
-  for (auto const& part : parts) exchange(part.projection.grid_, part.u, {0, 1, false});
   Tolerance const relative{goal.tolerance, 0, goal.reduction};
   Tolerance const wanted =
       goal.speed ? Tolerance{0, goal.tolerance * *goal.speed / tau, goal.reduction} : relative;
@@ -310,9 +328,18 @@ SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal 
   }
   for (auto const& part : parts) {
     Projection const& own = part.projection;
-    own.medium(own.open_).each_part(own.grid_.corners(), [&](auto const& cells, auto const& w) {
-      subtract_gradient(cells, w, part.u, part.p, tau);
-    });
+    Region<D> const all = share_of(own.grid_.cells());
+    auto const subtract = [&](Region<3> const& box) {
+      Region<D> faces = resized<D>(box);
+      if (faces.size() == 0) return;
+      for (int j = 0; j < D; ++j) faces.upper[j] += int{faces.upper[j] == all.upper[j]};
+      own.medium(own.open_).each_part(faces, [&](auto const& cells, auto const& w) {
+        subtract_gradient(cells, w, part.u, part.p, tau);
+      });
+    };
+    part.fill_sides ? halo_of(resized<3>(own.grid_), D, {ghosts, ghosts, true})
+                          .after(raw_field(part.u), subtract, part.fill_sides)
+                    : subtract(resized<3>(all));
   }
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     if (!part->patch.covered.empty()) exchange_ghosts(part->projection.grid_, part->p);

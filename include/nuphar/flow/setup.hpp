@@ -36,6 +36,9 @@ struct Side {
   int high = 0;  ///< 0 for the side at the axis's minimum, and 1 for the other.
 
   std::string name() const { return "xyz"[axis] + std::string(high == 0 ? "min" : "max"); }
+
+  /// Gives the side's coordinate along its axis.
+  double place(Grid<3> const& grid) const { return grid.corner(high * grid.size)[axis]; }
 };
 
 struct Timing {

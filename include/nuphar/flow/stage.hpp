@@ -29,10 +29,11 @@ template <class T, int D, class H>
 using StageOn = std::type_identity_t<std::function<Stage<T, D>(Block<T, D, H> const&)>>;
 
 /// Solves for the pressure that takes the divergence out of a stage's result, and subtracts its
-/// gradient.
+/// gradient. With `fill_sides`, it also fills the result's ghosts.
 template <class T, int D, class H>
 SolveReport solve_pressure(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on,
-                           ProjectionGoal const& goal) {
+                           ProjectionGoal const& goal,
+                           std::function<void()> const& fill_sides = {}) {
   // On a border, it is the box's walls that count, and not its parent's.
   flow.from_finest([&](Block<T, D, H> const& block) {
     if (block.walls_on_borders)
@@ -43,7 +44,8 @@ SolveReport solve_pressure(FlowState<T, D, H>& flow, StageOn<T, D, H> const& sta
     Stage<T, D> const stage = stage_on(block);
     parts.push_back({block.projection, block.patch, block.coupling ? &*block.coupling : nullptr,
                      stage.next, stage.pressure,
-                     goal.dilates ? block.walls.band().dilatation : Dilatation<T, D>{}});
+                     goal.dilates ? block.walls.band().dilatation : Dilatation<T, D>{},
+                     fill_sides});
   }
   return flow.base().projection.project(parts, stage_on(flow.base()).tau(), goal);
 }
@@ -66,15 +68,23 @@ template <class T, int D, class H>
 SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on,
                     double reduction = 0) {
   Setup const& setup = flow.problem.setup;
+  auto const& base = flow.base();
+  // On a single grid, the ghosts are exchanged while the gradient is still being subtracted.
+  std::function<void()> fill_sides;
+  if (flow.blocks.size() == 1) {
+    fill_sides = [&, stage = stage_on(base)] {
+      base.boundaries.fill_sides(stage.next, base.walls.band(), stage.end);
+    };
+  }
   SolveReport const report = solve_pressure(
-      flow, stage_on, {setup.pressure_tolerance(), setup.reference_velocity, reduction, true});
+      flow, stage_on, {setup.pressure_tolerance(), setup.reference_velocity, reduction, true},
+      fill_sides);
   if (report.squeezed) refuse_squeeze(*report.squeezed, D);
   require_convergence(report);
-  fill_ghosts(flow, stage_on);
+  if (!fill_sides) fill_ghosts(flow, stage_on);
   // In a closed domain, the solve leaves out any net inflow. Once that nears the flow through a
   // single face at the largest speed, it is more than round-off, and the sides are checked.
   if (abs(report.imbalance) > report.scale / 2 && !flow.ports.exist()) {
-    auto const& base = flow.base();
     SideFlow const sides =
         base.boundaries.flow_through_sides(stage_on(base).next, base.walls.band());
     require_balance({sides.net_inflow, sides.gross});

@@ -36,7 +36,7 @@ void measure_added_mass(FlowState<T, D, H>& flow, double dt) {
       }
       solve_pressure(flow, stage_on, {.tolerance = 1e-4});
       // Loads are means over two stages, so those of a single stage count twice.
-      auto loads = loads_of(flow, 2 * flow.problem.setup.density);
+      auto loads = loads_of(flow, start_loads(flow), 2 * flow.problem.setup.density);
       for (auto const& block : flow.blocks) block.predictor_pressure.fill(0);
       return loads;
     });

@@ -103,7 +103,7 @@ struct FlowState {
         energy(start.setup, start.survey, !std::is_same_v<decltype(H::sources), End>) {
     bool const counts = bodies.moves() && start.setup.refines.empty();
     blocks.emplace_back(problem, refinement.first_patches()[0],
-                        counts ? start.survey.band_tiles[0] : 0);
+                        counts ? start.survey.bands[0].tiles : 0);
   }
   FlowState(FlowState const&) = delete;
   FlowState& operator=(FlowState const&) = delete;

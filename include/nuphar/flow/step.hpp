@@ -27,7 +27,9 @@ namespace nuphar::detail {
 /// Tells a block's projection what fraction of each face is left to the fluid.
 template <class T, int D, class H>
 void weigh_by_openness(Block<T, D, H>& block) {
-  block.projection.set_openness(block.walls.band().open);
+  bool const lasting =
+      !block.walls.band().moves && block.problem.setup.diffusion == Diffusion::explicitly;
+  block.projection.set_openness(block.walls.band().open, lasting);
   if (block.implicit) block.implicit->mobility_step = 0;
 }
 
@@ -148,11 +150,13 @@ void advance_momentum(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on
 template <class T, int D, class H>
 void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
   flow.pressure_level.reset();
+  std::vector<std::vector<Pending<8, 6>>> started;
+  for (auto const& block : flow.blocks) started.push_back(start_diagnosis(block.patch, block.u));
   std::vector<Diagnostics> parts;
   for (auto const& block : flow.blocks) {
     Band<T, D> const band = block.walls.band();
-    Diagnostics& own =
-        parts.emplace_back(diagnose(block.patch, block.u, value_of(flow.problem.viscosity)));
+    Diagnostics& own = parts.emplace_back(
+        diagnose(block.patch, started[parts.size()], value_of(flow.problem.viscosity)));
     for (auto const& model : block.models) model->after_step(band, own);
     // The motion of solids, and their change of volume, must not count as the fluid's.
     if (flow.bodies.moves()) discount_solid(block.patch, block.u, band, own);
@@ -163,15 +167,26 @@ void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
   flow.diagnostics.pressure_cycles = pressure_cycles;
 }
 
-/// Gives the loads on the bodies over the last step, in a fluid of this density.
+/// Starts to sum the loads on the bodies over the last step, on each block.
 template <class T, int D, class H>
-std::vector<LoadOf<Wide<T>>> loads_of(FlowState<T, D, H>& flow, double density) {
+std::vector<KernelResults> start_loads(FlowState<T, D, H>& flow) {
   // Loads are taken relative to this constant in the pressure, which a closed domain leaves free.
   auto const level = flow.level_with(flow.base().predictor_pressure);
-  std::vector<LoadOf<Wide<T>>> loads(flow.problem.setup.bodies.size());
+  std::vector<KernelResults> started;
   for (auto const& block : flow.blocks) {
-    auto const own = block.walls.loads(block.predictor_pressure, block.pressure,
-                                       block.from_base(level), density);
+    started.push_back(
+        block.walls.start_loads(block.predictor_pressure, block.pressure, block.from_base(level)));
+  }
+  return started;
+}
+
+/// Gives those loads, in a fluid of this density.
+template <class T, int D, class H>
+std::vector<LoadOf<Wide<T>>> loads_of(FlowState<T, D, H> const& flow,
+                                      std::vector<KernelResults> const& started, double density) {
+  std::vector<LoadOf<Wide<T>>> loads(flow.problem.setup.bodies.size());
+  for (auto sums = started.begin(); auto const& block : flow.blocks) {
+    auto const own = block.walls.loads(*sums++, density);
     for (std::size_t n = 0; n < loads.size(); ++n) loads[n] += own[n];
   }
   return loads;
@@ -180,9 +195,10 @@ std::vector<LoadOf<Wide<T>>> loads_of(FlowState<T, D, H>& flow, double density) 
 /// Measures the flow, and the loads on the bodies.
 template <class T, int D, class H>
 void measure(FlowState<T, D, H>& flow, int pressure_cycles) {
+  if (flow.problem.setup.bodies.empty()) return measure_flow(flow, pressure_cycles);
+  auto const started = start_loads(flow);
   measure_flow(flow, pressure_cycles);
-  if (flow.problem.setup.bodies.empty()) return;
-  flow.loads = loads_of(flow, flow.problem.setup.density);
+  flow.loads = loads_of(flow, started, flow.problem.setup.density);
   for (auto const& load : flow.loads) {
     flow.diagnostics.loads.push_back({values_of(load.force), values_of(load.moment),
                                       values_of(load.pressure_force),

@@ -12,8 +12,7 @@ namespace nuphar::detail {
 struct Survey {
   Refinement refinement;
   std::vector<BodySize> bodies;  ///< The size of each body at the start.
-  /// For each patch, how many of its tiles are in or near a body at the start.
-  std::vector<std::int64_t> band_tiles;
+  std::vector<BandSize> bands;   ///< The size of each patch's band at the start.
   std::vector<PortShape> ports;
   /// The velocity averaged over the area of all inflows, each taken at the time when it is fastest.
   Vec3 inflow{};
@@ -30,6 +29,9 @@ struct Survey {
   double side_speed = 0;    ///< |u| + |v| + |w| for the velocity that is given on a side or a port.
   double acceleration = 0;  ///< The same sum for the components of `fluid.acceleration`.
   double initial_flow_speed = 0;  ///< The speed of the initial velocity, without its noise.
+
+  /// Gives the share of the domain that the bodies leave to the fluid at the start.
+  double fluid_share(Setup const& setup) const;
 };
 
 /// Surveys a setup. It throws a KeyError if a formula is not finite, if an inflow has no way out,

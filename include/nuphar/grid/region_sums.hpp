@@ -79,11 +79,19 @@ class RegionSums {
   template <class Formula>
   std::vector<Value> operator()(char const* label, Tiles<D> const& tiles,
                                 Formula const& formula) const {
+    return await(start(label, tiles, formula));
+  }
+
+  /// These are the two halves of that.
+  template <class Formula>
+  KernelResults start(char const* label, Tiles<D> const& tiles, Formula const& formula) const {
     KernelTimer const timer(label);
-    constexpr int size = Number<Value>::count;
-    KernelResults const results = team_totals<Reduction<size, size>>(
+    return team_totals<Reduction<size, size>>(
         label, static_cast<int>(parts_.size()),
         SumPartTerms<D, Formula, Value>{tiles, copy_.data(), formula});
+  }
+
+  std::vector<Value> await(KernelResults const& results) const {
     std::span<double const> const partial = results.await();
     std::vector<Value> totals(count_);
     for (std::size_t n = 0; n < parts_.size(); ++n) {
@@ -97,6 +105,8 @@ class RegionSums {
   }
 
  private:
+  static constexpr int size = Number<Value>::count;
+
   int count_ = 0;
   std::vector<SumPart<D>> parts_;
   Buffer<SumPart<D>> copy_;

@@ -28,10 +28,17 @@ class Transfer {
   /// interior is worked on while the messages are under way.
   void during(RawField const& field, std::function<void(Region<3> const&)> const& work) const;
 
+  /// Calls work(cells) for such boxes, and then fills the ghosts of the field that it has changed.
+  /// The cells that other ranks need come first, and are under way during the rest. fill_sides()
+  /// fills the ghosts beyond the grid's sides from the cells next to them, and may be called twice.
+  void after(RawField const& field, std::function<void(Region<3> const&)> const& work,
+             std::function<void()> const& fill_sides) const;
+
  private:
   struct Plan;
 
-  void start(RawField const& from, RawField const& to, Arrival arrival = {}) const;
+  void send(RawField const& from, RawField const& to) const;
+  void copy_own(RawField const& from, RawField const& to, Arrival arrival = {}) const;
   void finish(RawField const& to, Arrival arrival = {}) const;
 
   std::shared_ptr<Plan const> plan_;

@@ -12,7 +12,9 @@ class FluidRegions {
   /// none.
   FluidRegions(Patch const& patch, SolidMask const& mask);
 
-  /// Returns the number of the region that holds cell I, or -1 if that cell is solid.
+  static constexpr std::int64_t solid = -1;
+
+  /// Returns the number of the region that holds cell I, or `solid`.
   std::int64_t of(Index<3> const& I);
 
  private:

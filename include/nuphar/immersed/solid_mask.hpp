@@ -25,8 +25,7 @@ class SolidMask {
   /// The tiles that are in or near a body, by their place in the order of all tiles.
   std::map<std::int64_t, SolidCells> const& band() const { return band_; }
 
-  /// Returns how many tiles the kernels' band has.
-  std::int64_t band_tiles() const;
+  BandSize band_size() const;
 
   /// Returns whether the centre of cell I is in the fluid.
   bool is_fluid(Index<3> const& I) const;
@@ -43,6 +42,7 @@ class SolidMask {
   Arrangement arrangement_;
   std::vector<BodySize> sizes_;
   std::map<std::int64_t, SolidCells> band_;
+  double wall_cells_ = 0;
 };
 
 }  // namespace nuphar::detail

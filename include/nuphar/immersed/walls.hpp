@@ -5,6 +5,7 @@
 
 #include "nuphar/grid/field.hpp"
 #include "nuphar/grid/region_sums.hpp"
+#include "nuphar/immersed/band_store.hpp"
 #include "nuphar/immersed/wall_convection.hpp"
 #include "nuphar/immersed/wall_stress.hpp"
 #include "nuphar/motion/arrangement.hpp"
@@ -63,14 +64,16 @@ class Walls {
 
   Band<T, D> band() const { return band_.view(); }
   BandField<T, D> speed() const { return band_.speed(); }
-  BandField<T, D> friction() const { return band_.on(friction_); }
+  /// The rate at which each face is drawn to its body's velocity, in the order of the records.
+  T const* friction() const { return friction_.data(); }
   FaceViscosity<T, D> const& viscosity() const { return viscosity_; }
 
   /// Finds the band of the bodies where they are now. `scene` is the kernels' copy of the
   /// arrangement.
   void measure(Arrangement const& arrangement, int bodies, auto const& scene,
-               PoseOf<Wide<T>> const* poses, BandNeeds const& needs) {
-    band_.measure(scene, poses, needs);
+               PoseOf<Wide<T>> const* poses, BandNeeds needs) {
+    needs.covered = !patch_.covered.empty();
+    band_.measure(scene, bodies, poses, needs);
     band_.fit(friction_);
     band_.fit(drag_);
     if (needs.moves) band_.fit(uncovered_);
@@ -124,14 +127,17 @@ class Walls {
     Band<T, D> const band = band_.view();
     CutFaces<T, D> const faces{stage.u, band_.cover(stage.first), band.measured};
     bool const moves = band.moves;
-    auto const drag = band_.on(drag_);
-    auto const uncovered = band_.on(uncovered_);
+    T* const drag = drag_.data();
+    T* const uncovered = uncovered_.data();
     auto const h = Real<T>(grid.spacing);
+    WallCells<D> const cells = band_.wall_cells();
     for_each(
-        "convection at walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+        "convection at walls", cells.count, KOKKOS_LAMBDA(int number) {
+          Index<D> const I = cells[number];
+          if (!cells.own.contains(I)) return;
           bool near = false;
           for (int i = 0; i < D; ++i) {
-            if (stage.first || stage.span > 0) drag(I, i) = 0;
+            if (stage.first || stage.span > 0) band.records(drag, I, i) = 0;
             near = near || (band.open.band(I, i) > 0 && band.distance(I, i) < wall_reach);
           }
           if (!near || !grid.cells().contains(I)) return;
@@ -142,17 +148,16 @@ class Walls {
             T const open = band.open.band(I, i);
             if (open == 0 || band.distance(I, i) >= wall_reach) continue;
             if (!grid.periodic[i] && index_along(I, i) == 0) continue;
-            auto const around =
-                vec<2 * D>([&](auto n) { return faces(I + Stencil::towards(n), i, places[n]); });
-            Stencil const stencil(faces, I, i, faces(I, i, here), around);
+            Stencil const stencil(faces, I, i, here, places);
             typename Stencil::Loss loss{};
             if (open < 1 || stencil.is_cut())
               loss = stencil.loss(scheme, open, band.velocity(I, i));
             // The walls move once in a step, so both stages take in the same fluid.
-            if (moves && stage.first) uncovered(I, i) = loss.uncovered / stage.dt;
-            T const rate = loss.convected / (2 * h) - (moves ? uncovered(I, i) : T(0));
+            if (moves && stage.first) band.records(uncovered, I, i) = loss.uncovered / stage.dt;
+            T const rate =
+                loss.convected / (2 * h) - (moves ? band.records(uncovered, I, i) : T(0));
             stage.next(I, i) -= stage.tau() * rate;
-            drag(I, i) += stage.span > 0 ? rate : rate / 2;
+            band.records(drag, I, i) += stage.span > 0 ? rate : rate / 2;
           }
         });
   }
@@ -161,16 +166,19 @@ class Walls {
   void model_friction(FaceField<T, D> const& u) const {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
-    auto const friction = band_.on(friction_);
+    T* const friction = friction_.data();
     auto const viscosity = viscosity_;
+    WallCells<D> const cells = band_.wall_cells();
     for_each(
-        "wall model", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+        "wall model", cells.count, KOKKOS_LAMBDA(int number) {
+          Index<D> const I = cells[number];
+          if (!cells.own.contains(I)) return;
           for (int j = 0; j < D; ++j) {
             if (band.open.band(I, j) == 0 || band.distance(I, j) >= wall_reach ||
                 !grid.has_face(I, j))
               continue;
             T const nu = viscosity(I, j);
-            friction(I, j) = modelled_friction(
+            band.records(friction, I, j) = modelled_friction(
                 band, grid, u, I, j, nu, no_slip_friction(band, u, I, j, nu, T(grid.spacing)));
           }
         });
@@ -183,8 +191,8 @@ class Walls {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
     auto const box = box_;
-    auto const friction = band_.on(friction_);
-    auto const drag = band_.on(drag_);
+    T* const friction = friction_.data();
+    T* const drag = drag_.data();
     auto const h = Real<T>(grid.spacing);
     auto const viscosity = viscosity_;
     bool const modelled = band.roughness != nullptr;
@@ -197,25 +205,29 @@ class Walls {
             T const open = band.open.band(I, j);
             auto const distance = band.distance(I, j);
             if (!grid.has_face(I, j) || distance >= wall_reach) return;
-            Vec<T, D> const body = band.velocity(I, j);
+            T const body = band.velocity(I, j)[j];
+            if (open == 0 && !band.bears_load(I, j)) {
+              stage.next(I, j) = body;
+              return;
+            }
             T const free = stage.next(I, j);
             if (!grid.periodic[j] && box(I, j) == 0) {
-              stage.next(I, j) = open * free + (1 - open) * body[j];
+              stage.next(I, j) = open * free + (1 - open) * body;
               return;
             }
             T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
-            T rate = (body[j] - free) / stage.tau();
+            T rate = (body - free) / stage.tau();
             if (open > 0) {
+              T& pull = band.records(friction, I, j);
               if (stage.first && !modelled)
-                friction(I, j) = no_slip_friction(band, stage.u, I, j, viscosity(I, j), h);
+                pull = no_slip_friction(band, stage.u, I, j, viscosity(I, j), h);
               // Friction is implicit, and acts on what a whole step of all forces would leave.
               T const whole = stage.first ? free : 2 * free - stage.u(I, j);
               T const pressure = open * box(I, j) * gradient(stage.known_pressure, I, j);
-              rate = pressure + (push - pressure + friction(I, j) * (body[j] - whole)) /
-                                    (1 + stage.dt * friction(I, j));
+              rate = pressure + (push - pressure + pull * (body - whole)) / (1 + stage.dt * pull);
             }
-            stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body[j];
-            if (band.bears_load(I, j)) drag(I, j) += (push - rate) / 2;
+            stage.next(I, j) = open > 0 ? free + stage.tau() * rate : body;
+            if (band.bears_load(I, j)) band.records(drag, I, j) += (push - rate) / 2;
           });
         });
   }
@@ -224,13 +236,13 @@ class Walls {
   void renew_friction(FaceField<T, D> const& u) const {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
-    auto const friction = band_.on(friction_);
+    T* const friction = friction_.data();
     auto const viscosity = viscosity_;
     for_each(
         "wall friction", band.cells, KOKKOS_LAMBDA(Index<D> I) {
           for (int j = 0; j < D; ++j) {
             bool const acts = grid.has_face(I, j) && band.open.band(I, j) > 0;
-            friction(I, j) =
+            band.records(friction, I, j) =
                 acts ? no_slip_friction(band, u, I, j, viscosity(I, j), Real<T>(grid.spacing))
                      : T(0);
           }
@@ -243,8 +255,8 @@ class Walls {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
     auto const box = box_;
-    auto const friction = band_.on(friction_);
-    auto const drag = band_.on(drag_);
+    T* const friction = friction_.data();
+    T* const drag = drag_.data();
     auto const viscosity = viscosity_;
     T const per_area = T(1 / square(grid.spacing));
     for_each(
@@ -256,27 +268,26 @@ class Walls {
               continue;
             T const open = band.open.band(I, j);
             T const push = (1 - open) * (band.acceleration(I, j) - g(I, j) - source(I, j));
-            T const rate = open > 0
-                               ? push + friction(I, j) * (band.velocity(I, j)[j] - stage.u(I, j))
-                               : -stage.next(I, j) / stage.span;
+            T const pull = band.records(friction, I, j);
+            T const rate = open > 0 ? push + pull * (band.velocity(I, j)[j] - stage.u(I, j))
+                                    : -stage.next(I, j) / stage.span;
             stage.next(I, j) += stage.span * rate;
             if (!band.bears_load(I, j) || !grid.cells().contains(I)) continue;
             // Where the friction is stiff, it is about to take up what is left of the residual.
-            T const stiffness =
-                friction(I, j) + 2 * D * viscosity(I, j) * per_area + 1 / stage.span;
-            drag(I, j) += push - rate + friction(I, j) / stiffness * stage.next(I, j) / stage.span;
+            T const stiffness = pull + 2 * D * viscosity(I, j) * per_area + 1 / stage.span;
+            band.records(drag, I, j) +=
+                push - rate + pull / stiffness * stage.next(I, j) / stage.span;
           }
         });
   }
 
-  /// Gives the load on each body in the exposed cells, from the recorded drag and from the mean of
-  /// two pressures less `level`.
-  std::vector<LoadOf<G>> loads(Field<T, D> const& p1, Field<T, D> const& p2, G const& level,
-                               double density) const {
+  /// Starts to sum the load on each body in the exposed cells, from the recorded drag and from the
+  /// mean of two pressures less `level`.
+  KernelResults start_loads(Field<T, D> const& p1, Field<T, D> const& p2, G const& level) const {
     Grid<D> const grid = grid_;
     Band<T, D> const band = band_.view();
-    auto const drag = band_.on(drag_);
-    auto const sums = sums_(
+    T* const drag = drag_.data();
+    return sums_.start(
         "loads", band.cells.tiles, KOKKOS_LAMBDA(int body, Index<D> const& I, Parts& total) {
           auto const add = [&](int part, Index<D> const& face, int j, G const& size) {
             if (vanishes(size) || band.nearest(face, j).body != body) return;
@@ -286,7 +297,7 @@ class Walls {
           };
           each<D>([&](auto j) {
             T const low = band.open.band(I, j);
-            if (!grid.periodic[j] || I[j] < grid.size[j]) add(0, I, j, G(drag(I, j)));
+            if (!grid.periodic[j] || I[j] < grid.size[j]) add(0, I, j, G(band.records(drag, I, j)));
             if (!grid.cells().contains(I)) return;
             T const high = band.open(I + delta(j), j);
             if (vanishes(low - high)) return;
@@ -294,10 +305,14 @@ class Walls {
             add(2, high < low ? I + delta(j) : I, j, p * G(low - high));
           });
         });
+  }
+
+  /// Waits for those loads, and gives them for a fluid of this density.
+  std::vector<LoadOf<G>> loads(KernelResults const& started, double density) const {
     std::vector<LoadOf<G>> result;
-    for (Parts const& sum : sums) {
+    for (Parts const& sum : sums_.await(started)) {
       auto const [drag_force, drag_moment, pressure_force, pressure_moment] =
-          (density * pow(grid.spacing, D) * sum).values;
+          (density * pow(grid_.spacing, D) * sum).values;
       result.push_back({drag_force + pressure_force, drag_moment + pressure_moment, pressure_force,
                         pressure_moment});
     }

@@ -20,6 +20,9 @@ std::shared_ptr<Communicator> join_launch();
 /// Joins the ranks of a program's MPI_Comm, which is passed as its bytes.
 std::shared_ptr<Communicator> join(std::span<std::byte const> mpi_comm);
 
+/// A communicator of this process alone, which makes no calls to MPI.
+std::shared_ptr<Communicator> single_rank();
+
 /// The communicator of a process that has no Runtime. This throws under a launcher, where each
 /// process would otherwise solve the whole problem unawares.
 std::shared_ptr<Communicator> stand_alone();

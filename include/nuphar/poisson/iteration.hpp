@@ -99,6 +99,9 @@ class PoissonIteration {
  private:
   static constexpr double stall = 0.5;
   static constexpr int full_sweeps = 4;
+  static constexpr double usual_gain = 12;  ///< A full cycle divides the residual by this, or more.
+  /// What the first cycle leaves is smooth, and later cycles fall short of it by this factor.
+  static constexpr double shortfall = 1.04;
   static constexpr int band_sweeps = 8;
   /// This size is the same on every back end, so that all take the same cycles.
   static constexpr int small_grid = 1 << 19;
@@ -108,17 +111,19 @@ class PoissonIteration {
   /// launches.
   static int sweeps_for(double need, double gain, std::int64_t cells) {
     for (int sweeps = 2; sweeps < full_sweeps; ++sweeps) {
-      if (need < std::pow(min(gain, 9), 1.0 * sweeps / full_sweeps)) return sweeps;
+      if (need < std::pow(min(gain, usual_gain), 1.0 * sweeps / full_sweeps)) return sweeps;
     }
     return cells <= small_grid ? 6 : full_sweeps;
   }
 
   static Schedule<T> schedule(int finest, int band = 0) {
-    // The next level cannot see the eigenvalues above 1/D.
-    return {{finest, 1.0 / D},
-            {finest < full_sweeps ? 2 : full_sweeps, 1.0 / D},
-            {full_sweeps, 1.0 / D},
-            {band, 0.1}};
+    Sweeps<T> const coarse = coarse_sweeps<T, D>();
+    // A parent is also a coarse level of its boxes, and can serve as one if it has sweeps to spare.
+    return {.finest = {finest, 1.1 / D},
+            .second = finest < full_sweeps ? Sweeps<T>(2, 1.0 / D) : coarse,
+            .others = coarse,
+            .band = {band, 0.1},
+            .parents = {finest, (finest > full_sweeps ? 0.4 : 1.1) / D}};
   }
 
   double root_of(double squares) const { return std::sqrt(squares) / boost_; }
@@ -187,10 +192,12 @@ class PoissonIteration {
         report.residual = root_of(system.light_cycle(schedule(0), T(level), boost_) / sums.cells);
         break;
       }
-      int const sweeps = sweeps_for(report.cycles == 2 && !conjugate_ ? before / target : infinity,
-                                    first / before, system.cells());
+      int const sweeps =
+          sweeps_for(report.cycles <= 2 && !conjugate_ ? before / target : infinity,
+                     report.cycles == 1 ? usual_gain : first / before, system.cells());
       system.cycle(schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
-      double const step = conjugate(system, energy);
+      double const step =
+          conjugate_ ? conjugate(system, energy) : (report.cycles > 1 ? shortfall : 1);
       note(system.apply({.along_direction = conjugate_, .step = step, .level = level}, boost_));
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
@@ -206,9 +213,8 @@ class PoissonIteration {
 
   /// Makes the cycle's result conjugate to the last search direction, and gives the best step along
   /// that new direction d. This flexible form allows for the cycle not being symmetric. `energy` is
-  /// d . A d, and zero at first. Plain cycles take their whole result, which is a step of 1.
-  double conjugate(auto const& system, double& energy) const {
-    if (!conjugate_) return 1;
+  /// d . A d, and zero at first.
+  static double conjugate(auto const& system, double& energy) {
     system.turn_direction(T(energy > 0 ? -system.products(false)[0] / energy : 0));
     auto const d = system.products(true);
     energy = d[0];

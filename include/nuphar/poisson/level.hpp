@@ -19,7 +19,7 @@ struct MultigridLevel {
   LevelGeometry<D> geometry;
   Region<D> cells;    ///< The cells that this rank owns.
   Transfer halo;      ///< Fills one layer of the ghosts of z.
-  Field<T, D> r;      ///< The right-hand side. Its ghosts stay zero.
+  Field<T, D> r;      ///< The right-hand side. Its ghosts beyond the sides stay zero.
   Field<T, D> z;      ///< The solution.
   Field<T, D> spare;  ///< A sweep writes the next z here.
   FaceField<T, D> w;  ///< The weights. The finest level may compute them instead of storing them.
@@ -51,6 +51,17 @@ struct MultigridLevel {
     Grid<D> const& grid = geometry.grid;
     return partition().parts() == 1 && grid.cells().size() <= FusedLoops::most_cells &&
            max<D>([&](auto j) { return grid.size[j]; }) <= 1 << (most_small_levels - 1);
+  }
+
+  /// Whether sweeps can go in pairs, which read r in the ghosts. The last cell of the next level
+  /// sums such a ghost if a periodic axis has an odd count.
+  bool allows_pairs() const {
+    Grid<D> const& grid = geometry.grid;
+    return sum<D>([&](auto j) { return int{grid.periodic[j]} * (grid.size[j] % 2); }) == 0;
+  }
+
+  Transfer const& halo_to(HaloDepth depth) const {
+    return halo_of(resized<3>(geometry.grid), D, depth);
   }
 
   /// Gives the region that holds the faces of this rank's cells.

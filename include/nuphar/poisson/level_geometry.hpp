@@ -23,6 +23,10 @@ struct LevelGeometry {
     return next;
   }
 
+  /// Whether a table can stand in for this level and those that follow it. The two finest levels
+  /// change their sweeps from cycle to cycle.
+  bool can_be_tabulated() const { return width > 2 && grid.cells().size() <= 160; }
+
   /// Gives the width of cell i along axis j, which is zero past the last cell.
   NUPHAR_INLINE int cell_width(int i, int j) const {
     return clamp(finest[j] - i * width, 0, width);

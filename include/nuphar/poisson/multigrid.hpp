@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nuphar/poisson/small_levels.hpp"
+#include "nuphar/poisson/two_sweeps.hpp"
 
 namespace nuphar::detail {
 
@@ -64,6 +65,17 @@ void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const&
       level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
 }
 
+/// Takes two sweeps in one pass, from z to `spare`. Outside the band, the first of them also uses
+/// the weights of an empty box in the band's outermost cells, whose faces are all open.
+template <class T, int D, class Cells, class Weights>
+void relax_twice(MultigridLevel<T, D> const& level, Cells const& cells, Weights const& w,
+                 Vec<T, 2> const& omega) {
+  Grid<D> const& grid = level.geometry.grid;
+  auto const wraps = converted<int>(grid.periodic);
+  assign_chain(traffic<T>("relax twice", 3), cells, level.spare,
+               TwoSweeps<T, D, Weights>{w, level.z, level.r, {-wraps, grid.size + wraps}, omega});
+}
+
 template <class T, int D, bool Absorbs = false>
 class Multigrid {
  public:
@@ -91,6 +103,7 @@ class Multigrid {
     if (store && !stored_) first.w = FaceField<T, D>("weights", first.geometry.grid);
     if (!started_ || store != stored_) changed = first.corners();
     started_ = true;
+    table_ = {};
     stored_ = store;
     if (store) store_weights(overlap(changed, first.corners()), w, first.w);
     if (levels_.size() == 1) return;
@@ -106,6 +119,18 @@ class Multigrid {
     }
   }
 
+  /// Until the weights change, a table stands in for the smallest levels. A cycle is linear, so one
+  /// product with that table does what their many short loops do. Making it takes a launch for each
+  /// of its columns.
+  void tabulate_smallest() {
+    auto const first = std::ranges::find_if(levels_, [](auto const& level) {
+      return level.geometry.can_be_tabulated() && level.is_small();
+    });
+    if (first == levels_.end() || first->cells.size() == 0) return;
+    table_ = {static_cast<int>(first - levels_.begin()),
+              response_of<T, D, Absorbs>({first, levels_.end()}, films_)};
+  }
+
   /// Derives the coarse levels' absorption from that of the finest level.
   void coarsen_absorption() const {
     for (std::size_t l = 1; l < levels_.size(); ++l)
@@ -119,8 +144,10 @@ class Multigrid {
     for (std::size_t l = 1; l <= large_; ++l)
       restrict_to(levels_[l], levels_[l - 1].r, levels_[l].r);
     if (auto const& first = levels_[large_]; first.cells.size() > 0) {
+      auto const last = table_.level > 0 ? levels_.begin() + table_.level + 1 : levels_.end();
       fused("small levels", static_cast<int>(first.cells.size()),
-            SmallLevels<T, D, Absorbs>(std::span(levels_).subspan(large_), schedule, films_));
+            SmallLevels<T, D, Absorbs>({levels_.begin() + large_, last}, schedule, films_,
+                                       table_.response.data()));
       first.halo(raw_field(first.z));
     }
     for (std::size_t l = large_; l > 0; --l) {
@@ -140,7 +167,12 @@ class Multigrid {
       if constexpr (requires { medium.smooths_band; }) {
         if (medium.smooths_band) smooth_band(level, medium, schedule.band);
       }
-      smooth(level, medium, schedule.finest);
+      int taken = 0;
+      if constexpr (requires { requires Medium::can_pair; }) {
+        if (medium.pairs_sweeps && level.allows_pairs())
+          taken = smooth_in_pairs(level, medium, schedule.finest);
+      }
+      smooth(level, medium, schedule.finest, {}, taken);
     }
   }
 
@@ -155,8 +187,9 @@ class Multigrid {
 
  private:
   static void smooth(MultigridLevel<T, D>& level, auto const& medium, Sweeps<T> const& sweeps,
-                     std::function<void(Field<T, D> const&)> const& fill_borders = {}) {
-    for (int k = 0; k < sweeps.count; ++k) {
+                     std::function<void(Field<T, D> const&)> const& fill_borders = {},
+                     int taken = 0) {
+    for (int k = taken; k < sweeps.count; ++k) {
       if (fill_borders) fill_borders(level.z);
       level.halo.during(raw_field(level.z), [&](Region<3> const& box) {
         medium.each_part(resized<D>(box), [&](auto const& cells, auto const& w) {
@@ -166,6 +199,21 @@ class Multigrid {
       std::swap(level.z, level.spare);
     }
     level.halo(raw_field(level.z));
+  }
+
+  /// Takes as many of the sweeps as make up pairs, and gives their number.
+  static int smooth_in_pairs(MultigridLevel<T, D>& level, auto const& medium,
+                             Sweeps<T> const& sweeps) {
+    if (sweeps.count > 1) level.halo(raw_field(level.r));
+    for (int k = 0; k + 1 < sweeps.count; k += 2) {
+      level.halo_to({2, 2, true}).during(raw_field(level.z), [&](Region<3> const& box) {
+        medium.around_band(resized<D>(box), [&](auto const& cells, auto const& w) {
+          relax_twice(level, cells, w, {sweeps.omega[k], sweeps.omega[k + 1]});
+        });
+      });
+      std::swap(level.z, level.spare);
+    }
+    return sweeps.count / 2 * 2;
   }
 
   static void smooth_band(MultigridLevel<T, D> const& level, auto const& medium,
@@ -179,7 +227,13 @@ class Multigrid {
     }
   }
 
+  struct Table {
+    int level = 0;  ///< The level that it starts at, or 0 if there is no table.
+    Buffer<T> response{};
+  };
+
   Films<T, D> films_;
+  Table table_;
   std::vector<MultigridLevel<T, D>> levels_;
   bool started_ = false;
   bool stored_ = false;

@@ -132,11 +132,16 @@ struct NestedSystem {
   }
 
   void cycle(Schedule<T> const& schedule) const {
-    parts[0].cycle(schedule);
+    auto const sweeps_on = [&](Part const& part) {
+      return part.patch.covered.empty() ? schedule.finest : schedule.parents;
+    };
+    Schedule<T> base = schedule;
+    base.finest = sweeps_on(parts[0]);
+    parts[0].cycle(base);
     for (Part const& box : boxes()) {
       auto const& coarse = footprint(box).z;
       box.nest->bring(raw_field(parent(box).update(false)), raw_field(coarse), {.factor = 2});
-      box.own.multigrid.refine(box.medium, schedule.finest, [&](Field<T, D> const& z) {
+      box.own.multigrid.refine(box.medium, sweeps_on(box), [&](Field<T, D> const& z) {
         fill_border_gradients(*box.nest, box.medium.weights, z, coarse);
       });
     }

@@ -13,9 +13,10 @@ namespace nuphar::detail {
 template <class T, int D, bool Absorbs>
 class SmallLevels {
  public:
+  /// With a `response` from response_of, that gives z on the last of the levels.
   SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule,
-              Films<T, D> const& films)
-      : schedule_(schedule), films_(films) {
+              Films<T, D> const& films, T* response = nullptr)
+      : schedule_(schedule), films_(films), response_(response) {
     for (auto const& level : all) {
       levels_[count_++] = {level.geometry,
                            small(level.r),
@@ -31,7 +32,8 @@ class SmallLevels {
       loops(levels_[l].geometry.grid.size,
             [&](Index<D> const& I) { levels_[l].r(I) = restricted<T>(levels_[l - 1].r, I); });
     }
-    for (int l = count_ - 1; l >= 0; --l) {
+    if (response_ != nullptr) respond(loops, levels_[count_ - 1]);
+    for (int l = count_ - (response_ != nullptr ? 2 : 1); l >= 0; --l) {
       if constexpr (Loops::has_tiles) {
         // A tile needs a margin of one cell for each sweep, unless it reaches from side to side.
         Grid<D> const& grid = levels_[l].geometry.grid;
@@ -87,6 +89,20 @@ class SmallLevels {
           [&](Index<D> const& /*K*/) { return r; }, z, Index<D>{}, omega);
     }
   };
+
+  NUPHAR_IN_KERNEL void respond(auto& loops, View const& level) const {
+    Region<D> const cells = level.geometry.grid.cells();
+    int const count = small_count(cells.upper);
+    T* const r = response_ + count * count;
+    loops(cells.upper, [&](Index<D> const& I) { r[cells.rank(I)] = level.r(I); });
+    loops(cells.upper, [&](Index<D> const& I) {
+      T const* const row = response_ + cells.rank(I);
+      T z = 0;
+      NUPHAR_UNROLL_32
+      for (int n = 0; n < count; ++n) z += row[n * count] * r[n];
+      level.z[0](I) = z;
+    });
+  }
 
   /// Interpolates z to the cells of level l that lie in cell I of the next coarser level.
   NUPHAR_INLINE Children<T, D> children(int l, Index<D> const& I) const {
@@ -155,6 +171,28 @@ class SmallLevels {
   int count_ = 0;
   Schedule<T> schedule_;
   Films<T, D> films_;
+  T* response_;
 };
+
+/// Gives the z that some levels find on the first of them for a unit r in each of its cells in
+/// turn. Room for one more such column follows.
+template <class T, int D, bool Absorbs>
+Buffer<T> response_of(std::span<MultigridLevel<T, D> const> levels, Films<T, D> const& films) {
+  auto const r = levels[0].r;
+  auto const z = levels[0].z;
+  Region<D> const cells = levels[0].cells;
+  auto const count = static_cast<int>(cells.size());
+  auto const response = allocate<T>("response", count * (count + 1));
+  SmallLevels<T, D, Absorbs> const cycle(levels, {.others = coarse_sweeps<T, D>()}, films);
+  for (int n = 0; n <= count; ++n) {
+    for_each(
+        "tabulate", cells, KOKKOS_LAMBDA(Index<D> I) {
+          if (n > 0) response((n - 1) * count + cells.rank(I)) = z(I);
+          r(I) = cells.rank(I) == n ? 1 : 0;
+        });
+    fused("tabulate", count, cycle);
+  }
+  return response;
+}
 
 }  // namespace nuphar::detail

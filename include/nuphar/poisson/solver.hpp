@@ -15,7 +15,7 @@ struct PoissonGrid {
   Grid<D> grid;
   Multigrid<T, D, Absorbs> multigrid;
   Pockets<D> pockets{grid};
-  bool knows_pockets = false;  ///< Whether they have been looked for with the present weights.
+  bool knows_pockets = false;  ///< Whether they have been looked for since faces opened or closed.
   std::optional<Field<T, D>> direction{};  ///< The search direction of conjugate gradients.
 
   /// Gives two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
@@ -25,7 +25,6 @@ struct PoissonGrid {
   /// faces that changed. With `store`, stored_weights then gives the weights of all faces.
   void set_weights(auto const& medium, std::optional<Region<D>> changed = {}, bool store = false) {
     multigrid.set_weights(medium.weights, changed.value_or(grid.corners()), store);
-    knows_pockets = false;
   }
 
   FaceField<T, D> const& stored_weights() const { return multigrid.finest().w; }
@@ -49,6 +48,9 @@ struct GridSystem {
   Field<T, D> p;
   Medium medium;
   Rhs b;
+  /// The field whose divergence is b, if its faces above this rank's cells still have to be
+  /// fetched.
+  std::optional<RawField> flux{};
 
   Field<T, D> const& r() const { return own.multigrid.finest().r; }
   /// Gives the search direction, or else the result of the last cycle.
@@ -60,9 +62,15 @@ struct GridSystem {
   static bool has_light_cycle() { return true; }
 
   Pending<5, 4> start_residual(T boost) const {
-    return over<5, 4>([&](auto const& part, auto const& w) {
-      return detail::form_residual(part, w, p, source_in(part, b), r(), boost);
-    });
+    Pending<5, 4> total{.shared = true};
+    auto const form = [&](Region<3> const& box) {
+      medium.each_part(resized<D>(box), [&](auto const& part, auto const& w) {
+        total.join(detail::form_residual(part, w, p, source_in(part, b), r(), boost));
+      });
+    };
+    flux ? own.multigrid.finest().halo_to({0, 1, false}).during(*flux, form)
+         : form(resized<3>(share_of(own.grid.cells())));
+    return total;
   }
 
   FirstSums form_residual(T boost) const { return sums_of(start_residual(boost)); }
@@ -105,7 +113,7 @@ struct GridSystem {
         .await();
   }
 
-  /// Looks for pockets, unless they are known for the present weights. If there are any, it takes
+  /// Looks for pockets, unless they are known. If there are any, it takes
   /// their means out of p and the residual, and returns true. The mean `removed` has been taken out
   /// of the residual already, and finer boxes cover the cells in `covered`.
   bool balance(bool singular, double removed, SolveReport& report,
@@ -140,7 +148,10 @@ class PoissonSolver {
       : own_{grid, Multigrid<T, D, Absorbs>(grid, films)} {}
 
   /// Must be called before the first solve, and whenever the weights change.
-  void set_weights(auto const& medium) { own_.set_weights(medium); }
+  void set_weights(auto const& medium) {
+    own_.set_weights(medium);
+    own_.knows_pockets = false;
+  }
 
   /// After writing to this field, call `absorption_changed`.
   Field<T, D> const& absorption() const { return own_.multigrid.finest().c; }

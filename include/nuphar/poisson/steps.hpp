@@ -106,6 +106,13 @@ struct Sweeps {
   }
 };
 
+/// Gives the sweeps of a coarse level. The next level cannot see the eigenvalues above 1/D, and
+/// falls short on those just below.
+template <class T, int D>
+Sweeps<T> coarse_sweeps() {
+  return {4, 0.3 / D};
+}
+
 /// The sweeps of one cycle.
 template <class T>
 struct Schedule {
@@ -114,6 +121,8 @@ struct Schedule {
   Sweeps<T> others;
   /// These sweeps cover only the band of moving bodies, and come before those of the finest level.
   Sweeps<T> band;
+  /// On a refined grid, these take the place of `finest` on a patch that has boxes.
+  Sweeps<T> parents;
 
   template <int D>
   NUPHAR_INLINE Sweeps<T> const& operator()(LevelGeometry<D> const& geometry) const {

@@ -26,6 +26,12 @@ struct BodySize {
   int level = 0;               ///< The finest level that holds all of it, on which it was measured.
 };
 
+/// How much of a patch the kernels' band takes.
+struct BandSize {
+  std::int64_t tiles = 0;
+  double wall_cells = 0;  ///< The cells whose centres lie within a spacing of a wall.
+};
+
 /// Returns the inertia tensor of a unit mass at the offset `arm`.
 Mat3 point_inertia(Vec3 const& arm);
 

@@ -141,7 +141,10 @@ void launch_fused(char const* label, int cells, Work work) {
       fused_kernel<<<1, FusedLoops::block, 0, stream>>>(work);
       return;
     }
-    int const blocks = min(divide_up(cells, 256), space().cuda_device_prop().multiProcessorCount);
+    // The blocks must all run at once, so flows that work side by side each take a share of the
+    // GPU.
+    int const share = space().cuda_device_prop().multiProcessorCount / working_side_by_side();
+    int const blocks = clamp(share, 1, divide_up(cells, 256));
     void* arguments[] = {&work};
     check_cuda(label, cudaLaunchCooperativeKernel(reinterpret_cast<void*>(fused_kernel<Work>),
                                                   blocks, FusedLoops::block, arguments, 0, stream));

@@ -230,8 +230,10 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
   // A column of large values would crowd the registers, and its long code the instruction cache.
   using Value = std::invoke_result_t<Read const&, Index<Cells::dimensions>>;
   auto threads = plan<(sizeof(Value) > 32 ? 1 : column_depth)>(cells, {1, 1 << 17});
-  launch_range<resident>(label, threads.blocks * block_threads,
-                         LoopKernel<decltype(threads), Read, Write>{threads, read, write});
+  // Rows in the same group find each other's cells in the nearest cache.
+  launch_range<resident, resident == 0 ? 64 : 128>(
+      label, threads.blocks * block_threads,
+      LoopKernel<decltype(threads), Read, Write>{threads, read, write});
 }
 
 template <class Read, class Write>
@@ -252,7 +254,12 @@ Pending<Rule::size, Rule::sums> launch_reduction(char const* label, Cells const&
   BlockTerms<Rule, decltype(threads), Read, Write> terms{threads, read, write};
   if (blocks <= few_blocks) return {.coming = {team_totals<Rule>(label, blocks, terms)}};
   auto* const partial = reinterpret_cast<Values*>(partial_sums(std::size_t{Rule::size} * blocks));
-  launch_teams<block_threads>(label, blocks, StoreTotal<Rule, decltype(terms)>{terms, partial});
+  // The short formulas of the solver's loops over a grid do better with fewer registers.
+  using Term =
+      Scalar<decltype(write(Index<Cells::dimensions>{}, read(Index<Cells::dimensions>{})))>;
+  constexpr int resident = sizeof(Term) == 4 && decltype(threads)::depth > 1 ? 3 : 1;
+  launch_teams<block_threads, resident>(label, blocks,
+                                        StoreTotal<Rule, decltype(terms)>{terms, partial});
   return {.coming = {team_totals<Rule>(label, PartialTerms<Rule>::teams,
                                        PartialTerms<Rule>{partial, blocks})}};
 }

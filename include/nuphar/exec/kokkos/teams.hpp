@@ -69,12 +69,13 @@ struct TeamKernel {
   }
 };
 
-/// Calls work(team) on every thread of so many teams.
-template <int GpuThreads, class Work>
+/// Calls work(team) on every thread of so many teams. The tuned loops leave room for `Resident`
+/// teams on each multiprocessor.
+template <int GpuThreads, int Resident = 1, class Work>
 void launch_teams(char const* label, int teams, Work const& work) {
   if (teams == 0) return;
 #ifdef NUPHAR_TUNED_CUDA
-  launch_blocks<GpuThreads, 1>(label, teams, TeamKernel<GpuThreads, Work>{work});
+  launch_blocks<GpuThreads, Resident>(label, teams, TeamKernel<GpuThreads, Work>{work});
 #else
   if constexpr (on_gpu) {
     using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<GpuThreads, 1>>;
