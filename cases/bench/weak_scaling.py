@@ -20,8 +20,15 @@ LEAST_ON_CPU = 1 << 9
 LEAST_ON_GPU = 1 << 15
 # A rank with more cells than this sweeps them while its ghost cells are being exchanged.
 LEAST_TO_OVERLAP = 1 << 21
-# The grids of the two small runs take this many more sweeps in a step (see poisson/solver.hpp).
+# The grids of the two small runs take this many more sweeps in a step (see poisson/iteration.hpp).
 EXTRA_SWEEPS = 2 * CYCLES
+# A rank works on this share of its cells while messages are under way, and on the rest before or after.
+INTERIOR = (EDGE - 64) * (EDGE - 8) ** 2 / EDGE**3
+# Each solve has these exchanges on the finest grid. With each come its numbers for a cell of the
+# surface, and the share of a step, from `nuphar bench sphere:6 --profile`, that overlaps it.
+VELOCITY = [(1.5, 0.055), (6, 0.06)]  # They overlap the residual and the projection.
+SWEEPS = [(1, 0.0), (2, 0.055), (2, 0.055), (1, 0.0)]  # A GPU takes its sweeps in pairs.
+SECOND_LEVEL_SWEEP = 0.008
 
 # On two ranks, each holds a cube. An exchange is then one message, with the layers of cells at both
 # ends of that cube.
@@ -72,19 +79,17 @@ class Counts:
     reductions: float
 
 
-@dataclass
-class Traffic:
-    """A running total of the exchanges of a rank, and of the bytes in them."""
+@dataclass(frozen=True)
+class Exchanges:
+    """Some exchanges of a rank in a step, which are all alike."""
 
-    exchanges: float = 0
-    bytes: float = 0
+    count: float
+    size: float  # The bytes in each.
+    work: float = 0  # The share of a step that overlaps each.
 
-    def add(self, exchanges: float, size: float) -> None:
-        self.exchanges += exchanges
-        self.bytes += size
-
-    def seconds(self, latency: float, bandwidth: float) -> float:
-        return self.exchanges * latency + self.bytes / bandwidth
+    def wait(self, latency: float, bandwidth: float, step: float) -> float:
+        """Returns the seconds that the rank waits for them, if a step's work takes `step`."""
+        return self.count * max(latency + self.size / bandwidth - INTERIOR * self.work * step, 0)
 
 
 def split(size: Triple, ranks: int) -> Triple:
@@ -147,20 +152,22 @@ def count(program: str, edge: int = 32) -> Counts:
     )
 
 
-def traffic(counts: Counts, stack: list[Level], overlap: bool) -> Traffic:
-    """Returns the exchanges and the bytes that the busiest rank waits for in a step."""
-    total = Traffic()
-    if stack[0].surface > 0:
-        total.add(counts.other_exchanges, counts.other_bytes * stack[0].surface)
-    for own, after in zip(stack, stack[1:], strict=False):
+def traffic(counts: Counts, stack: list[Level]) -> Iterator[Exchanges]:
+    """Yields the exchanges of the busiest rank in a step."""
+    surface = stack[0].surface
+    for numbers, work in VELOCITY + SWEEPS:
+        yield Exchanges(CYCLES, numbers * WORD * surface, work)
+    others = counts.other_exchanges - CYCLES * len(VELOCITY)
+    size = counts.other_bytes - CYCLES * WORD * sum(numbers for numbers, _ in VELOCITY)
+    yield Exchanges(others, size * surface / others)
+    for own, after in zip(stack[1:], stack[2:], strict=False):
         if own.regrouped:
-            total.add(2 * CYCLES, 2 * CYCLES * WORD * after.cells)
+            yield Exchanges(2 * CYCLES, WORD * after.cells)
         elif own.surface > 0:
             # The last exchange of a cycle on each level has no sweep to overlap with.
-            hidden = overlap and own.cells > LEAST_TO_OVERLAP
-            exchanges = CYCLES if hidden else counts.level_exchanges
-            total.add(exchanges, exchanges * WORD * own.surface)
-    return total
+            work = SECOND_LEVEL_SWEEP if own.cells > LEAST_TO_OVERLAP else 0
+            yield Exchanges(counts.level_exchanges - CYCLES, WORD * own.surface, work)
+            yield Exchanges(CYCLES, WORD * own.surface)
 
 
 def stack_of(gpus: int) -> list[Level]:
@@ -177,7 +184,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="a CPU build of nuphar with MPI")
     for flag, default, meaning in [
-        ("--ns-per-cell", 0.165, "a step on one GPU"),
+        ("--ns-per-cell", 0.149, "a step on one GPU"),
         ("--latency", 20, "microseconds for an exchange, with its launches and waits"),
         ("--bandwidth", 25, "GB/s out of each GPU, and as much in"),
         ("--hop", 3, "microseconds for each doubling of the ranks in a reduction"),
@@ -190,19 +197,23 @@ def main() -> None:
     latency, bandwidth = 1e-6 * options.latency, 1e9 * options.bandwidth
 
     print(f"{counts}\nOne GPU takes {1e3 * alone:.1f} ms a step.\n")
-    print(f"| GPUs | exchanges | MB | no overlap | sweeps hidden | GB/s for {AIM:.0%} |")
+    print(f"| GPUs | exchanges | MB | no overlap | with overlap | GB/s for {AIM:.0%} |")
     print("|---|---|---|---|---|---|")
     for gpus in 8, 64, 256, 1024:
         stack = stack_of(gpus)
         more_levels = sum(not own.regrouped for own in stack) - len(stack_of(1))
         base = alone + 1e-6 * counts.reductions * options.hop * log2(gpus)
         base += 1e-6 * more_levels * (counts.level_exchanges + CYCLES) * options.launch
-        whole, bare = traffic(counts, stack, False), traffic(counts, stack, True)
-        worst, best = (alone / (base + own.seconds(latency, bandwidth)) for own in (whole, bare))
-        room = alone / AIM - base - bare.exchanges * latency
-        needed = f"{1e-9 * bare.bytes / room:.0f}" if room > 0 else "none will do"
+        sent = list(traffic(counts, stack))
+        speeds = [(bandwidth, 0.0), (bandwidth, alone), *((1e9 * n, alone) for n in range(1, 1000))]
+        worst, best, *trials = (
+            alone / (base + sum(own.wait(latency, speed, step) for own in sent))
+            for speed, step in speeds
+        )
+        needed = next((n for n, share in enumerate(trials, 1) if share >= AIM), "none will do")
         print(
-            f"| {gpus:,} | {whole.exchanges:.0f} | {1e-6 * whole.bytes:.0f} "
+            f"| {gpus:,} | {sum(own.count for own in sent):.0f} "
+            f"| {1e-6 * sum(own.count * own.size for own in sent):.0f} "
             f"| {worst:.0%} | {best:.0%} | {needed} |"
         )
 
