@@ -22,7 +22,7 @@ LEAST_ON_GPU = 1 << 15
 LEAST_TO_OVERLAP = 1 << 21
 # The grids of the two small runs take this many more sweeps in a step (see poisson/iteration.hpp).
 EXTRA_SWEEPS = 2 * CYCLES
-# A rank works on this share of its cells while messages are under way, and on the rest before or after.
+# A rank works on this share of its cells while messages are under way.
 INTERIOR = (EDGE - 64) * (EDGE - 8) ** 2 / EDGE**3
 # Each solve has these exchanges on the finest grid. With each come its numbers for a cell of the
 # surface, and the share of a step, from `nuphar bench sphere:6 --profile`, that overlaps it.

@@ -88,7 +88,7 @@ class Sweep {
     Runtime const runtime;
     while (has_cases_left()) {
       if (rank_count() == 1 && plan_.size() > 1)
-        on_host_threads(std::min(plan_.size(), most_at_once),
+        on_host_threads(static_cast<int>(std::min(plan_.size(), most_at_once)),
                         [&](std::int64_t) { run_small_cases(); });
       if (has_cases_left()) run_case(next_++, false);
       next_is_large_ = false;

@@ -100,21 +100,26 @@ class PoissonIteration {
   static constexpr double stall = 0.5;
   static constexpr int full_sweeps = 4;
   static constexpr double usual_gain = 12;  ///< A full cycle divides the residual by this, or more.
-  /// What the first cycle leaves is smooth, and later cycles fall short of it by this factor.
-  static constexpr double shortfall = 1.04;
   static constexpr int band_sweeps = 8;
   /// This size is the same on every back end, so that all take the same cycles.
   static constexpr int small_grid = 1 << 19;
 
-  /// Gives how many sweeps on the finest level should divide the residual by `need`, if a full
-  /// cycle has divided it by `gain`. A small grid takes more, since they cost little beside the
-  /// launches.
-  static int sweeps_for(double need, double gain, std::int64_t cells) {
+  /// Gives how many sweeps on the finest level the report's latest cycle should take. The first two
+  /// take fewer if that is likely to reach the target. A small grid takes more, since they cost
+  /// little beside the launches.
+  int sweeps_for(SolveReport const& report, std::int64_t cells) const {
+    double const need =
+        report.cycles <= 2 && !conjugate_ ? report.residual / report.target : infinity;
+    double const gain =
+        report.cycles == 1 ? usual_gain : min(report.first_residual / report.residual, usual_gain);
     for (int sweeps = 2; sweeps < full_sweeps; ++sweeps) {
-      if (need < std::pow(min(gain, usual_gain), 1.0 * sweeps / full_sweeps)) return sweeps;
+      if (need < std::pow(gain, 1.0 * sweeps / full_sweeps)) return sweeps;
     }
     return cells <= small_grid ? 6 : full_sweeps;
   }
+
+  /// What the first cycle leaves is smooth, and later cycles fall a little short of it.
+  static double plain_step(int cycle) { return cycle > 1 ? 1.04 : 1; }
 
   static Schedule<T> schedule(int finest, int band = 0) {
     Sweeps<T> const coarse = coarse_sweeps<T, D>();
@@ -192,12 +197,9 @@ class PoissonIteration {
         report.residual = root_of(system.light_cycle(schedule(0), T(level), boost_) / sums.cells);
         break;
       }
-      int const sweeps =
-          sweeps_for(report.cycles <= 2 && !conjugate_ ? before / target : infinity,
-                     report.cycles == 1 ? usual_gain : first / before, system.cells());
+      int const sweeps = sweeps_for(report, system.cells());
       system.cycle(schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
-      double const step =
-          conjugate_ ? conjugate(system, energy) : (report.cycles > 1 ? shortfall : 1);
+      double const step = conjugate_ ? conjugate(system, energy) : plain_step(report.cycles);
       note(system.apply({.along_direction = conjugate_, .step = step, .level = level}, boost_));
       if (report.residual <= target) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.

@@ -93,7 +93,7 @@ class SmallLevels {
   NUPHAR_IN_KERNEL void respond(auto& loops, View const& level) const {
     Region<D> const cells = level.geometry.grid.cells();
     int const count = small_count(cells.upper);
-    T* const r = response_ + count * count;
+    T* const r = response_ + std::ptrdiff_t{count} * count;
     loops(cells.upper, [&](Index<D> const& I) { r[cells.rank(I)] = level.r(I); });
     loops(cells.upper, [&](Index<D> const& I) {
       T const* const row = response_ + cells.rank(I);

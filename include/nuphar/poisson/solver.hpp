@@ -50,7 +50,7 @@ struct GridSystem {
   Rhs b;
   /// The field whose divergence is b, if its faces above this rank's cells still have to be
   /// fetched.
-  std::optional<RawField> flux{};
+  std::optional<RawField> flux = std::nullopt;
 
   Field<T, D> const& r() const { return own.multigrid.finest().r; }
   /// Gives the search direction, or else the result of the last cycle.
