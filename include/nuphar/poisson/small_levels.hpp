@@ -99,7 +99,7 @@ class SmallLevels {
       T const* const row = response_ + cells.rank(I);
       T z = 0;
       NUPHAR_UNROLL_32
-      for (int n = 0; n < count; ++n) z += row[n * count] * r[n];
+      for (int n = 0; n < count; ++n) z += row[std::ptrdiff_t{n} * count] * r[n];
       level.z[0](I) = z;
     });
   }
