@@ -140,6 +140,7 @@ struct Device {
   // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is not static on a GPU
   Space space = stream ? stream->space() : Space();
   Buffer<double> partial_sums;
+  std::vector<Buffer<double>> scratch_rooms;
   std::vector<decltype(KernelResults::room)> results;
   std::int64_t allocated_bytes = 0;
   Profile* profile = nullptr;
@@ -275,6 +276,19 @@ std::span<double const> KernelResults::await() const {
 double* partial_sums(std::size_t count) {
   reserve(device().partial_sums, "partial sums", static_cast<std::int64_t>(count));
   return device().partial_sums.data();
+}
+
+Buffer<double> scratch_room(std::int64_t bytes) {
+  constexpr std::int64_t most_kept = 8 << 20;
+  auto& rooms = device().scratch_rooms;
+  auto unused = std::ranges::find_if(rooms, [](auto const& r) { return r.use_count() <= 1; });
+  if (unused == rooms.end()) unused = rooms.emplace(unused);
+  std::int64_t const count = bytes / 8 + 1;
+  if (count <= static_cast<std::int64_t>(unused->size())) return *unused;
+  auto room = allocate<double>("scratch", count);
+  allocated_bytes() -= 8 * count;
+  if (bytes <= most_kept) *unused = room;
+  return room;
 }
 
 void record_kernels(Profile* profile) {

@@ -55,16 +55,21 @@ Buffer<T> allocate(std::string const& label, std::int64_t count) {
   return buffer;
 }
 
-/// A buffer that counts as allocated only while it lives.
+/// Gives room for some bytes, which does not count as allocated and is not given out again while a
+/// copy of it lives. The context keeps small rooms, since freeing one would halt all of a GPU.
+Buffer<double> scratch_room(std::int64_t bytes);
+
+/// A buffer of zeros for a short use.
 template <class T>
 struct Scratch {
+  Buffer<double> room;
   Buffer<T> buffer;
-  std::int64_t& tally = allocated_bytes();
 
-  explicit Scratch(std::int64_t count) : buffer(allocate<T>("scratch", count)) {}
-  ~Scratch() { tally -= static_cast<std::int64_t>(buffer.size() * sizeof(T)); }
-  Scratch(Scratch const&) = delete;
-  Scratch& operator=(Scratch const&) = delete;
+  explicit Scratch(std::int64_t count)
+      : room(scratch_room(count * static_cast<std::int64_t>(sizeof(T)))),
+        buffer(reinterpret_cast<T*>(room.data()), count) {
+    fill(buffer, T());
+  }
 };
 
 /// Gives a count of items as an int, and throws if it does not fit.

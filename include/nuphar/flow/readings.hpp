@@ -135,12 +135,15 @@ std::vector<double> sample_closure(FlowView<T, D> const& flow, auto const& chain
 template <class Value, int D, class Read>
 std::vector<Value> read_points(Grid<D> const& grid, std::vector<Vec3> const& points,
                                Read const& read) {
-  Table<Vec3> const places(points);
+  int const count = checked_count(std::ssize(points));
+  Scratch<Vec3> copy(count);
+  upload(copy.buffer, "scratch", points);
+  Vec3 const* const places = copy.buffer.data();
   Region<D> const own = share_of(grid.cells());
-  Scratch<Value> const scratch(places.size());
+  Scratch<Value> const scratch(count);
   Value* const values = scratch.buffer.data();
   for_each(
-      "sample points", places.size(), KOKKOS_LAMBDA(int n) {
+      "sample points", count, KOKKOS_LAMBDA(int n) {
         if (own.contains(cell_at(grid, resized<D>(places[n])))) values[n] = read(places[n]);
       });
   return collect(scratch.buffer, true);
