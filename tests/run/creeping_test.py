@@ -135,6 +135,14 @@ class Creeping(Passages):
         ball = "body=[{ name = 'a', shape = 'sphere', radius = 0.4, position = [0.1, 0.507, 0.9] }]"
         self.assert_within(scanned, self.solve(ball)["mean_u"], 0.03)
 
+    def test_a_rock_is_steady_although_its_narrow_pores_settle_slowly(self):
+        self.case(SAMPLE)
+        waves = np.fft.fftn(np.random.default_rng(2).normal(size=(40, 40, 40)))
+        numbers = np.linalg.norm(np.meshgrid(*3 * [np.fft.fftfreq(40)]), axis=0)
+        noise = np.fft.ifftn(waves * np.exp(-2 * (2 * np.pi * numbers) ** 2)).real
+        np.save(self.folder / "scan.npy", noise > -0.7 * noise.std())
+        self.assertLess(self.solve("time.tolerance=1e-4")["step"], 90)
+
     def test_a_scan_may_have_any_type_and_order_but_not_any_shape(self):
         self.case(ARRAY)
         y, x = (np.mgrid[:40, :40] + 0.5) / 40

@@ -101,6 +101,7 @@ class PoissonIteration {
   static constexpr int full_sweeps = 4;
   static constexpr double usual_gain = 12;  ///< A full cycle divides the residual by this, or more.
   static constexpr int band_sweeps = 8;
+  static constexpr int most_thorough_cycles = 80;
   /// This size is the same on every back end, so that all take the same cycles.
   static constexpr int small_grid = 1 << 19;
 
@@ -161,6 +162,7 @@ class PoissonIteration {
     double const target =
         std::max({tolerance.absolute, tolerance.relative * scale, tolerance.reduction * first,
                   std::numeric_limits<T>::epsilon() * first, std::sqrt(tiny) / boost_, tiny});
+    double const aim = tolerance.thorough ? clamp(first / 20, target / 100, target) : target;
     SolveReport report{.first_residual = first, .target = target, .scale = scale};
     double mean = 0;
     double level = 0;
@@ -187,13 +189,13 @@ class PoissonIteration {
         }
         progress.restart(unbalanced, report.residual);
       }
-      if (singular && std::abs(mean) > 0.01 * target) {
+      if (singular && std::abs(mean) > 0.01 * aim) {
         report.imbalance += mean * sums.volume;
         note(system.apply({.mean = mean}, boost_));
       }
       if (report.residual == 0) break;
       double const before = report.residual;
-      if (++report.cycles == 1 && may_take_light_cycle && before <= target) {
+      if (++report.cycles == 1 && may_take_light_cycle && before <= aim) {
         report.residual = root_of(system.light_cycle(schedule(0), T(level), boost_) / sums.cells);
         break;
       }
@@ -201,7 +203,7 @@ class PoissonIteration {
       system.cycle(schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
       double const step = conjugate_ ? conjugate(system, energy) : plain_step(report.cycles);
       note(system.apply({.along_direction = conjugate_, .step = step, .level = level}, boost_));
-      if (report.residual <= target) break;
+      if (report.residual <= (report.cycles < most_thorough_cycles ? aim : target)) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
       if (telling && report.residual > stall * before) conjugate_ = true;

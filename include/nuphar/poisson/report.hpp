@@ -14,6 +14,9 @@ struct Tolerance {
   double absolute = 0;
   double reduction = 0;
   int most_cycles = 500;
+  /// A thorough solve tries to lower even a residual that is within the tolerance. A small rms may
+  /// hide a large error in a narrow passage.
+  bool thorough = false;
 };
 
 struct SolveReport {
