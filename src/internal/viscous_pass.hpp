@@ -239,7 +239,7 @@ void ViscousPass<T, D>::weigh_projection(double step) const {
     for_each(
         "store mobility", block->grid.corners(),
         KOKKOS_LAMBDA(Index<D> I) { each<D>([&](auto j) { stored(I, j) = m(I, j); }); });
-    block->projection.set_weights({stored});
+    block->projection.set_weights({stored}, block->grid.corners());
     own.mobility_step = step;
   }
 }

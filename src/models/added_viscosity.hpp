@@ -8,29 +8,9 @@
 #include "nuphar/flow/diagnostics.hpp"
 #include "nuphar/flow/failures.hpp"
 #include "nuphar/flow/model.hpp"
-#include "nuphar/grid/fluxes.hpp"
+#include "nuphar/flow/momentum.hpp"
 
 namespace nuphar::detail {
-
-/// Gives the viscosity at the place of the flux of component i along j, which lies between faces
-/// (I - delta(j), i) and (I, i). That is the centre of a cell if i = j, and otherwise an edge.
-template <class T, int D>
-NUPHAR_INLINE T viscosity_between(Field<T, D> const& nu, Index<D> const& I, int i, int j) {
-  if (i == j) return nu(I - delta(i));
-  return (nu(I) + nu(I - delta(i)) + nu(I - delta(j)) + nu(I - delta(i) - delta(j))) / 4;
-}
-
-/// The stress that acts on each component across axis j, for a spacing of 1.
-template <class T, int D>
-struct AddedStress {
-  Field<T, D> nu;
-
-  NUPHAR_INLINE Vec<T, D> operator()(auto const& u, Index<D> const& I, int j) const {
-    return vec<D>([&](auto i) {
-      return viscosity_between(nu, I, i, j) * (shear(u, I, i, j) + shear(u, I, j, i));
-    });
-  }
-};
 
 template <class T, int D>
 class AddedViscosity : public Model<T, D> {
@@ -76,6 +56,8 @@ class AddedViscosity : public Model<T, D> {
                     " gives a value that is negative or not finite. Bound it, also where the fluid "
                     "is at rest.");
   }
+
+  std::optional<Field<T, D>> stress_viscosity() const override { return nu_; }
 
   void add_forces(FaceField<T, D> const& u, FaceField<T, D> const& next, T tau,
                   Band<T, D> const& /*band*/) const override {

@@ -283,7 +283,7 @@ class ScalarField {
     reserve(gains_, "band", std::int64_t{band.cells.tiles.size} * tile_cells<D>);
     fill(gains_, Gain<T>{});
     if (!moved || !has_body_fluxes()) return;
-    sums_.arrange(grid_, static_cast<int>(inputs_.setup.bodies.size()),
+    sums_.arrange(share_of(grid_.corners()), static_cast<int>(inputs_.setup.bodies.size()),
                   [&](int n) { return inputs_.bodies.arrangement().cells_near(n, inputs_.patch); });
   }
 

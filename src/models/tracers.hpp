@@ -76,8 +76,7 @@ class Tracers final : public Model<T, D> {
         time_(inputs.time) {
     for (Side const& side : inputs.setup.sides) {
       if (!side.kind.impermeable) continue;
-      (side.high == 0 ? walls_.low : walls_.high)[side.axis] =
-          inputs.grid.corner(side.high * inputs.grid.size)[side.axis];
+      (side.high == 0 ? walls_.low : walls_.high)[side.axis] = side.place(resized<3>(inputs.grid));
     }
   }
 

@@ -6,12 +6,23 @@
 namespace nuphar::detail {
 namespace {
 
-struct PairingMedium : Medium<BoxWeights<double, 3>> {
+/// Closes some faces within a region, and narrows others.
+struct Obstacles {
+  Region<3> cells;
+
+  NUPHAR_INLINE double operator()(Index<3> const& I, int j) const {
+    return cells.contains(I) ? max(sin(0.3 * I[0] + 0.5 * I[1] * j + 0.2 * I[2]), 0.0) : 1;
+  }
+};
+
+struct PairingMedium : Medium<ScaledWeights<double, 3, Obstacles>> {
   static constexpr bool can_pair = true;
   bool pairs_sweeps;
+  Region<3> obstacles = weights.factor.cells;
 
   void around_band(Region<3> const& region, auto const& visit) const {
-    visit(Outside<3>{region, {}}, weights);
+    visit(Outside<3>{region, {}}, weights.box);
+    visit(overlap(region, obstacles.grown(2)), weights);
   }
 };
 
@@ -21,7 +32,7 @@ double change_of_cycle(Grid<3> const& grid, FixedSides<3> const& fixed, int swee
   Sweeps<double> const coarse = coarse_sweeps<double, 3>();
   Vec<Field<double, 3>, 2> z;
   for (int quick = 0; quick < 2; ++quick) {
-    PairingMedium const medium{{{grid, fixed}}, quick == 1 && pairs};
+    PairingMedium const medium{{{{grid, fixed}, {{{8, 8, 8}, {16, 16, 16}}}}}, quick == 1 && pairs};
     Multigrid<double, 3> multigrid(grid);
     multigrid.set_weights(medium.weights, grid.corners(), false);
     if (quick == 1 && !pairs) multigrid.tabulate_smallest();
@@ -47,6 +58,13 @@ TEST(Cycle, IsTheSameWithPairsOfSweeps) {
   EXPECT_LT(change_of_cycle(partitioned(Grid<3>{size, 1, {}, {true, false, true}}), {}, 3, true),
             1e-13);
   EXPECT_LT(change_of_cycle(partitioned(Grid<3>{size, 1, {}, {true, true, true}}), {}, 2, true),
+            1e-13);
+}
+
+TEST(Cycle, IsTheSameIfTheSecondLevelReadsNoWeightsAwayFromObstacles) {
+  Index<3> const size = on_gpu ? Index<3>{180, 164, 150} : Index<3>{42, 32, 26};
+  FixedSides<3> const some{Vec<bool, 2>{false, true}, {true, false}, {}};
+  EXPECT_LT(change_of_cycle(partitioned(Grid<3>{size, 1, {}, {false, false, true}}), some, 4, true),
             1e-13);
 }
 

@@ -63,8 +63,8 @@ NUPHAR_INLINE T reciprocal(T x) {
 
 namespace detail {
 
-/// Returns the square root, in the same way. The exact instruction branches, which keeps a GPU from
-/// loading ahead.
+/// Returns the square root. Like `reciprocal`, it is approximate for a float on a GPU. The exact
+/// instruction branches, which keeps a GPU from loading ahead.
 template <class T>
 NUPHAR_INLINE T quick_root(T x) {
 #ifdef __CUDA_ARCH__

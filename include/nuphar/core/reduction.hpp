@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nuphar/core/index.hpp"
 #include "nuphar/core/vec.hpp"
 
 namespace nuphar::detail {
@@ -28,5 +29,11 @@ struct Reduction {
     return vec<N>([&](auto k) { return join<T>(k, a[k], b[k]); });
   }
 };
+
+/// The type of number in the terms write(I, read(I)) of a reduction over some cells.
+template <class Cells, class Read, class Write>
+using TermOf =
+    Scalar<std::invoke_result_t<Write const&, Index<Cells::dimensions>,
+                                std::invoke_result_t<Read const&, Index<Cells::dimensions>>>>;
 
 }  // namespace nuphar::detail

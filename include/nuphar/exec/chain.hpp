@@ -6,8 +6,6 @@
 //   first(I, x, s)       the first stencil, where x(J) is the input and s is source(I)
 //   second(I, y, s)      the second one, where y(J) is the first one's result
 //   operator()(I)        both in one formula
-//   is_inner(I, J)       whether a cheaper pair of stencils holds from cell I to cell J
-//   inner_at(I)          that pair, for the cells that have the same x as I
 #pragma once
 
 #include "nuphar/exec/loops.hpp"
@@ -33,13 +31,11 @@ template <class Cells, class Out, class Chain>
 void assign_chain(Label label, Cells const& cells, Out const& out, Chain const& chain) {
 #ifdef NUPHAR_TUNED_CUDA
   if constexpr (std::is_same_v<Cells, Outside<3>>) {
-    if (cells.region.extent(1) >= ChainTiles<Out, Chain>::rows) {
-      KernelTimer const timer(label, cells.region.size());
-      return launch_chain(label.name, cells.region, out, chain);
-    }
-  }
+    KernelTimer const timer(label, cells.region.size());
+    if (cells.region.size() > 0) launch_chain(label.name, cells.region, out, chain);
+  } else
 #endif
-  assign(label, cells, out, chain);
+    assign(label, cells, out, chain);
 }
 
 }  // namespace nuphar::detail

@@ -47,11 +47,11 @@ struct Gather {
   NUPHAR_INLINE void set(Index<D> const& I, T const& value) const { out[cells.rank(I)] = value; }
 };
 
-/// A formula that has the same value in every cell.
+/// A formula that has the same value in every cell, or on every face.
 template <class T>
 struct Constant {
   T value;
-  NUPHAR_INLINE T operator()(auto const& /*I*/) const { return value; }
+  NUPHAR_INLINE T operator()(auto const&... /*place*/) const { return value; }
 };
 
 /// Passes a Vec of terms on to a reduction.

@@ -87,6 +87,10 @@ class Model {
   virtual void add_forces(FaceField<T, D> const& /*u*/, FaceField<T, D> const& /*next*/,
                           Real<T> /*tau*/, Band<T, D> const& /*band*/) const {}
 
+  /// Gives a viscosity whose stress is all of the model's force. A stage may then apply that stress
+  /// together with its own fluxes, in place of calling add_forces.
+  virtual std::optional<Field<T, D>> stress_viscosity() const { return {}; }
+
   /// Adds to the pressure on the open sides, which is stored in the ghosts of p, the part that
   /// balances the model's forces in the ambient fluid. Each stage calls it.
   virtual void add_side_pressure(Field<T, D> const& /*p*/, Band<T, D> const& /*band*/) {}

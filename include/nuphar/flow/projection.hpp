@@ -11,15 +11,21 @@
 namespace nuphar::detail {
 
 /// The weights of the domain with the bodies in it. Only loops in the band read them from memory.
-template <class T, int D, class Factor>
+/// The band holds numbers of type T. With `Slopes` false, the weights are just their values.
+template <class T, int D, bool Slopes>
 struct FluidMedium {
+  template <class Factor>
+  using Weights =
+      ScaledWeights<Real<T>, D, std::conditional_t<is_dual<T> && !Slopes, Values<Factor>, Factor>>;
+
   static constexpr bool closes_faces = true;
   static constexpr bool can_pair = chains_pay<D>;
 
-  ScaledWeights<T, D, Factor> weights;
-  Tiles<D> tiles;
+  Weights<Openness<T, D>> weights;
+  BandField<T, D> band;
+  Region<D> obstacles;  ///< The cells around the band.
   /// If the band fills much of the grid, this points to the stored weights of all faces.
-  FaceField<T, D> const* everywhere = nullptr;
+  FaceField<Real<T>, D> const* everywhere = nullptr;
   bool smooths_band = false;
   bool pairs_sweeps = false;
 
@@ -28,12 +34,13 @@ struct FluidMedium {
   }
 
   void around_band(Region<D> const& region, auto const& visit) const {
-    visit(Outside<D>{region, tiles}, weights.box);
+    visit(Outside<D>{region, band.tiles}, weights.box);
     in_band(region, visit);
   }
 
   void in_band(Region<D> const& region, auto const& visit) const {
-    if (tiles.size > 0) visit(Inside<D>{region, tiles}, weights);
+    if (band.tiles.size == 0) return;
+    visit(Inside<D>{region, band.tiles}, Weights<OpennessAtBand<T, D>>{weights.box, {band}});
   }
 };
 
@@ -125,6 +132,7 @@ struct ProjectionGoal {
   std::optional<double> speed;  ///< By default, this is the largest speed before the projection.
   double reduction = 0;         ///< It may also stop at this share of the first divergence.
   bool dilates = false;         ///< Whether the bodies' dilatation stays in.
+  bool thorough = false;        ///< This is as in a Tolerance.
 };
 
 /// One patch's part of a projection.
@@ -176,17 +184,17 @@ class Projection {
   Vec<Field<R, D>, 2> scratch() { return poisson_.scratch(); }
   void serialize(Archive& archive) { iteration_.serialize(archive); }
 
-  /// The openness is `lasting` if all further solves will use it.
-  void set_openness(Openness<T, D> const& open, bool lasting) {
+  /// The openness is `lasting` if all further solves will use it. Its band lies within `around`.
+  void set_openness(Openness<T, D> const& open, Region<D> const& around, bool lasting) {
     fluid_ = open;
-    set_weights(open);
+    set_weights(open, around);
     poisson_.knows_pockets = false;
     if (on_gpu && lasting) poisson_.multigrid.tabulate_smallest();
   }
 
   /// Weighs the gradient on each face by something other than its openness, which is zero on the
   /// same faces.
-  void set_weights(Openness<T, D> const& open);
+  void set_weights(Openness<T, D> const& open, Region<D> const& around);
 
   /// Improves p until the divergence of u - tau w grad p is just the dilatation, and then sets u to
   /// that velocity. The report is in units of velocity. On the borders, each parent's u must be the
@@ -206,29 +214,25 @@ class Projection {
   }
 
  private:
-  template <class Factor>
-  FluidMedium<R, D, Factor> medium(Factor const& factor) const {
-    return {{box_, factor},
-            open_.band.tiles,
-            stores_weights_ ? &poisson_.stored_weights() : nullptr,
-            smooths_band_,
-            pairs_sweeps_};
+  template <bool Slopes = false>
+  FluidMedium<T, D, Slopes> medium() const {
+    return {{box_, {open_}}, open_.band,
+            around_band_,    stores_weights_ ? &poisson_.stored_weights() : nullptr,
+            smooths_band_,   pairs_sweeps_};
   }
-
-  auto real_medium() const { return medium(Values<Openness<T, D>>{open_}); }
 
   /// Solves with the right-hand side source(part) on each patch. In dual numbers, the unknown is
   /// the change of one part of p.
   template <class Source>
   SolveReport solve(Parts const& parts, Source const& source, Tolerance tolerance) {
-    using Own = GridSystem<R, D, false, decltype(real_medium()), decltype(source(parts[0]))>;
+    using Own = GridSystem<R, D, false, decltype(medium()), decltype(source(parts[0]))>;
     NestedSystem<R, D, Own> system;
     for (auto const& part : parts) {
       Projection& own = part.projection;
       Field<R, D> unknown = own.change_;
       if constexpr (!is_dual<T>) unknown = part.p;
       system.parts.push_back(
-          {{own.poisson_, unknown, own.real_medium(), source(part), raw_field(part.u)},
+          {{own.poisson_, unknown, own.medium(), source(part), raw_field(part.u)},
            part.patch,
            part.coupling});
     }
@@ -240,7 +244,7 @@ class Projection {
   template <class Dual = T>
   SolveReport solve_in_duals(Parts const& parts, R tau, Tolerance of_value, Tolerance of_slopes) {
     auto const weights = [](auto const& part) {
-      return part.projection.medium(part.projection.open_).weights;
+      return part.projection.template medium<true>().weights;
     };
     auto const fill_borders = [&] {
       for (auto const& box : std::span(parts).subspan(1)) {
@@ -288,7 +292,7 @@ class Projection {
 };
 
 template <class T, int D>
-void Projection<T, D>::set_weights(Openness<T, D> const& open) {
+void Projection<T, D>::set_weights(Openness<T, D> const& open, Region<D> const& around) {
   open_ = open;
   Tiles<D> const& tiles = open.band.tiles;
   stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
@@ -296,15 +300,16 @@ void Projection<T, D>::set_weights(Openness<T, D> const& open) {
   // A chain needs some million cells to fill a GPU.
   pairs_sweeps_ = chains_pay<D> && grid_.cells().size() > std::int64_t{rank_count()} << 22 &&
                   !on_any_rank(stores_weights_);
-  Region<D> const before = std::exchange(around_band_, cells_around(tiles));
-  poisson_.set_weights(real_medium(), hull(before, around_band_), stores_weights_);
+  Region<D> const before = std::exchange(around_band_, around);
+  poisson_.set_weights(medium(), hull(before, around_band_), stores_weights_);
 }
 
 template <class T, int D>
 SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal const& goal) {
-  Tolerance const relative{goal.tolerance, 0, goal.reduction};
-  Tolerance const wanted =
-      goal.speed ? Tolerance{0, goal.tolerance * *goal.speed / tau, goal.reduction} : relative;
+  Tolerance const relative{
+      .relative = goal.tolerance, .reduction = goal.reduction, .thorough = goal.thorough};
+  Tolerance wanted = relative;
+  if (goal.speed) wanted.absolute = std::exchange(wanted.relative, 0) * *goal.speed / tau;
   // A rank whose band is empty stores no dilatation, but takes the same steps as the others.
   bool const dilates = std::ranges::any_of(
       parts, [](auto const& part) { return part.dilatation.band.values != nullptr; });
@@ -333,7 +338,7 @@ SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal 
       Region<D> faces = resized<D>(box);
       if (faces.size() == 0) return;
       for (int j = 0; j < D; ++j) faces.upper[j] += int{faces.upper[j] == all.upper[j]};
-      own.medium(own.open_).each_part(faces, [&](auto const& cells, auto const& w) {
+      own.template medium<is_dual<T>>().each_part(faces, [&](auto const& cells, auto const& w) {
         subtract_gradient(cells, w, part.u, part.p, tau);
       });
     };

@@ -76,8 +76,11 @@ SolveReport project(FlowState<T, D, H>& flow, StageOn<T, D, H> const& stage_on,
       base.boundaries.fill_sides(stage.next, base.walls.band(), stage.end);
     };
   }
+  // Long steps towards a steady state would otherwise leave the flow into a dead end unsettled.
+  bool const thorough = flow.is_implicit && setup.seeks_steady;
   SolveReport const report = solve_pressure(
-      flow, stage_on, {setup.pressure_tolerance(), setup.reference_velocity, reduction, true},
+      flow, stage_on,
+      {setup.pressure_tolerance(), setup.reference_velocity, reduction, true, thorough},
       fill_sides);
   if (report.squeezed) refuse_squeeze(*report.squeezed, D);
   require_convergence(report);

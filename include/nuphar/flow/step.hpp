@@ -29,7 +29,7 @@ template <class T, int D, class H>
 void weigh_by_openness(Block<T, D, H>& block) {
   bool const lasting =
       !block.walls.band().moves && block.problem.setup.diffusion == Diffusion::explicitly;
-  block.projection.set_openness(block.walls.band().open, lasting);
+  block.projection.set_openness(block.walls.band().open, block.walls.around_band(), lasting);
   if (block.implicit) block.implicit->mobility_step = 0;
 }
 
@@ -89,17 +89,37 @@ void with_scheme(Problem<T, H> const& problem, auto const& use) {
   }
 }
 
+/// Applies convection, diffusion, the uniform acceleration and source terms. A GPU saves a pass
+/// over memory by also taking the stress of the first model, and that model is then returned.
+template <class T, int D, class H, class Source, class Scheme>
+Model<T, D> const* apply_fluxes(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
+                                Source const& source, Scheme const& scheme) {
+  auto const factor = Real<T>(2 / block.grid.spacing);
+  MomentumFlux<T, Scheme> const flux{factor * block.problem.viscosity, scheme};
+  if constexpr (on_gpu && can_march<T, D>) {
+    if (auto const nu = block.models.empty() ? std::nullopt : block.models[0]->stress_viscosity()) {
+      update_momentum(block.grid, update, source, StressedFlux<T, D, Scheme>{flux, {*nu}, factor});
+      return block.models[0].get();
+    }
+  }
+  update_momentum(block.grid, update, source, flux);
+  return nullptr;
+}
+
 /// Applies f: convection, diffusion, the case's acceleration, source terms and the models' forces.
 template <class T, int D, class H, class Source>
 void accelerate(Block<T, D, H> const& block, MomentumUpdate<T, D> const& update,
                 Source const& source) {
+  Model<T, D> const* applied = nullptr;
   with_scheme(block.problem, [&]<class Scheme>(Scheme const& scheme) {
-    update_momentum(block.grid, block.problem.viscosity, update, source, scheme);
+    applied = apply_fluxes(block, update, source, scheme);
     if constexpr (!requires { Scheme::damps; }) damp_borders(block.patch, update, scheme);
   });
   block.forcing.add_field(update.next, update.tau);
-  for (auto const& model : block.models)
-    model->add_forces(update.u, update.next, update.tau, block.walls.band());
+  for (auto const& model : block.models) {
+    if (model.get() != applied)
+      model->add_forces(update.u, update.next, update.tau, block.walls.band());
+  }
 }
 
 /// Sets a stage's velocity through the sides of the domain, and its pressure on the open ones. Only

@@ -50,9 +50,9 @@ struct SumPartTerms {
 template <class Value, int D>
 class RegionSums {
  public:
-  /// Prepares `count` sums. Sum n will run over the regions of the grid that regions(n) gives.
-  void arrange(Grid<D> const& grid, int count, auto const& regions) {
-    Region<D> const own = share_of(grid.corners());
+  /// Prepares `count` sums. Sum n will run over the regions that regions(n) gives, as far as they
+  /// lie in `own`, which no other rank may have a part of.
+  void arrange(Region<D> const& own, int count, auto const& regions) {
     count_ = count;
     parts_.clear();
     std::vector<SumPart<D>> wholes;

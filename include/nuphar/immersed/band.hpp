@@ -72,6 +72,19 @@ struct Openness {
   NUPHAR_INLINE bool is_fluid(Index<D> const& I) const { return 2 * of_cell(I) >= 1; }
 };
 
+/// The same for a band that is not empty. It has no branch, so the compiler can find that the terms
+/// of a stencil look for the same tiles.
+template <class T, int D>
+struct OpennessAtBand {
+  BandField<T, D> band;
+
+  NUPHAR_INLINE T operator()(Index<D> const& I, int j) const {
+    int const slot = band.tiles.slot(I);
+    T const stored = band.in(max(slot, 0), I, j);
+    return slot < 0 ? T(1) : stored;
+  }
+};
+
 /// The volume that a cell gains as bodies deform or run into each other, as a divergence.
 template <class T, int D>
 struct Dilatation {

@@ -64,6 +64,8 @@ class Walls {
 
   Band<T, D> band() const { return band_.view(); }
   BandField<T, D> speed() const { return band_.speed(); }
+  /// The smallest region that holds this rank's part of the band.
+  Region<D> const& around_band() const { return around_band_; }
   /// The rate at which each face is drawn to its body's velocity, in the order of the records.
   T const* friction() const { return friction_.data(); }
   FaceViscosity<T, D> const& viscosity() const { return viscosity_; }
@@ -77,7 +79,10 @@ class Walls {
     band_.fit(friction_);
     band_.fit(drag_);
     if (needs.moves) band_.fit(uncovered_);
-    sums_.arrange(grid_, bodies, [&](int n) { return arrangement.cells_near(n, patch_); });
+    around_band_ = cells_around(band().cells.tiles);
+    // A shape that is given by a formula has no bounds of its own.
+    sums_.arrange(overlap(share_of(grid_.corners()), around_band_), bodies,
+                  [&](int n) { return arrangement.cells_near(n, patch_); });
   }
 
   /// Gives the faces that finer boxes cover the mean openness of the fine faces in them.
@@ -325,6 +330,7 @@ class Walls {
   FaceViscosity<T, D> viscosity_;
   BoxWeights<Real<T>, D> box_;
   BandStore<T, D> band_;
+  Region<D> around_band_{};
   RegionSums<Parts, D> sums_;
   Buffer<T> friction_;   ///< The rate at which a face is drawn to its body's velocity in this step.
   Buffer<T> uncovered_;  ///< The rate at which a face gains momentum as its wall moves.

@@ -27,6 +27,11 @@ struct LevelGeometry {
   /// change their sweeps from cycle to cycle.
   bool can_be_tabulated() const { return width > 2 && grid.cells().size() <= 160; }
 
+  /// Whether all cells are equally wide, with more than one along each axis.
+  bool is_even() const {
+    return width * grid.size == finest && min<D>([&](auto j) { return grid.size[j]; }) > 1;
+  }
+
   /// Gives the width of cell i along axis j, which is zero past the last cell.
   NUPHAR_INLINE int cell_width(int i, int j) const {
     return clamp(finest[j] - i * width, 0, width);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "nuphar/poisson/halved_medium.hpp"
 #include "nuphar/poisson/small_levels.hpp"
 #include "nuphar/poisson/two_sweeps.hpp"
 
@@ -41,16 +42,22 @@ void restrict_to(MultigridLevel<T, D> const& level, Field<T, D> const& from,
       KOKKOS_LAMBDA(Index<D> I) { return restricted<T>(from, I); });
 }
 
-template <class T, int D>
-void prolong_correction(MultigridLevel<T, D> const& coarse, MultigridLevel<T, D> const& fine,
+/// The numbers that a loop reads for the weights of a cell.
+template <class T, int D, class Weights>
+inline constexpr int weight_traffic = std::is_same_v<Weights, FaceField<T, D>> ? D : 0;
+
+/// Interpolates z from some cells of the coarse level, whose weights are w.
+template <class T, int D, class Weights>
+void prolong_correction(MultigridLevel<T, D> const& coarse, Region<D> const& cells,
+                        Weights const& w, MultigridLevel<T, D> const& fine,
                         Films<T, D> const& films) {
   LevelGeometry<D> const geometry = coarse.geometry;
   LevelGeometry<D> const child_geometry = fine.geometry;
-  auto const w = coarse.w;
   auto const z = coarse.z;
   auto const out = fine.z;
   for_each(
-      traffic<T>("prolong", (1 << D) + 1 + D), coarse.cells, KOKKOS_LAMBDA(Index<D> I) {
+      traffic<T>("prolong", (1 << D) + 1 + weight_traffic<T, D, Weights>), cells,
+      KOKKOS_LAMBDA(Index<D> I) {
         Children<T, D>(geometry, child_geometry, w, films, z, I).store(out);
       });
 }
@@ -61,8 +68,9 @@ void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const&
   auto const& r = level.r;
   auto const& z = level.z;
   assign(
-      level.geometry.width == 1 ? traffic<T>("relax", 3) : traffic<T>("relax coarse", 3 + D), cells,
-      level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
+      traffic<T>(level.geometry.width == 1 ? "relax" : "relax coarse",
+                 3 + weight_traffic<T, D, Weights>),
+      cells, level.spare, KOKKOS_LAMBDA(Index<D> I) { return relaxed(w, r, z, I, omega); });
 }
 
 /// Takes two sweeps in one pass, from z to `spare`. Outside the band, the first of them also uses
@@ -157,22 +165,20 @@ class Multigrid {
         after.redistribution->z(raw_field(after.z), raw_field(level.z));
         continue;
       }
-      prolong_correction(after, level, films_);
+      auto const prolong = [&](Region<D> const& cells, auto const& w) {
+        prolong_correction(after, cells, w, level, films_);
+      };
+      with_medium(l, medium, after.w,
+                  [&](auto const& own) { own.each_part(after.cells, prolong); });
       if (l > 1) {
-        auto const weights = with_absorption<Absorbs>(level.w, level.c);
-        smooth(level, detail::Medium<std::remove_const_t<decltype(weights)>>{weights},
-               schedule(level.geometry));
+        with_medium(l - 1, medium, with_absorption<Absorbs>(level.w, level.c),
+                    [&](auto const& own) { smooth(level, own, schedule(level.geometry)); });
         continue;
       }
       if constexpr (requires { medium.smooths_band; }) {
         if (medium.smooths_band) smooth_band(level, medium, schedule.band);
       }
-      int taken = 0;
-      if constexpr (requires { requires Medium::can_pair; }) {
-        if (medium.pairs_sweeps && level.allows_pairs())
-          taken = smooth_in_pairs(level, medium, schedule.finest);
-      }
-      smooth(level, medium, schedule.finest, {}, taken);
+      smooth(level, medium, schedule.finest);
     }
   }
 
@@ -180,15 +186,32 @@ class Multigrid {
   /// borders.
   void refine(auto const& medium, Sweeps<T> const& sweeps,
               std::function<void(Field<T, D> const&)> const& fill_borders) {
-    prolong_correction(levels_[1], levels_[0], films_);
+    prolong_correction(levels_[1], levels_[1].cells, levels_[1].w, levels_[0], films_);
     smooth(levels_[0], medium, sweeps, fill_borders);
     fill_borders(levels_[0].z);
   }
 
  private:
-  static void smooth(MultigridLevel<T, D>& level, auto const& medium, Sweeps<T> const& sweeps,
-                     std::function<void(Field<T, D> const&)> const& fill_borders = {},
-                     int taken = 0) {
+  /// Calls use(medium) with the cheapest medium for coarse level l, which has the weights `stored`.
+  template <class Finest, class Weights>
+  void with_medium(std::size_t l, Finest const& finest, Weights const& stored,
+                   auto const& use) const {
+    if constexpr (requires { requires Finest::can_pair; }) {
+      if (l == 1 && finest.pairs_sweeps && levels_[1].geometry.is_even() &&
+          4 * finest.obstacles.size() < levels_[0].cells.size())
+        return use(HalvedMedium<T, D>(finest.weights.box, finest.obstacles, stored));
+    }
+    use(Medium<Weights>{stored});
+  }
+
+  template <class Medium>
+  static void smooth(MultigridLevel<T, D>& level, Medium const& medium, Sweeps<T> const& sweeps,
+                     std::function<void(Field<T, D> const&)> const& fill_borders = {}) {
+    int taken = 0;
+    if constexpr (requires { requires Medium::can_pair; }) {
+      if (medium.pairs_sweeps && level.allows_pairs() && !fill_borders)
+        taken = smooth_in_pairs(level, medium, sweeps);
+    }
     for (int k = taken; k < sweeps.count; ++k) {
       if (fill_borders) fill_borders(level.z);
       level.halo.during(raw_field(level.z), [&](Region<3> const& box) {
@@ -204,7 +227,9 @@ class Multigrid {
   /// Takes as many of the sweeps as make up pairs, and gives their number.
   static int smooth_in_pairs(MultigridLevel<T, D>& level, auto const& medium,
                              Sweeps<T> const& sweeps) {
+    // The first sweep of a pair also covers a layer of ghosts.
     if (sweeps.count > 1) level.halo(raw_field(level.r));
+    if (level.geometry.width > 1) level.halo_to({1, 2, true})(raw_field(level.w));
     for (int k = 0; k + 1 < sweeps.count; k += 2) {
       level.halo_to({2, 2, true}).during(raw_field(level.z), [&](Region<3> const& box) {
         medium.around_band(resized<D>(box), [&](auto const& cells, auto const& w) {

@@ -62,15 +62,11 @@ struct GridSystem {
   static bool has_light_cycle() { return true; }
 
   Pending<5, 4> start_residual(T boost) const {
-    Pending<5, 4> total{.shared = true};
-    auto const form = [&](Region<3> const& box) {
-      medium.each_part(resized<D>(box), [&](auto const& part, auto const& w) {
-        total.join(detail::form_residual(part, w, p, source_in(part, b), r(), boost));
-      });
-    };
-    flux ? own.multigrid.finest().halo_to({0, 1, false}).during(*flux, form)
-         : form(resized<3>(share_of(own.grid.cells())));
-    return total;
+    return over<5, 4>(
+        [&](auto const& part, auto const& w) {
+          return detail::form_residual(part, w, p, source_in(part, b), r(), boost);
+        },
+        flux);
   }
 
   FirstSums form_residual(T boost) const { return sums_of(start_residual(boost)); }
@@ -113,9 +109,9 @@ struct GridSystem {
         .await();
   }
 
-  /// Looks for pockets, unless they are known. If there are any, it takes
-  /// their means out of p and the residual, and returns true. The mean `removed` has been taken out
-  /// of the residual already, and finer boxes cover the cells in `covered`.
+  /// Looks for pockets, unless they are known. If there are any, it takes their means out of p and
+  /// the residual, and returns true. The mean `removed` has been taken out of the residual already,
+  /// and finer boxes cover the cells in `covered`.
   bool balance(bool singular, double removed, SolveReport& report,
                std::vector<Region<3>> const& covered = {}) const {
     if constexpr (Medium::closes_faces) {
@@ -132,11 +128,17 @@ struct GridSystem {
 
   void finish() const { exchange_ghosts(own.grid, p); }
 
+  /// Joins reduce_part(cells, w) over this rank's cells. Meanwhile it fetches the faces above them,
+  /// if it is given a field of faces.
   template <int N, int S>
-  Pending<N, S> over(auto const& reduce_part) const {
+  Pending<N, S> over(auto const& reduce_part, std::optional<RawField> const& faces = {}) const {
     Pending<N, S> total{.shared = true};
-    medium.each_part(share_of(own.grid.cells()),
-                     [&](auto const& part, auto const& w) { total.join(reduce_part(part, w)); });
+    auto const add = [&](Region<3> const& box) {
+      medium.each_part(resized<D>(box),
+                       [&](auto const& part, auto const& w) { total.join(reduce_part(part, w)); });
+    };
+    faces ? own.multigrid.finest().halo_to({0, 1, false}).during(*faces, add)
+          : add(resized<3>(share_of(own.grid.cells())));
     return total;
   }
 };

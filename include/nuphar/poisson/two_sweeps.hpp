@@ -25,6 +25,7 @@ struct TwoSweeps {
   }
 
   NUPHAR_INLINE T operator()(Index<D> const& I) const {
+    if (diagonal(w, I) == 0) return input(I);
     auto const swept = [&](Index<D> const& J) {
       return live.contains(J) ? first(J, input, source(J)) : input(J);
     };
@@ -38,33 +39,6 @@ struct TwoSweeps {
       return value;
     };
     return second(I, z, source(I));
-  }
-
-  /// In an empty box, the weights along y and z are 1 in all cells that touch no side of those
-  /// axes.
-  struct Inner {
-    Vec<T, 2> along_x;
-    Vec<T, 2> omega;
-
-    NUPHAR_INLINE T swept(Index<D> const& I, auto const& z, T r, T factor) const {
-      auto const w = [&](Index<D> const& J, int j) { return j == 0 ? along_x[J[0] - I[0]] : T(1); };
-      return relaxed(w, Constant<T>{r}, z, I, factor);
-    }
-    NUPHAR_INLINE T first(Index<D> const& I, auto const& z, T r) const {
-      return swept(I, z, r, omega[0]);
-    }
-    NUPHAR_INLINE T second(Index<D> const& I, auto const& z, T r) const {
-      return swept(I, z, r, omega[1]);
-    }
-  };
-
-  NUPHAR_INLINE bool is_inner(Index<D> const& I, Index<D> const& J) const {
-    return sum<D>([&](auto j) { return int{j > 0 && (I[j] < 1 || J[j] > w.size[j] - 2)}; }) == 0;
-  }
-
-  NUPHAR_INLINE Inner inner_at(Index<D> const& I) const {
-    bool const is_live = I[0] >= live.lower[0] && I[0] < live.upper[0];
-    return {{w(I, 0), w(I + delta(0), 0)}, {is_live ? omega[0] : T(0), omega[1]}};
   }
 };
 

@@ -117,8 +117,7 @@ template <class Rule, class Cells, class Read, class Write>
   // own precision, and so take only a few of them each.
   constexpr int lanes = 64;
   constexpr int most_terms = 16;
-  using Term =
-      Scalar<decltype(write(Index<Cells::dimensions>{}, read(Index<Cells::dimensions>{})))>;
+  using Term = TermOf<Cells, Read, Write>;
   auto total = Rule::identity();
   auto const empty = vec<Rule::size>([&](auto k) { return filled<lanes>(Term(total[k])); });
   auto partial = empty;

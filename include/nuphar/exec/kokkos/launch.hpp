@@ -255,9 +255,8 @@ Pending<Rule::size, Rule::sums> launch_reduction(char const* label, Cells const&
   if (blocks <= few_blocks) return {.coming = {team_totals<Rule>(label, blocks, terms)}};
   auto* const partial = reinterpret_cast<Values*>(partial_sums(std::size_t{Rule::size} * blocks));
   // The short formulas of the solver's loops over a grid do better with fewer registers.
-  using Term =
-      Scalar<decltype(write(Index<Cells::dimensions>{}, read(Index<Cells::dimensions>{})))>;
-  constexpr int resident = sizeof(Term) == 4 && decltype(threads)::depth > 1 ? 3 : 1;
+  constexpr int resident =
+      sizeof(TermOf<Cells, Read, Write>) == 4 && decltype(threads)::depth > 1 ? 3 : 1;
   launch_teams<block_threads, resident>(label, blocks,
                                         StoreTotal<Rule, decltype(terms)>{terms, partial});
   return {.coming = {team_totals<Rule>(label, PartialTerms<Rule>::teams,
