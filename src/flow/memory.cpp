@@ -33,7 +33,13 @@ double field_values(Setup const& setup, Patch const& patch, std::int64_t band_ti
   if (implicit || std::ranges::any_of(setup.scalars, &CarriedScalar::has_conductors))
     values +=
         span(scale) * ((6 + D) * (1 + 1.0 / (1 << D)) + static_cast<double>(setup.scalars.size()));
-  if (implicit) values += span(scale) * D * (setup.seeks_steady ? 2 : 3);
+  if (implicit) {
+    // The mobility lies in tiles, which also cover the periodic ghosts.
+    auto const wraps = converted<int>(scale.grid.periodic);
+    Region<D> const tiles = tiles_over<D>({-2 * wraps, scale.grid.corners().upper + wraps});
+    values += D * (span(scale) * (setup.seeks_steady ? 1 : 2) +
+                   static_cast<double>(tiles.size()) * tile_cells<D>);
+  }
   if (setup.turbulence) values += span(scale);
   if (setup.has_own_viscosity) values += 2 * span(scale);
   if (setup.statistics_start) {
