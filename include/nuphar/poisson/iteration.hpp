@@ -101,7 +101,6 @@ class PoissonIteration {
   static constexpr int full_sweeps = 4;
   static constexpr double usual_gain = 12;  ///< A full cycle divides the residual by this, or more.
   static constexpr int band_sweeps = 8;
-  static constexpr int most_thorough_cycles = 80;
   /// This size is the same on every back end, so that all take the same cycles.
   static constexpr int small_grid = 1 << 19;
 
@@ -130,6 +129,13 @@ class PoissonIteration {
             .others = coarse,
             .band = {band, 0.1},
             .parents = {finest, (finest > full_sweeps ? 0.4 : 1.1) / D}};
+  }
+
+  /// Gives the residual at which a solve stops. A thorough one aims below its target, but gives
+  /// that up after many cycles.
+  static double aim_of(SolveReport const& report, Tolerance const& tolerance) {
+    if (!tolerance.thorough || report.cycles >= 80) return report.target;
+    return clamp(report.first_residual / 20, report.target / 100, report.target);
   }
 
   double root_of(double squares) const { return std::sqrt(squares) / boost_; }
@@ -162,8 +168,8 @@ class PoissonIteration {
     double const target =
         std::max({tolerance.absolute, tolerance.relative * scale, tolerance.reduction * first,
                   std::numeric_limits<T>::epsilon() * first, std::sqrt(tiny) / boost_, tiny});
-    double const aim = tolerance.thorough ? clamp(first / 20, target / 100, target) : target;
     SolveReport report{.first_residual = first, .target = target, .scale = scale};
+    double const aim = aim_of(report, tolerance);
     double mean = 0;
     double level = 0;
     auto const note = [&](ResidualSums const& now) {
@@ -203,7 +209,7 @@ class PoissonIteration {
       system.cycle(schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
       double const step = conjugate_ ? conjugate(system, energy) : plain_step(report.cycles);
       note(system.apply({.along_direction = conjugate_, .step = step, .level = level}, boost_));
-      if (report.residual <= (report.cycles < most_thorough_cycles ? aim : target)) break;
+      if (report.residual <= aim_of(report, tolerance)) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
       if (telling && report.residual > stall * before) conjugate_ = true;
