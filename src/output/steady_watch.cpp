@@ -165,12 +165,10 @@ bool SteadyWatch::has_settled(std::size_t field, double allowed, double noise) c
   };
   double const earlier = ratio_of_rates(0);
   double const later = ratio_of_rates(1);
-  // If the changes keep falling in this ratio, they sum up to what is still to come. A decay that
+  // If the rate keeps halving, less change is to come than these looks have seen. A decay that
   // slackens shows that a slower one lies under it.
-  double const ratio = look_ratio * max(earlier, later);
-  double const to_come = changes[2] * ratio / (1 - ratio);
-  bool const fades = max(earlier, later) <= 0.5 || (ratio <= 0.9 && to_come <= allowed / 2);
-  return change(0, 3) <= allowed && largest <= allowed && fades && later <= pow(earlier, 0.7);
+  return change(0, 3) <= allowed && largest <= allowed && max(earlier, later) <= 0.5 &&
+         later <= pow(earlier, 0.7);
 }
 
 double SteadyWatch::stall(Setup const& setup) const {
