@@ -17,7 +17,7 @@ WORD = 4  # The bytes in a single-precision number.
 CYCLES = 2  # The multigrid cycles in a step: one for each of its two pressure solves.
 # A level with fewer cells for each rank than this moves to fewer ranks, as in poisson/level.hpp.
 LEAST_ON_CPU = 1 << 9
-LEAST_ON_GPU = 1 << 15
+LEAST_ON_GPU = 1 << 13
 # A rank with more cells than this sweeps them while its ghost cells are being exchanged.
 LEAST_TO_OVERLAP = 1 << 21
 # The grids of the two small runs take this many more sweeps in a step (see poisson/iteration.hpp).
@@ -26,8 +26,11 @@ EXTRA_SWEEPS = 2 * CYCLES
 INTERIOR = (EDGE - 64) * (EDGE - 8) ** 2 / EDGE**3
 # Each solve has these exchanges on the finest grid. With each come its numbers for a cell of the
 # surface, and the share of a step, from `nuphar bench sphere:6 --profile`, that overlaps it.
-VELOCITY = [(1.5, 0.055), (6, 0.06)]  # They overlap the residual and the projection.
-SWEEPS = [(1, 0.0), (2, 0.055), (2, 0.055), (1, 0.0)]  # A GPU takes its sweeps in pairs.
+# The velocity's overlap the residual and the projection, and the pressure's overlaps its update.
+OUTSIDE_MULTIGRID = [(1.5, 0.055), (6, 0.06), (2, 0.05)]
+# The residual's overlaps its restriction. Those of the correction overlap its prolongation, and then
+# each of two pairs of sweeps.
+IN_MULTIGRID = [(1, 0.012), (2, 0.014), (2, 0.055), (1, 0.055)]
 SECOND_LEVEL_SWEEP = 0.008
 
 # On two ranks, each holds a cube. An exchange is then one message, with the layers of cells at both
@@ -98,7 +101,7 @@ def split(size: Triple, ranks: int) -> Triple:
     choices = [(x, y, ranks // x // y) for x in powers for y in powers if x * y <= ranks]
 
     def borders(parts: Triple) -> float:
-        cuts = zip(size, parts, (2, 1, 1), strict=True)
+        cuts = zip(size, parts, (1.9, 1, 1), strict=True)
         return sum(min(count - 1, 2) * weight * count / cells for cells, count, weight in cuts)
 
     return min(choices, key=borders)
@@ -155,16 +158,17 @@ def count(program: str, edge: int = 32) -> Counts:
 def traffic(counts: Counts, stack: list[Level]) -> Iterator[Exchanges]:
     """Yields the exchanges of the busiest rank in a step."""
     surface = stack[0].surface
-    for numbers, work in VELOCITY + SWEEPS:
+    for numbers, work in OUTSIDE_MULTIGRID + IN_MULTIGRID:
         yield Exchanges(CYCLES, numbers * WORD * surface, work)
-    others = counts.other_exchanges - CYCLES * len(VELOCITY)
-    size = counts.other_bytes - CYCLES * WORD * sum(numbers for numbers, _ in VELOCITY)
-    yield Exchanges(others, size * surface / others)
+    others = counts.other_exchanges - CYCLES * len(OUTSIDE_MULTIGRID)
+    size = counts.other_bytes - CYCLES * WORD * sum(numbers for numbers, _ in OUTSIDE_MULTIGRID)
+    if others > 0:
+        yield Exchanges(others, size * surface / others)
     for own, after in zip(stack[1:], stack[2:], strict=False):
         if own.regrouped:
             yield Exchanges(2 * CYCLES, WORD * after.cells)
         elif own.surface > 0:
-            # The last exchange of a cycle on each level has no sweep to overlap with.
+            # The first exchange of a cycle on each level has no sweep to overlap with.
             work = SECOND_LEVEL_SWEEP if own.cells > LEAST_TO_OVERLAP else 0
             yield Exchanges(counts.level_exchanges - CYCLES, WORD * own.surface, work)
             yield Exchanges(CYCLES, WORD * own.surface)

@@ -161,6 +161,13 @@ Device& device() {
   return Context::current().resource<Device>();
 }
 
+/// Gives one of the rooms that nothing else refers to. It adds an empty one if need be.
+template <class Room>
+Room& unused_of(std::vector<Room>& rooms) {
+  auto const found = std::ranges::find_if(rooms, [](Room const& r) { return r.use_count() <= 1; });
+  return found != rooms.end() ? *found : rooms.emplace_back();
+}
+
 /// A NaN that no sum gives. It marks a result that has not arrived.
 constexpr std::uint64_t not_yet = 0x7FF5'5555'5555'5555;
 
@@ -171,6 +178,19 @@ void fence_after([[maybe_unused]] char const* label) {
 #else
   if constexpr (on_gpu) space().fence();
 #endif
+}
+
+/// Whether all kernels have ended. With CUDA it does not wait for them, since the caller may need
+/// only an earlier one.
+bool has_ended(char const* label) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (cudaStreamQuery(space().cuda_stream()) == cudaErrorNotReady) {
+    cudaGetLastError();  // The next launch must not take this answer for its own failure.
+    return false;
+  }
+#endif
+  fence_after(label);
+  return true;
 }
 
 }  // namespace
@@ -246,9 +266,7 @@ void launch_on_host([[maybe_unused]] char const* label, [[maybe_unused]] std::in
 }
 
 KernelResults expect_results(char const* label, std::size_t count) {
-  auto& rooms = device().results;
-  auto room = std::ranges::find_if(rooms, [](auto const& r) { return r.use_count() <= 1; });
-  if (room == rooms.end()) room = rooms.emplace(room);
+  auto* const room = &unused_of(device().results);
   if (count >= room->size()) {
     fence();
     *room = decltype(KernelResults::room)(
@@ -261,14 +279,13 @@ KernelResults expect_results(char const* label, std::size_t count) {
 std::span<double const> KernelResults::await() const {
   std::span<double const> const results(room.data(), count);
   double const volatile* const values = results.data();
-  // After so many looks, the kernel is either long or has failed, and a fence tells which.
-  constexpr int most_looks = 1 << 18;
-  std::size_t arrived = 0;
-  for (int looks = 0; arrived < results.size() && looks < most_looks; ++looks) {
+  // After so many looks, the kernel is either long or has failed.
+  constexpr int most_looks = 1 << 16;
+  for (std::size_t arrived = 0, looks = 1; arrived < results.size(); ++looks) {
     double const value = values[arrived];
     if (std::bit_cast<std::uint64_t>(value) != not_yet) ++arrived;
+    if (looks % most_looks == 0 && has_ended(label)) break;
   }
-  if (arrived < results.size()) fence_after(label);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   return results;
 }
@@ -280,9 +297,7 @@ double* partial_sums(std::size_t count) {
 
 Buffer<double> scratch_room(std::int64_t bytes) {
   constexpr std::int64_t most_kept = 8 << 20;
-  auto& rooms = device().scratch_rooms;
-  auto unused = std::ranges::find_if(rooms, [](auto const& r) { return r.use_count() <= 1; });
-  if (unused == rooms.end()) unused = rooms.emplace(unused);
+  auto* const unused = &unused_of(device().scratch_rooms);
   std::int64_t const count = bytes / 8 + 1;
   if (count <= static_cast<std::int64_t>(unused->size())) return *unused;
   auto room = allocate<double>("scratch", count);

@@ -51,8 +51,8 @@ double field_values(Setup const& setup, Patch const& patch, std::int64_t band_ti
   // A box has a footprint in place of those levels, with fields for the solver and for the flow.
   if (patch.level > 0)
     return values + span(scale.coarser()) * (2 * D + (setup.scalars.empty() ? 4 : 6));
-  bool tabulates =
-      backend_is_gpu() && !implicit && std::ranges::none_of(setup.bodies, &Body::moves);
+  bool tabulates = backend_is_gpu() && loops_name() == "tuned" && !implicit &&
+                   std::ranges::none_of(setup.bodies, &Body::moves);
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
     if (scale.can_be_tabulated() && std::exchange(tabulates, false))

@@ -66,46 +66,80 @@ struct BoxCopy {
   std::byte* message;
   Unit factor;
   bool adds;
-  int lanes;  ///< The threads that share the copy of one box.
+
+  /// A GPU's thread reads so many values before it writes any.
+  static constexpr int batch = 4;
+  static constexpr int lanes = on_gpu ? most_box_cells / batch : 1;  ///< The threads of one box.
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread) const {
-    CellBox const piece = boxes[static_cast<unsigned>(thread) / lanes];
+    auto const number = static_cast<unsigned>(thread / lanes);
+    int const c = static_cast<int>(number % to.components);
+    CellBox const piece = boxes[number / to.components];
     Region<3> const& box = piece.cells;
     int const width = box.extent(0) * static_cast<int>(to.stride[0] / sizeof(Unit));
     int const rows = box.extent(1) * box.extent(2);
-    int const across = min(lanes, width);
-    int const down = lanes / across;
-    int const lane = static_cast<int>(static_cast<unsigned>(thread) % lanes);
-    if (lane >= across * down) return;
-    for (int c = 0; c < to.components; ++c) {
+    auto const side = [&](RawField const& field, Index<3> const& corner) {
       auto const first = (piece.offset * to.components + c * box.size()) * to.stride[0];
-      for (int row = lane / across; row < rows; row += down) {
-        Index<3> const I = box.lower + Index<3>{0, row % box.extent(1), row / box.extent(1)};
-        auto const place = [&](RawField const& field, Index<3> const& J) {
-          return field.origin != nullptr ? reinterpret_cast<Unit*>(field.at(J, c))
-                                         : reinterpret_cast<Unit*>(message + first) + row * width;
-        };
-        Unit const* const source = place(from, I + piece.shift);
-        Unit* const target = place(to, I);
-        if (factor == 1 && !adds) {
-          for (int n = lane % across; n < width; n += across) target[n] = source[n];
-          continue;
+      std::int64_t const line = width * sizeof(Unit);
+      return field.origin != nullptr ? Rows{field.at(corner, c), field.stride[1], field.stride[2]}
+                                     : Rows{message + first, line, line * box.extent(1)};
+    };
+    Rows const source = side(from, box.lower + piece.shift);
+    Rows const target = side(to, box.lower);
+    if constexpr (on_gpu) {
+      Index<3> const size{width, box.extent(1), box.extent(2)};
+      int const count = width * rows;
+      for (int first = static_cast<int>(thread % lanes); first < count; first += batch * lanes) {
+        auto const places =
+            vec<batch>([&](auto k) { return place_in(size, min(first + k * lanes, count - 1)); });
+        auto const values = vec<batch>([&](auto k) { return source(places[k]); });
+        auto const old = vec<batch>([&](auto k) { return adds ? target(places[k]) : Unit(0); });
+        each<batch>([&](auto k) {
+          if (first + k * lanes < count) target(places[k]) = arrived(values[k], old[k]);
+        });
+      }
+    } else {
+      for (int z = 0; z < box.extent(2); ++z) {
+        for (int y = 0; y < box.extent(1); ++y) {
+          for (int x = 0; x < width; ++x)
+            target({x, y, z}) = arrived(source({x, y, z}), adds ? target({x, y, z}) : Unit(0));
         }
-        for (int n = lane % across; n < width; n += across)
-          target[n] = Unit(factor * source[n] + (adds ? target[n] : 0));
       }
     }
+  }
+
+  /// A box in a field or in a message.
+  struct Rows {
+    std::byte* first;
+    std::int64_t row_bytes;
+    std::int64_t layer_bytes;
+
+    KOKKOS_INLINE_FUNCTION Unit& operator()(Index<3> const& K) const {
+      return reinterpret_cast<Unit*>(first + K[1] * row_bytes + K[2] * layer_bytes)[K[0]];
+    }
+  };
+
+  KOKKOS_INLINE_FUNCTION Unit arrived(Unit value, Unit old) const {
+    return factor == 1 && !adds ? value : Unit(factor * value + old);
+  }
+
+  /// Gives place number n in a box. It is so small that floats divide exactly, and they are faster.
+  KOKKOS_INLINE_FUNCTION static Index<3> place_in(Index<3> const& size, int n) {
+    auto const quotient = [](int a, int b) {
+      return static_cast<int>((static_cast<float>(a) + 0.5F) * reciprocal(static_cast<float>(b)));
+    };
+    int const row = quotient(n, size[0]);
+    int const layer = quotient(row, size[1]);
+    return {n - row * size[0], row - layer * size[1], layer};
   }
 };
 
 template <class Unit>
 void copy_as(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
              std::byte* message, Arrival arrival) {
-  // Many boxes fill a GPU with fewer threads each, which have fewer places to work out.
-  int const lanes = on_gpu ? (boxes.size() > 512 ? 256 : 1024) : 1;
-  launch_range(
-      "ghosts", static_cast<std::int64_t>(boxes.size()) * lanes,
-      BoxCopy<Unit>{boxes.data(), from, to, message, Unit(arrival.factor), arrival.adds, lanes});
+  launch_range<0, 128>(
+      "ghosts", static_cast<std::int64_t>(boxes.size()) * to.components * BoxCopy<Unit>::lanes,
+      BoxCopy<Unit>{boxes.data(), from, to, message, Unit(arrival.factor), arrival.adds});
 }
 
 void copy(Buffer<CellBox> const& boxes, RawField const& from, RawField const& to,
@@ -146,7 +180,7 @@ bool overlaps(Route const& route) {
 }
 
 /// Calls work(cells) for boxes that make up the rest of a rank's part.
-void around_interior(Route const& route, std::function<void(Region<3> const&)> const& work) {
+void around_interior(Route const& route, Transfer::Work const& work) {
   Region<3> const& inner = route.interior;
   Region<3> rest = route.part;
   for (int j = 2; j >= 0; --j) {
@@ -198,17 +232,22 @@ void Transfer::operator()(RawField const& from, RawField const& to, Arrival arri
   finish(to, arrival);
 }
 
-void Transfer::during(RawField const& field,
-                      std::function<void(Region<3> const&)> const& work) const {
-  Route const& route = plan_->route;
+void Transfer::beside(RawField const& field, std::function<void()> const& work) const {
   send(field, field);
   copy_own(field, field);
-  if (overlaps(route)) work(route.interior);
+  work();
   finish(field);
+}
+
+void Transfer::during(RawField const& field, Work const& work) const {
+  Route const& route = plan_->route;
+  beside(field, [&] {
+    if (overlaps(route)) work(route.interior);
+  });
   overlaps(route) ? around_interior(route, work) : work(route.part);
 }
 
-void Transfer::after(RawField const& field, std::function<void(Region<3> const&)> const& work,
+void Transfer::after(RawField const& field, Work const& work,
                      std::function<void()> const& fill_sides) const {
   Route const& route = plan_->route;
   overlaps(route) ? around_interior(route, work) : work(route.part);
@@ -220,6 +259,10 @@ void Transfer::after(RawField const& field, std::function<void(Region<3> const&)
   }
   copy_own(field, field);
   finish(field);
+}
+
+bool overlap_pays(std::int64_t cells) {
+  return rank_count() > 1 && cells / rank_count() >= 2 * least_to_overlap;
 }
 
 Transfer const& halo_of(Grid<3> const& grid, int dimensions, HaloDepth depth) {

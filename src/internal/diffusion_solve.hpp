@@ -62,7 +62,7 @@ void DiffusionSystem<T, D>::take_weights() const {
 template <class T, int D>
 void DiffusionSystem<T, D>::add_conduction() const {
   for (Part const& part : parts_) part.own->fields.c.fill(0);
-  nested_system<T, D>(parts_).form_residual(1);
+  nested_system<T, D>(parts_).form_residual(1, [] {});
   for (Part const& part : parts_) {
     auto const& poisson = part.own->poisson;
     assign("diffusion's source", poisson.grid.cells(), part.own->fields.b,
@@ -74,9 +74,8 @@ template <class T, int D>
 void DiffusionSystem<T, D>::solve(Tolerance const& tolerance) const {
   auto const cover = [&](Field<T, D> DiffusionFields<T, D>::*field, double factor) {
     for (std::size_t n = parts_.size() - 1; n > 0; --n) {
-      parts_[n].coupling->restrict_cells(parts_[n].own->fields.*field, Constant<T>{1},
-                                         parts_[parts_[n].patch->parent].own->fields.*field,
-                                         factor);
+      parts_[n].coupling->restrict_cells(
+          parts_[n].own->fields.*field, parts_[parts_[n].patch->parent].own->fields.*field, factor);
     }
   };
   cover(&DiffusionFields<T, D>::c, 4);

@@ -341,8 +341,8 @@ void ViscousPass<T, D>::add_pressure(std::vector<Field<T, D>> const& changes) co
   for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
     exchange_ghosts(block->grid, block->pressure);
     if (block->coupling == nullptr) continue;
-    block->coupling->restrict_cells(block->pressure, FluidShare<T, D>{block->walls.band().open},
-                                    blocks[block->patch.parent].pressure, 0.5);
+    block->coupling->restrict_cells(block->pressure, blocks[block->patch.parent].pressure, 0.5,
+                                    FluidShares<T, D>{block->walls.band().open.band});
   }
 }
 

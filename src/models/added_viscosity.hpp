@@ -19,7 +19,12 @@ class AddedViscosity : public Model<T, D> {
       : inputs_(inputs), grid_(inputs.grid), quantity_(quantity), nu_("added viscosity", grid_) {}
 
   Field<T, D> const& viscosity() const { return nu_; }
-  double largest() const { return largest_; }
+
+  /// This waits for the loop that has computed the viscosity, so all ranks must call it.
+  double largest() const {
+    if (!largest_.coming.empty() || largest_.shared) largest_ = {largest_.await()};
+    return largest_.known[0];
+  }
 
   void renew(Band<T, D> const& band) override {
     update(inputs_.view(inputs_.u, inputs_.time), band);
@@ -33,7 +38,7 @@ class AddedViscosity : public Model<T, D> {
 
   void after_step(Band<T, D> const& band, Diagnostics& diagnostics) override {
     renew(band);
-    diagnostics.added_viscosity += largest_;
+    diagnostics.added_viscosity += largest();
     diagnostics.dissipation += sum_over_exposed<D>(
         inputs_.patch, [&](Region<D> const& cells) { return dissipation(cells, inputs_.u); });
   }
@@ -75,7 +80,7 @@ class AddedViscosity : public Model<T, D> {
     auto const nu = nu_;
     // In small units, a viscosity times a squared speed would underflow in single precision.
     T const per_largest =
-        T(1 / max(max(largest_, inputs_.setup.viscosity), std::numeric_limits<T>::min()));
+        T(1 / max(max(largest(), inputs_.setup.viscosity), std::numeric_limits<T>::min()));
     double const total = reduce(
         "added dissipation", corners_of(cells), KOKKOS_LAMBDA(Index<D> I) {
           return strain_squared<T>(cells, u, I, [&](Index<D> const& J, int i, int j) {
@@ -86,6 +91,12 @@ class AddedViscosity : public Model<T, D> {
   }
 
  protected:
+  void expect_largest(Pending<1, 0> const& next) {
+    // The room for the earlier result must not be given out again before that has arrived.
+    for (KernelResults const& earlier : largest_.coming) earlier.await();
+    largest_ = next;
+  }
+
   /// A box and its parent must see the same viscosity on their border, or momentum would not be
   /// conserved there. So the parent takes the box's values, and the box's ghosts take the parent's.
   void fill_ghosts() {
@@ -95,10 +106,10 @@ class AddedViscosity : public Model<T, D> {
     for (auto const& model : blocks[inputs_.patch.parent].models) {
       auto const* const parent = dynamic_cast<AddedViscosity const*>(model.get());
       if (parent == nullptr || parent->quantity_ != quantity_) continue;
-      inputs_.coupling->restrict_cells(nu_, Constant<T>{1}, parent->nu_);
+      inputs_.coupling->restrict_cells(nu_, parent->nu_);
       exchange_ghosts(parent->grid_, parent->nu_);
       inputs_.coupling->fill_cell_ghosts(parent->nu_, nu_);
-      largest_ = max(largest_, parent->largest_ / 2);
+      expect_largest({{max(largest(), parent->largest() / 2)}});
     }
   }
 
@@ -106,8 +117,10 @@ class AddedViscosity : public Model<T, D> {
   Grid<D> grid_;
   Quantity quantity_;
   Field<T, D> nu_;
-  double largest_ = 0;
   Mirror<T> mirror_{filled<6>(T(1))};  ///< The rule for the ghosts beyond the sides.
+
+ private:
+  mutable Pending<1, 0> largest_{{0}};
 };
 
 }  // namespace nuphar::detail

@@ -264,8 +264,7 @@ class CarriedScalarField {
   /// Gives covered cells the means of the fine ones, and fills all ghosts for the time t.
   void synchronise(std::vector<Field<T, D>> const& fields, double t) const {
     for (std::size_t n = parts_.size() - 1; n > 0; --n) {
-      parts_[n].coupling().restrict_cells(fields[n], Constant<T>{1},
-                                          fields[parts_[n].patch().parent]);
+      parts_[n].coupling().restrict_cells(fields[n], fields[parts_[n].patch().parent]);
     }
     for (std::size_t n = 0; n < parts_.size(); ++n) {
       parts_[n].field.fill_ghosts(fields[n], t);

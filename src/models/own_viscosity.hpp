@@ -61,7 +61,7 @@ class OwnViscosity final : public AddedViscosity<T, D> {
     Grid<D> const grid = this->grid_;
     auto const nu = this->nu_;
     T const uniform = T(this->inputs_.setup.viscosity);
-    law_(flow, nu);
+    law_(flow, nu).await();
     auto const open = open_;
     assign(
         "openness", grid.cells(), open, KOKKOS_LAMBDA(Index<D> I) { return band.open.of_cell(I); });
@@ -81,7 +81,7 @@ class OwnViscosity final : public AddedViscosity<T, D> {
               ", the viscosity is not a positive number. Bound its formula with max or clamp.",
           Error::Kind::diverged);
     }
-    this->largest_ = max(largest, 0.0);
+    this->expect_largest({{max(largest, 0.0)}});
   }
 
   /// Within a smoothed wall, the stored velocity and its gradient fade to zero, so the closure does

@@ -27,13 +27,13 @@ class ScalarSource {
   /// Evaluates the law at the start of a step. All stages of the step take those values.
   void evaluate_early(FlowView<T, D> const& flow) {
     if (!law_) return;
-    law_(flow, early_);
+    law_(flow, early_).await();
     span_ = 0;
   }
 
   /// Evaluates the law at the end of a step, into `field`.
   void evaluate_late(FlowView<T, D> const& flow) const {
-    if (law_) law_(flow, field_);
+    if (law_) law_(flow, field_).await();
   }
 
   /// Gives the factor for a stage of length tau at the time t, and fills the field if there is one.

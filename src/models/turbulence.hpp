@@ -44,8 +44,8 @@ class EddyViscosity final : public AddedViscosity<T, D> {
   /// The viscosity fades to zero across the walls of bodies.
   void update(FlowView<T, D> const& flow, Band<T, D> const& band) override {
     auto const nu = this->nu_;
-    this->largest_ = law_(flow, nu);
-    if (this->inputs_.closures.eddy_viscosity && !(this->largest_ < infinity))
+    this->expect_largest(law_(flow, nu));
+    if (this->inputs_.closures.eddy_viscosity && !(this->largest() < infinity))
       this->refuse_viscosity("with_eddy_viscosity");
     // The eddy viscosity fades out in cells that a wall cuts. A modelled wall supplies the stress
     // itself, so there it is gone as soon as a tenth of the cell is covered.

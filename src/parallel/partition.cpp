@@ -41,7 +41,7 @@ std::vector<int> roundest_cut(int cells, int parts) {
 /// Estimates the work of the largest part from its cells and those on its borders. A cut across x
 /// costs more: it shortens the rows, which slows a CPU most, and its cells lie far apart in memory.
 double work(Index<3> const& size, Index<3> const& counts) {
-  int const across_rows = backend_is_gpu() ? 2 : 16;
+  double const across_rows = backend_is_gpu() ? 1.9 : 16;
   Vec3 const edges = vec<3>([&](auto j) {
     int const most = divide_up(blocks(size[j], Partition::alignment), counts[j]);
     return 1.0 * min(Partition::alignment * most, size[j]);

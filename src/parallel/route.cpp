@@ -5,8 +5,6 @@
 namespace nuphar::detail {
 namespace {
 
-constexpr int most_box_cells = 2048;
-
 /// The interior stays this far from a neighbour, so that it consists of whole cache lines along x
 /// and of whole columns along the other axes.
 constexpr Index<3> shell{32, Partition::alignment, Partition::alignment};

@@ -1,6 +1,7 @@
 // The quicker forms of a multigrid cycle must give what the plain one gives.
 #include <gtest/gtest.h>
 
+#include "nuphar/poisson/habit.hpp"
 #include "nuphar/poisson/multigrid.hpp"
 
 namespace nuphar::detail {
@@ -40,7 +41,11 @@ double change_of_cycle(Grid<3> const& grid, FixedSides<3> const& fixed, int swee
         "r", grid.cells(), multigrid.finest().r,
         KOKKOS_LAMBDA(Index<3> I) { return sin(0.01 * I[0] * I[1] + 1.7 * I[2] + I[0]); });
     // The second cycle meets all that the first has left in the ghosts.
-    for (int n = 0; n < 2; ++n) multigrid.cycle(medium, {{sweeps, 0.3}, coarse, coarse});
+    Schedule<double> const schedule{{sweeps, 0.3}, coarse, coarse};
+    for (int n = 0; n < 2; ++n) {
+      multigrid.descend(medium, schedule);
+      multigrid.ascend(medium, schedule);
+    }
     z[quick] = multigrid.finest().z;
   }
   auto const largest = reduce_max(
@@ -48,6 +53,84 @@ double change_of_cycle(Grid<3> const& grid, FixedSides<3> const& fixed, int swee
         return Vec<double, 2>{abs(z[1](I) - z[0](I)), abs(z[0](I))};
       });
   return largest[0] / largest[1];
+}
+
+template <class T, int D>
+std::vector<MultigridLevel<T, D>> rough_levels(Grid<D> const& grid) {
+  std::vector levels{MultigridLevel<T, D>(LevelGeometry<D>(partitioned(grid)))};
+  levels[0].w = FaceField<T, D>("weights", levels[0].geometry.grid);
+  BoxWeights<T, D> const box(grid, {Vec<bool, 2>{false, true}});
+  assign(
+      "weights", grid.corners(), levels[0].w, KOKKOS_LAMBDA(Index<D> I) {
+        Index<D> const J = first_copy(grid, I);
+        return vec<D>([&](auto j) { return box(I, j) * (1.5 + sin(J[0] + 0.4 * J[D - 1] * j)); });
+      });
+  assign(
+      "r", grid.cells(), levels[0].r,
+      KOKKOS_LAMBDA(Index<D> I) { return T(sin(0.01 * I[0] * I[1] + 1.7 * I[D - 1] + I[0])); });
+  while (levels.back().cells.size() > 1) {
+    auto const last = levels.back();
+    levels.push_back(last.next());
+    coarsen(last.geometry, last.w, levels.back(), levels.back().corners(), {});
+  }
+  return levels;
+}
+
+/// Gives the largest difference between a cycle in one fused launch and one of plain loops, as a
+/// share of the largest result.
+template <class T, int D>
+double change_by_fusing(Grid<D> const& grid, int sweeps) {
+  Schedule<T> const schedule{{sweeps, 0.3}, {2, 0.3}, coarse_sweeps<T, D>()};
+  auto const together = rough_levels<T>(grid);
+  fused("small levels", static_cast<int>(grid.cells().size()),
+        SmallLevels<T, D, false>(together, schedule, {}));
+
+  auto plain = rough_levels<T>(grid);
+  for (std::size_t l = 1; l < plain.size(); ++l) restrict_to(plain[l], plain[l - 1].r, plain[l].r);
+  for (auto level = plain.rbegin(); level != plain.rend(); ++level) {
+    if (level != plain.rbegin())
+      prolong_correction(level[-1], level[-1].cells, level[-1].w, *level, {});
+    for (int k = 0; k < schedule(level->geometry).count; ++k) {
+      level->halo(raw_field(level->z));
+      relax(*level, level->cells, level->w, schedule(level->geometry).omega[k]);
+      std::swap(level->z, level->spare);
+    }
+    level->halo(raw_field(level->z));
+  }
+  auto const expected = plain[0].z;
+  auto const found = together[0].z;
+  auto const largest = reduce_max(
+      "difference", grid.cells(), KOKKOS_LAMBDA(Index<D> I) {
+        return Vec<T, 2>{abs(found(I) - expected(I)), abs(expected(I))};
+      });
+  return largest[0] / largest[1];
+}
+
+TEST(Cycle, IsTheSameInOneLaunchAsInPlainLoops) {
+  // Odd counts leave narrow bricks, also where an axis wraps round.
+  for (int const sweeps : {0, 3, 6}) {
+    for (bool const wraps : {false, true}) {
+      for (Index<2> const size : {Index<2>{201, 93}, {64, 3}, {2, 1}})
+        EXPECT_LT((change_by_fusing<double, 2>({size, 1, {}, {false, wraps}}, sweeps)), 1e-12);
+      for (Index<3> const size : {Index<3>{45, 30, 27}, {70, 68, 66}, {9, 1, 5}})
+        EXPECT_LT((change_by_fusing<float, 3>({size, 1, {}, {false, wraps, wraps}}, sweeps)), 1e-4);
+    }
+  }
+}
+
+TEST(Habit, ExpectsTheCyclesThatTheSameSolveTookInBothOfTheLastTwoSteps) {
+  Habit habit;
+  for (auto const& solve : std::vector<std::vector<int>>{{6, 3}, {4}, {6, 2, 2}, {4, 4}}) {
+    habit.start_solve();
+    EXPECT_FALSE(habit.next_sweeps());
+    for (int const sweeps : solve) habit.note(sweeps);
+  }
+  habit.start_solve();
+  for (int const sweeps : {6, 2}) {
+    EXPECT_EQ(habit.next_sweeps(), sweeps);
+    habit.note(sweeps);
+  }
+  EXPECT_FALSE(habit.next_sweeps());
 }
 
 TEST(Cycle, IsTheSameWithPairsOfSweeps) {

@@ -44,6 +44,12 @@ NUPHAR_INLINE constexpr int index_along(Index<D> const& I, int axis) {
   return sum<D>([&](auto j) { return j == axis ? I[j] : 0; });
 }
 
+/// Gives corner number n of a cell, or its child number n, as an index of zeros and ones.
+template <int D>
+NUPHAR_INLINE Index<D> corner_of(int n) {
+  return vec<D>([&](auto j) { return (n >> j) & 1; });
+}
+
 }  // namespace detail
 
 /// Returns an offset of one cell along axis j, for use as in `I + delta(j)` or `I - 2 * delta(j)`.

@@ -16,11 +16,9 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define NUPHAR_DEVICE_PASS 1
 #define NUPHAR_NO_UNROLL _Pragma("unroll 1")
-#define NUPHAR_UNROLL_32 _Pragma("unroll 32")
 #else
 #define NUPHAR_DEVICE_PASS 0
 #define NUPHAR_NO_UNROLL
-#define NUPHAR_UNROLL_32
 #endif
 
 /// Stands before a short loop that a CPU should take as one vector, and that a GPU should unroll.

@@ -63,6 +63,12 @@ NUPHAR_INLINE T reciprocal(T x) {
 
 namespace detail {
 
+/// Returns a / b, by way of `reciprocal` on a GPU.
+template <class T>
+NUPHAR_INLINE T quick_quotient(T const& a, T const& b) {
+  return NUPHAR_DEVICE_PASS ? a * reciprocal(b) : a / b;
+}
+
 /// Returns the square root. Like `reciprocal`, it is approximate for a float on a GPU. The exact
 /// instruction branches, which keeps a GPU from loading ahead.
 template <class T>

@@ -33,9 +33,12 @@ void assign_chain(Label label, Cells const& cells, Out const& out, Chain const& 
   if constexpr (std::is_same_v<Cells, Outside<3>>) {
     KernelTimer const timer(label, cells.region.size());
     if (cells.region.size() > 0) launch_chain(label.name, cells.region, out, chain);
-  } else
-#endif
+  } else {
     assign(label, cells, out, chain);
+  }
+#else
+  assign(label, cells, out, chain);
+#endif
 }
 
 }  // namespace nuphar::detail

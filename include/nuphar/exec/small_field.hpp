@@ -13,6 +13,8 @@ struct SmallField {
 
   NUPHAR_INLINE T& operator()(Index<D> const& I, int c = 0) const { return origin[offset(I, c)]; }
 
+  NUPHAR_INLINE int stride_of(int axis) const { return axis == 0 ? 1 : stride[max(axis - 1, 0)]; }
+
   NUPHAR_INLINE int offset(Index<D> const& I, int c = 0) const {
     return I[0] + sum<D - 1>([&](auto j) { return I[j + 1] * stride[j]; }) + c * stride[D - 1];
   }
@@ -33,14 +35,6 @@ NUPHAR_INLINE Index<D> small_cell(Index<D> const& size, unsigned n) {
   }
   I[D - 1] = static_cast<int>(n);
   return I;
-}
-
-/// A view of a box of `size` values, with index 0 at the value that `centre` points to.
-template <class T, int D>
-NUPHAR_INLINE SmallField<T, D> seen_from(T* centre, Index<D> const& size) {
-  SmallField<T, D> view{centre};
-  for (int j = 0, stride = 1; j < D; ++j) view.stride[j] = stride *= size[j];
-  return view;
 }
 
 }  // namespace nuphar::detail

@@ -8,10 +8,10 @@
 
 namespace nuphar::detail {
 
-/// Stores a value in each cell of a field, as a function of the flow, and gives the largest of
-/// them.
+/// Stores a value in each cell of a field, as a function of the flow, and starts to find the
+/// largest of them. The caller must wait for that.
 template <class T, int D>
-using CellLaw = std::function<double(FlowView<T, D> const&, Field<T, D> const&)>;
+using CellLaw = std::function<Pending<1, 0>(FlowView<T, D> const&, Field<T, D> const&)>;
 
 /// Stores a velocity on the lower faces of all cells.
 template <class T, int D>
@@ -23,13 +23,11 @@ struct LawOf {
   char const* label;
   Formula formula;
 
-  double operator()(FlowView<T, D> const& flow, Field<T, D> const& out) const {
+  Pending<1, 0> operator()(FlowView<T, D> const& flow, Field<T, D> const& out) const {
     Formula const own = formula;
-    return reduce_terms<1, 0>(
+    return start_reduction<1, 0>(
         label, flow.grid.cells(), KOKKOS_LAMBDA(Index<D> I) { return T(own(flow, I)); },
-        KOKKOS_LAMBDA(Index<D> I, T value) {
-          return Vec<Real<T>, 1>{value_of(out(I) = value)};
-        })[0];
+        KOKKOS_LAMBDA(Index<D> I, T value) { return Vec<Real<T>, 1>{value_of(out(I) = value)}; });
   }
 };
 

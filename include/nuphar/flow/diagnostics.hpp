@@ -119,21 +119,22 @@ std::vector<Pending<8, 6>> start_diagnosis(Patch const& patch, FaceField<U, D> c
   return started;
 }
 
-/// Measures the flow on one patch. Cells that finer boxes cover count as zero in the means.
-inline Diagnostics diagnose(Patch const& patch, std::vector<Pending<8, 6>> const& started,
-                            double viscosity) {
+/// Adds those measures of the flow on one patch to what its models have found. Cells that finer
+/// boxes cover count as zero in the means.
+inline void diagnose(Patch const& patch, std::vector<Pending<8, 6>> const& started,
+                     double viscosity, Diagnostics& result) {
   auto sums = started[0].await();
   for (auto const& covered : std::span(started).subspan(1))
     sums -= resized<8>(resized<5>(covered.await()));
   auto const [u_x, u_y, u_z, speed_squared, strain, divergence_squared, largest_divergence,
               largest_outgoing] = sums.values;
   double const per_cell = 1 / static_cast<double>(patch.grid.cells().size());
-  return {.kinetic_energy = per_cell * speed_squared / 2,
-          .dissipation = per_cell * strain * viscosity / square(patch.grid.spacing),
-          .mean_velocity = per_cell * Vec3{u_x, u_y, u_z},
-          .max_divergence = largest_divergence,
-          .rms_divergence = std::sqrt(per_cell * divergence_squared),
-          .outgoing_speed = largest_outgoing};
+  result.kinetic_energy = per_cell * speed_squared / 2;
+  result.dissipation += per_cell * strain * viscosity / square(patch.grid.spacing);
+  result.mean_velocity = per_cell * Vec3{u_x, u_y, u_z};
+  result.max_divergence = largest_divergence;
+  result.rms_divergence = std::sqrt(per_cell * divergence_squared);
+  result.outgoing_speed = largest_outgoing;
 }
 
 /// Measures the divergence again, without the part that comes from the dilatation of bodies.

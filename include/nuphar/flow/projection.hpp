@@ -22,25 +22,33 @@ struct FluidMedium {
   static constexpr bool can_pair = chains_pay<D>;
 
   Weights<Openness<T, D>> weights;
-  BandField<T, D> band;
   Region<D> obstacles;  ///< The cells around the band.
   /// If the band fills much of the grid, this points to the stored weights of all faces.
   FaceField<Real<T>, D> const* everywhere = nullptr;
   bool smooths_band = false;
   bool pairs_sweeps = false;
+  bool has_open_borders = false;
+
+  BandField<T, D> const& band() const {
+    if constexpr (is_dual<T> && !Slopes) {
+      return weights.factor.field.band;
+    } else {
+      return weights.factor.band;
+    }
+  }
 
   void each_part(Region<D> const& region, auto const& visit) const {
     everywhere != nullptr ? visit(region, *everywhere) : around_band(region, visit);
   }
 
   void around_band(Region<D> const& region, auto const& visit) const {
-    visit(Outside<D>{region, band.tiles}, weights.box);
+    visit(Outside<D>{region, band().tiles}, weights.box);
     in_band(region, visit);
   }
 
   void in_band(Region<D> const& region, auto const& visit) const {
-    if (band.tiles.size == 0) return;
-    visit(Inside<D>{region, band.tiles}, Weights<OpennessAtBand<T, D>>{weights.box, {band}});
+    if (band().tiles.size == 0) return;
+    visit(Inside<D>{region, band().tiles}, Weights<OpennessAtBand<T, D>>{weights.box, {band()}});
   }
 };
 
@@ -149,12 +157,16 @@ struct Projected {
   std::function<void()> fill_sides;
 };
 
-/// Gives the share of fluid in each cell, which is 1 outside the band.
+/// Gives the shares of fluid in the children of a coarse cell, which all lie in one tile.
 template <class T, int D>
-struct FluidShare {
-  Openness<T, D> open;
-  NUPHAR_INLINE T operator()(Index<D> const& I) const {
-    return open.band.tiles.size == 0 || open.band.tiles.slot(I) < 0 ? T(1) : open.of_cell(I);
+struct FluidShares {
+  BandField<T, D> band;
+
+  NUPHAR_INLINE Vec<T, (1 << D)> operator()(Index<D> const& I) const {
+    if (band.tiles.size == 0 || band.tiles.slot(2 * I) < 0) return EqualWeights<T, D>{}(I);
+    return vec<(1 << D)>([&](auto n) {
+      return share_of_fluid(OpennessAtBand<T, D>{band}, 2 * I + corner_of<D>(n));
+    });
   }
 };
 
@@ -185,11 +197,13 @@ class Projection {
   void serialize(Archive& archive) { iteration_.serialize(archive); }
 
   /// The openness is `lasting` if all further solves will use it. Its band lies within `around`.
-  void set_openness(Openness<T, D> const& open, Region<D> const& around, bool lasting) {
+  void set_openness(Openness<T, D> const& open, Region<D> const& around, bool lasting,
+                    bool walls_on_borders) {
     fluid_ = open;
     set_weights(open, around);
+    has_open_borders_ = !walls_on_borders;
     poisson_.knows_pockets = false;
-    if (on_gpu && lasting) poisson_.multigrid.tabulate_smallest();
+    if (FusedLoops::has_tiles && lasting) poisson_.multigrid.tabulate_smallest();
   }
 
   /// Weighs the gradient on each face by something other than its openness, which is zero on the
@@ -216,9 +230,8 @@ class Projection {
  private:
   template <bool Slopes = false>
   FluidMedium<T, D, Slopes> medium() const {
-    return {{box_, {open_}}, open_.band,
-            around_band_,    stores_weights_ ? &poisson_.stored_weights() : nullptr,
-            smooths_band_,   pairs_sweeps_};
+    return {{box_, {open_}}, around_band_,  stores_weights_ ? &poisson_.stored_weights() : nullptr,
+            smooths_band_,   pairs_sweeps_, has_open_borders_};
   }
 
   /// Solves with the right-hand side source(part) on each patch. In dual numbers, the unknown is
@@ -231,10 +244,10 @@ class Projection {
       Projection& own = part.projection;
       Field<R, D> unknown = own.change_;
       if constexpr (!is_dual<T>) unknown = part.p;
-      system.parts.push_back(
-          {{own.poisson_, unknown, own.medium(), source(part), raw_field(part.u)},
-           part.patch,
-           part.coupling});
+      system.parts.push_back({{own.poisson_, unknown, own.medium(), source(part), raw_field(part.u),
+                               parts.size() == 1 && overlap_pays(grid_.cells().size())},
+                              part.patch,
+                              part.coupling});
     }
     return iteration_.solve(system, tolerance, closed_);
   }
@@ -285,6 +298,7 @@ class Projection {
   bool smooths_band_ = false;
   bool stores_weights_ = false;
   bool pairs_sweeps_ = false;
+  bool has_open_borders_ = false;
   Region<D> around_band_{};
   PoissonGrid<R, D> poisson_;
   PoissonIteration<R, D> iteration_;
@@ -294,6 +308,7 @@ class Projection {
 template <class T, int D>
 void Projection<T, D>::set_weights(Openness<T, D> const& open, Region<D> const& around) {
   open_ = open;
+  has_open_borders_ = false;
   Tiles<D> const& tiles = open.band.tiles;
   stores_weights_ = !is_dual<T> && band_fills_grid(share_of(grid_.cells()).size(),
                                                    std::int64_t{tiles.size} * tile_cells<D>);
@@ -349,8 +364,8 @@ SolveReport Projection<T, D>::project(Parts const& parts, R tau, ProjectionGoal 
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     if (!part->patch.covered.empty()) exchange_ghosts(part->projection.grid_, part->p);
     if (part->coupling == nullptr) continue;
-    part->coupling->restrict_cells(part->p, FluidShare<T, D>{part->projection.fluid_},
-                                   parts[part->patch.parent].p, 0.5);
+    part->coupling->restrict_cells(part->p, parts[part->patch.parent].p, 0.5,
+                                   FluidShares<T, D>{part->projection.fluid_.band});
   }
   for (double* value : {&report.residual, &report.first_residual, &report.target, &report.scale,
                         &report.imbalance, &report.left_out})

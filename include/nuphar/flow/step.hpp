@@ -29,7 +29,8 @@ template <class T, int D, class H>
 void weigh_by_openness(Block<T, D, H>& block) {
   bool const lasting =
       !block.walls.band().moves && block.problem.setup.diffusion == Diffusion::explicitly;
-  block.projection.set_openness(block.walls.band().open, block.walls.around_band(), lasting);
+  block.projection.set_openness(block.walls.band().open, block.walls.around_band(), lasting,
+                                block.walls_on_borders);
   if (block.implicit) block.implicit->mobility_step = 0;
 }
 
@@ -172,12 +173,13 @@ void measure_flow(FlowState<T, D, H>& flow, int pressure_cycles) {
   flow.pressure_level.reset();
   std::vector<std::vector<Pending<8, 6>>> started;
   for (auto const& block : flow.blocks) started.push_back(start_diagnosis(block.patch, block.u));
-  std::vector<Diagnostics> parts;
-  for (auto const& block : flow.blocks) {
+  // The models launch their work while those sums are under way.
+  std::vector<Diagnostics> parts(flow.blocks.size());
+  for (std::size_t n = 0; auto const& block : flow.blocks) {
     Band<T, D> const band = block.walls.band();
-    Diagnostics& own = parts.emplace_back(
-        diagnose(block.patch, started[parts.size()], value_of(flow.problem.viscosity)));
+    Diagnostics& own = parts[n];
     for (auto const& model : block.models) model->after_step(band, own);
+    diagnose(block.patch, started[n++], value_of(flow.problem.viscosity), own);
     // The motion of solids, and their change of volume, must not count as the fluid's.
     if (flow.bodies.moves()) discount_solid(block.patch, block.u, band, own);
     if (flow.bodies.dilates() || flow.ports.exist())

@@ -48,11 +48,10 @@ class BorderPlaces {
     int const axis = side / 2;
     int const high = side % 2;
     n -= first;
-    Index<D> face;
-    each<D>([&](auto j) {
-      int const extent = j == axis ? 1 : along_.extent(j);
-      face[j] = j == axis ? high * size_[j] : along_.lower[j] + n % extent;
-      n /= extent;
+    int const row = D == 2 ? 0 : n / (axis == 0 ? along_.extent(1) : along_.extent(0));
+    int const column = n - row * (axis == 0 ? along_.extent(1) : along_.extent(0));
+    auto const face = vec<D>([&](auto j) {
+      return j == axis ? high * size_[j] : along_.lower[j] + (j == int{axis == 0} ? column : row);
     });
     return {axis, face, face - high * delta(axis), (2 * high - 1) * delta(axis)};
   }
@@ -64,15 +63,25 @@ class BorderPlaces {
   int count_ = 0;
 };
 
-/// Calls visit(at) for each of the box's places that make up one place of its footprint.
+/// Gives number n of the box's places that make up one place of its footprint.
+template <int D>
+NUPHAR_INLINE BorderPlace<D> part_of(BorderPlace<D> const& coarse, int n) {
+  auto const face = vec<D>([&](auto j) {
+    return 2 * coarse.face[j] + (j == coarse.axis ? 0 : n >> (j - int{j > coarse.axis}) & 1);
+  });
+  return {coarse.axis, face, face + (coarse.cell - coarse.face), coarse.out};
+}
+
+/// Calls visit(at) for each of those places.
 template <int D>
 NUPHAR_INLINE void each_part(BorderPlace<D> const& coarse, auto const& visit) {
-  each<(1 << (D - 1))>([&](auto bits) {
-    auto const face = vec<D>([&](auto j) {
-      return 2 * coarse.face[j] + (j == coarse.axis ? 0 : bits >> (j - int{j > coarse.axis}) & 1);
-    });
-    visit(BorderPlace<D>{coarse.axis, face, face + (coarse.cell - coarse.face), coarse.out});
-  });
+  each<(1 << (D - 1))>([&](auto n) { visit(part_of(coarse, n)); });
+}
+
+/// Gives value(at) for all of them.
+template <int D>
+NUPHAR_INLINE auto parts_of(BorderPlace<D> const& coarse, auto const& value) {
+  return vec<(1 << (D - 1))>([&](auto n) { return value(part_of(coarse, n)); });
 }
 
 /// Gives the mean of value(at) over those places.

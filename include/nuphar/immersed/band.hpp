@@ -53,6 +53,13 @@ struct WallRecords {
   }
 };
 
+/// Gives the share of fluid in cell I, from the openness of its faces.
+template <int D>
+NUPHAR_INLINE auto share_of_fluid(auto const& open, Index<D> const& I) {
+  auto const total = sum<D>([&](auto j) { return open(I, j) + open(I + delta(j), j); });
+  return total / Real<std::remove_const_t<decltype(total)>>(2 * D);
+}
+
 /// The open share of any face of the grid.
 template <class T, int D>
 struct Openness {
@@ -63,12 +70,7 @@ struct Openness {
     return slot < 0 ? T(1) : band.in(slot, I, j);
   }
 
-  /// The share of fluid in cell I.
-  NUPHAR_INLINE T of_cell(Index<D> const& I) const {
-    return sum<D>([&](auto j) { return (*this)(I, j) + (*this)(I + delta(j), j); }) /
-           Real<T>(2 * D);
-  }
-
+  NUPHAR_INLINE T of_cell(Index<D> const& I) const { return share_of_fluid(*this, I); }
   NUPHAR_INLINE bool is_fluid(Index<D> const& I) const { return 2 * of_cell(I) >= 1; }
 };
 

@@ -3,6 +3,7 @@
 
 #include "nuphar/immersed/band.hpp"
 #include "nuphar/immersed/slopes.hpp"
+#include "nuphar/immersed/wall_loops.hpp"
 
 namespace nuphar::detail {
 
@@ -24,27 +25,20 @@ NUPHAR_INLINE Vec3 face_point(Grid<D> const& grid, Index<D> const& I, int j) {
   return resized<3>(grid.face(first_copy(grid, I), j));
 }
 
+/// The lower faces of a cell lie less than so many cells from each other.
+inline constexpr double faces_apart = 0.75;
+
+/// If this finds no wall, then none reaches any lower face of the cell.
 template <class Custom, int D>
 NUPHAR_INLINE Wall nearest_to_face(Scene<Custom> const& scene, Grid<D> const& grid,
                                    Index<D> const& I, int j) {
-  return scene.nearest_inlined(face_point(grid, I, j), wall_depth * grid.spacing);
+  return scene.nearest_inlined(face_point(grid, I, j), (wall_reach + faces_apart) * grid.spacing);
 }
 
-/// The cells of the band that have records of their own. A loop over these keeps more of a GPU's
-/// threads busy than one over the tiles does.
-template <int D>
-struct WallCells {
-  Tiles<D> tiles;
-  int const* numbers;  ///< Their numbers among the band's cells, or null if that is all of them.
-  std::int64_t count;
-  Region<D> own;  ///< Those outside this region belong to other ranks, or are ghosts.
-
-  NUPHAR_INLINE Index<D> operator[](int n) const {
-    int const cell = numbers == nullptr ? n : numbers[n];
-    return int{tile_edge} * tiles.list[cell / tile_cells<D>] +
-           Tiles<D>::cell_in_tile(cell % tile_cells<D>);
-  }
-};
+/// Whether a face lies so deep in a rigid piece that the cell's other faces meet no fluid either.
+NUPHAR_INLINE bool is_deep(Piece const& piece, Wall const& wall, double spacing) {
+  return !piece.rough && !piece.deforms && wall.distance < -(wall_depth + faces_apart) * spacing;
+}
 
 template <class T, int D>
 class BandStore {
@@ -170,9 +164,17 @@ class BandStore {
           Scene<Custom> const scene = band.duty.narrowed(whole, slot);
           auto const record = band.records.of(I);
           int const deep_in = record < shared_records ? static_cast<int>(record) - 1 : -1;
+          Wall plain;
+          // Well clear of the walls, what one face has found holds for the others too.
+          bool is_clear = record < shared_records;
           for (int j = 0; j < D; ++j) {
-            Wall const plain =
-                record < shared_records ? Wall{} : nearest_to_face(scene, grid, I, j);
+            if (!is_clear) {
+              plain = nearest_to_face(scene, grid, I, j);
+              is_clear = plain.piece < 0 || is_deep(scene.pieces[plain.piece], plain, grid.spacing);
+            } else if (j > 0) {
+              plain.arm += vec<3>(
+                  [&](auto k) { return grid.spacing / 2 * (int{k == j - 1} - int{k == j}); });
+            }
             if (plain.piece < 0) {
               band.open.band(I, j) = deep_in < 0 ? 1 : 0;
               band.friction(I, j) = 0;
@@ -271,8 +273,10 @@ class BandStore {
     fit(distance_);
     fit(nearest_);
     if (has_normals()) fit(normal_);
-    reserve(now_.open, "band", D * cells);
-    if (has_speed()) reserve(now_.speed, "band", D * cells);
+    // CutFaces reads the first tile even of an empty cover.
+    std::int64_t const faces = D * max(cells, tile_cells<D>);
+    reserve(now_.open, "band", faces);
+    if (has_speed()) reserve(now_.speed, "band", faces);
     if (needs_.deforms) reserve(deformation_, "band", D * cells);
     if (needs_.has_ports) reserve(ports_, "band", D * cells);
     if (needs_.dilates) reserve(dilatation_, "band", cells);

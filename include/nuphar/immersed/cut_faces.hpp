@@ -18,7 +18,9 @@ struct CutFace {
   NUPHAR_INLINE T flux() const { return stored - (1 - open) * wall; }
 
   /// The velocity of the fluid. It means nothing on a closed face.
-  NUPHAR_INLINE T fluid() const { return flux() / max(open, T(Real<T>(least_openness))); }
+  NUPHAR_INLINE T fluid() const {
+    return quick_quotient(flux(), max(open, T(Real<T>(least_openness))));
+  }
 };
 
 /// Reads any face of u, whether it is in the band or not.
@@ -36,9 +38,12 @@ struct CutFaces {
 
   /// Gives face (I, j), where `place` is find(I).
   NUPHAR_INLINE CutFace<T> operator()(Index<D> const& I, int j, std::int64_t place) const {
-    if (place < 0) return {u(I, j), 1, 0};
-    std::int64_t const n = place + std::int64_t{j} * tile_cells<D>;
-    return {u(I, j), cover.open[n], cover.speed == nullptr ? T(0) : cover.speed[n]};
+    if (!on_gpu && place < 0) return {u(I, j), 1, 0};
+    // Without a branch, a GPU can wait for the values of many faces at once.
+    std::int64_t const n = max(place, 0) + std::int64_t{j} * tile_cells<D>;
+    T const open = cover.open[n];
+    T const speed = (cover.speed == nullptr ? cover.open : cover.speed)[n];
+    return {u(I, j), place < 0 ? T(1) : open, place < 0 || cover.speed == nullptr ? T(0) : speed};
   }
 };
 

@@ -43,7 +43,6 @@ class FaceStencil {
   /// `open` is the face's share at the end of the step, and `wall` is the velocity of its body.
   template <class Scheme>
   NUPHAR_INLINE Loss loss(Scheme const& scheme, T const& open, Vec<T, D> const& wall) const {
-    T const q = own_fluid(open);
     Sides sides;
     each<2 * D>([&](auto n) {
       constexpr int j = n / 2;
@@ -55,9 +54,10 @@ class FaceStencil {
       put(sides.carrier, n, carrier);
       put(sides.solid, n, solid);
       sides.opposite.set(n, around_[n ^ 1]);
-      sides.far.set(n,
-                    min(carrier, carrier - solid) > 0 ? around_[n] : faces_(J, i_, faces_.find(J)));
+      bool const needless = !on_gpu && min(carrier, carrier - solid) > 0;
+      sides.far.set(n, needless ? around_[n] : faces_(J, i_, faces_.find(J)));
     });
+    T const q = own_fluid(open);
     Lanes of_fluid;
     Lanes of_rest;
     NUPHAR_IN_LANES

@@ -135,24 +135,23 @@ class Walls {
     T* const drag = drag_.data();
     T* const uncovered = uncovered_.data();
     auto const h = Real<T>(grid.spacing);
-    WallCells<D> const cells = band_.wall_cells();
-    for_each(
-        "convection at walls", cells.count, KOKKOS_LAMBDA(int number) {
-          Index<D> const I = cells[number];
-          if (!cells.own.contains(I)) return;
-          bool near = false;
-          for (int i = 0; i < D; ++i) {
-            if (stage.first || stage.span > 0) band.records(drag, I, i) = 0;
-            near = near || (band.open.band(I, i) > 0 && band.distance(I, i) < wall_reach);
-          }
-          if (!near || !grid.cells().contains(I)) return;
+    for_each_at_walls(
+        "convection at walls", band_.wall_cells(), KOKKOS_LAMBDA(Index<D> I, OwnFaces own) {
+          int near = 0;  // It has a bit for each axis.
+          each<D>([&](auto i) {
+            if (own.has(i) && band.distance(I, i) < wall_reach && band.open.band(I, i) > 0)
+              near |= int{grid.periodic[i] || I[i] > 0} << i;
+          });
+          each<D>([&](auto i) {
+            if (own.has(i) && (stage.first || stage.span > 0)) band.records(drag, I, i) = 0;
+          });
+          if (near == 0 || !grid.cells().contains(I)) return;
           auto const here = faces.find(I);
           auto const places =
               vec<2 * D>([&](auto n) { return faces.find(I + Stencil::towards(n)); });
           for (int i = 0; i < D; ++i) {
+            if ((near >> i & 1) == 0) continue;
             T const open = band.open.band(I, i);
-            if (open == 0 || band.distance(I, i) >= wall_reach) continue;
-            if (!grid.periodic[i] && index_along(I, i) == 0) continue;
             Stencil const stencil(faces, I, i, here, places);
             typename Stencil::Loss loss{};
             if (open < 1 || stencil.is_cut())
@@ -173,13 +172,10 @@ class Walls {
     Band<T, D> const band = band_.view();
     T* const friction = friction_.data();
     auto const viscosity = viscosity_;
-    WallCells<D> const cells = band_.wall_cells();
-    for_each(
-        "wall model", cells.count, KOKKOS_LAMBDA(int number) {
-          Index<D> const I = cells[number];
-          if (!cells.own.contains(I)) return;
+    for_each_at_walls(
+        "wall model", band_.wall_cells(), KOKKOS_LAMBDA(Index<D> I, OwnFaces own) {
           for (int j = 0; j < D; ++j) {
-            if (band.open.band(I, j) == 0 || band.distance(I, j) >= wall_reach ||
+            if (!own.has(j) || band.open.band(I, j) == 0 || band.distance(I, j) >= wall_reach ||
                 !grid.has_face(I, j))
               continue;
             T const nu = viscosity(I, j);
@@ -204,9 +200,10 @@ class Walls {
     if constexpr (!is_dual<T>) {
       if (modelled && stage.first) model_friction(stage.u);
     }
-    for_each(
-        "walls", band.cells, KOKKOS_LAMBDA(Index<D> I) {
+    for_each_at_walls(
+        "walls", band.cells, KOKKOS_LAMBDA(Index<D> I, OwnFaces own) {
           each<D>([&](auto j) {
+            if (!own.has(j)) return;
             T const open = band.open.band(I, j);
             auto const distance = band.distance(I, j);
             if (!grid.has_face(I, j) || distance >= wall_reach) return;

@@ -12,6 +12,9 @@ struct HaloDepth {
   bool corners;  ///< Whether it needs the ghosts that are outside its part along several axes.
 };
 
+/// A route splits a larger box than this, so that threads can share it.
+inline constexpr int most_box_cells = 2048;
+
 /// A box of cells that is copied as one.
 struct CellBox {
   Region<3> cells;      ///< The cells that receive the values.

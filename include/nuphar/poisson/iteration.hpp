@@ -7,9 +7,11 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "nuphar/grid/archive.hpp"
+#include "nuphar/poisson/habit.hpp"
 #include "nuphar/poisson/report.hpp"
 #include "nuphar/poisson/residual.hpp"
 
@@ -47,6 +49,9 @@ struct Change {
   double mean = 0;
 };
 
+/// A system calls this after it has launched all that changes r, and before it waits for the sums.
+using Meanwhile = std::function<void()>;
+
 /// Tells when a solve has come to a halt. Thin walls only slow a solve down, whereas an unbalanced
 /// pocket keeps its residual from falling at all.
 class HaltWatch {
@@ -83,6 +88,7 @@ class PoissonIteration {
   /// Improves the system's p by at least one cycle. With no open fixed side and no c, the problem
   /// is `singular`: the mean of b is then left out, and that of p is kept near zero.
   SolveReport solve(auto const& system, Tolerance tolerance, bool singular) {
+    habit_.start_solve();
     SolveReport const first = attempt(system, tolerance, singular, system.has_light_cycle());
     if (first.converged || first.cycles != 1 || !std::isfinite(first.residual)) return first;
     SolveReport second = attempt(system, tolerance, singular, false);
@@ -140,11 +146,29 @@ class PoissonIteration {
 
   double root_of(double squares) const { return std::sqrt(squares) / boost_; }
 
+  /// A GPU would stand idle while the host decides on the next cycle. So it starts on the cycle
+  /// that recent solves took at this point. That changes neither p nor r, so a wrong guess costs
+  /// only time, which on a large grid would be more than a right one saves.
+  void anticipate(auto const& system) {
+    begun_ = on_gpu && system.cells() <= 1 << 25 ? habit_.next_sweeps() : std::nullopt;
+    if (begun_) system.descend(schedule(*begun_));
+  }
+
+  void cycle(auto const& system, int sweeps, int band = 0) {
+    habit_.note(sweeps);
+    if (!begun_ || (*begun_ != sweeps && system.descent_varies())) system.descend(schedule(sweeps));
+    system.ascend(schedule(sweeps, band));
+  }
+
+  ResidualSums apply(auto const& system, Change const& change) {
+    return system.apply(change, boost_, [&] { anticipate(system); });
+  }
+
   /// Forms the first residual and chooses the boost, which takes a second pass only in extreme
   /// units.
   FirstSums start(auto const& system) {
     for (boost_ = 1;;) {
-      FirstSums sums = system.form_residual(boost_);
+      FirstSums sums = system.form_residual(boost_, [&] { anticipate(system); });
       sums.cells = max(sums.cells, 1.0);
       sums.volume = max(sums.volume, 1.0);
       T const needed =
@@ -188,27 +212,29 @@ class PoissonIteration {
       if ((has_pockets_ && !balanced) || progress.has_halted()) {
         double const removed = std::exchange(balanced, true) ? 0 : report.imbalance / sums.volume;
         double const unbalanced = report.residual;
+        begun_.reset();
         has_pockets_ = system.balance(singular, removed, report);
         if (has_pockets_) {
-          note(system.apply({}, boost_));
+          note(apply(system, {}));
           energy = 0;
         }
         progress.restart(unbalanced, report.residual);
       }
       if (singular && std::abs(mean) > 0.01 * aim) {
         report.imbalance += mean * sums.volume;
-        note(system.apply({.mean = mean}, boost_));
+        note(apply(system, {.mean = mean}));
       }
       if (report.residual == 0) break;
       double const before = report.residual;
       if (++report.cycles == 1 && may_take_light_cycle && before <= aim) {
-        report.residual = root_of(system.light_cycle(schedule(0), T(level), boost_) / sums.cells);
+        cycle(system, 0);
+        report.residual = root_of(system.end_light_cycle(T(level), boost_) / sums.cells);
         break;
       }
       int const sweeps = sweeps_for(report, system.cells());
-      system.cycle(schedule(sweeps, report.cycles == 1 ? band_sweeps : 0));
+      cycle(system, sweeps, report.cycles == 1 ? band_sweeps : 0);
       double const step = conjugate_ ? conjugate(system, energy) : plain_step(report.cycles);
-      note(system.apply({.along_direction = conjugate_, .step = step, .level = level}, boost_));
+      note(apply(system, {.along_direction = conjugate_, .step = step, .level = level}));
       if (report.residual <= aim_of(report, tolerance)) break;
       // The first cycle trades smooth error for rough, which may well raise the residual.
       bool const telling = report.cycles > 1 && sweeps >= full_sweeps;
@@ -234,6 +260,8 @@ class PoissonIteration {
   bool conjugate_;  ///< After one stall, all solves use conjugate gradients.
   bool has_pockets_ = false;
   T boost_ = 1;  ///< The factor on all that is squared in the present solve.
+  Habit habit_;
+  std::optional<int> begun_;  ///< The sweeps of a cycle whose descent has seen the present r.
 };
 
 }  // namespace nuphar::detail

@@ -4,6 +4,9 @@
 
 namespace nuphar::detail {
 
+/// A table can stand in for a level of up to so many cells.
+inline constexpr int most_tabulated = 1024;
+
 /// The geometry of one level of multigrid, in cells of the finest. Each level joins the cells of
 /// the one before in pairs, so an odd count leaves a narrower last cell, and an axis that is down
 /// to one cell stays so.
@@ -25,7 +28,7 @@ struct LevelGeometry {
 
   /// Whether a table can stand in for this level and those that follow it. The two finest levels
   /// change their sweeps from cycle to cycle.
-  bool can_be_tabulated() const { return width > 2 && grid.cells().size() <= 160; }
+  bool can_be_tabulated() const { return width > 2 && grid.cells().size() <= most_tabulated; }
 
   /// Whether all cells are equally wide, with more than one along each axis.
   bool is_even() const {

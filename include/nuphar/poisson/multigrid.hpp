@@ -58,7 +58,8 @@ void prolong_correction(MultigridLevel<T, D> const& coarse, Region<D> const& cel
   for_each(
       traffic<T>("prolong", (1 << D) + 1 + weight_traffic<T, D, Weights>), cells,
       KOKKOS_LAMBDA(Index<D> I) {
-        Children<T, D>(geometry, child_geometry, w, films, z, I).store(out);
+        Prolongation<T, D> const children(geometry, child_geometry, w, films, I);
+        children.store(children(z), out);
       });
 }
 
@@ -119,6 +120,9 @@ class Multigrid {
         overlap<D>({changed.lower / 2, changed.upper / 2 + filled<D>(1)}, levels_[1].corners());
     store ? coarsen(first.geometry, first.w, levels_[1], below, films_)
           : coarsen(first.geometry, w, levels_[1], below, films_);
+    // On a single rank, the second level may take pairs of sweeps, which read the ghosts' weights.
+    if (D == 3 && large_ > 1 && rank_count() == 1)
+      levels_[1].halo_to({1, 2, true})(raw_field(levels_[1].w));
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
@@ -145,12 +149,21 @@ class Multigrid {
       restrict_to(levels_[l], levels_[l - 1].c, levels_[l].c);
   }
 
-  /// Takes one cycle, which leaves in the finest z an estimate of the solution for the finest r. It
-  /// restricts r all the way down to one cell, and smooths only on the way up.
-  template <class Medium>
-  void cycle(Medium const& medium, Schedule<T> const& schedule) {
-    for (std::size_t l = 1; l <= large_; ++l)
-      restrict_to(levels_[l], levels_[l - 1].r, levels_[l].r);
+  /// A cycle is `descend` and then `ascend`, and leaves in the finest z an estimate of the solution
+  /// for the finest r. This half restricts r all the way down, and finds z on the small levels.
+  void descend(auto const& medium, Schedule<T> const& schedule) const {
+    for (std::size_t l = 0; l < large_; ++l) {
+      auto const& level = levels_[l];
+      auto const& next = levels_[l + 1];
+      bool pairs = l == 0 && takes_pairs(level, medium);
+      with_medium(l, medium, level.w, [&](auto const& own) { pairs |= takes_pairs(level, own); });
+      if (!pairs) {
+        restrict_to(next, level.r, next.r);
+        continue;
+      }
+      // The first sweep of a pair also covers a layer of ghosts, and so needs r there.
+      level.halo.beside(raw_field(level.r), [&] { restrict_to(next, level.r, next.r); });
+    }
     if (auto const& first = levels_[large_]; first.cells.size() > 0) {
       auto const last = table_.level > 0 ? levels_.begin() + table_.level + 1 : levels_.end();
       fused("small levels", static_cast<int>(first.cells.size()),
@@ -158,6 +171,14 @@ class Multigrid {
                                        table_.response.data()));
       first.halo(raw_field(first.z));
     }
+  }
+
+  /// Whether that half takes sweeps on the two finest levels, whose schedule varies.
+  bool descent_varies() const { return levels_[large_].geometry.width <= 2; }
+
+  /// This half interpolates z to each large level in turn, and smooths it there.
+  template <class Medium>
+  void ascend(Medium const& medium, Schedule<T> const& schedule) {
     for (std::size_t l = large_; l > 0; --l) {
       auto const& after = levels_[l];
       auto& level = levels_[l - 1];
@@ -165,20 +186,15 @@ class Multigrid {
         after.redistribution->z(raw_field(after.z), raw_field(level.z));
         continue;
       }
-      auto const prolong = [&](Region<D> const& cells, auto const& w) {
-        prolong_correction(after, cells, w, level, films_);
+      auto const prolong = [&](Region<3> const& box) {
+        with_medium(l, medium, after.w, [&](auto const& own) { interpolate(l, own, box); });
       };
-      with_medium(l, medium, after.w,
-                  [&](auto const& own) { own.each_part(after.cells, prolong); });
-      if (l > 1) {
-        with_medium(l - 1, medium, with_absorption<Absorbs>(level.w, level.c),
-                    [&](auto const& own) { smooth(level, own, schedule(level.geometry)); });
+      if (l == 1) {
+        smooth(level, prolong, medium, schedule.finest, schedule.band);
         continue;
       }
-      if constexpr (requires { medium.smooths_band; }) {
-        if (medium.smooths_band) smooth_band(level, medium, schedule.band);
-      }
-      smooth(level, medium, schedule.finest);
+      with_medium(l - 1, medium, with_absorption<Absorbs>(level.w, level.c),
+                  [&](auto const& own) { smooth(level, prolong, own, schedule(level.geometry)); });
     }
   }
 
@@ -186,8 +202,10 @@ class Multigrid {
   /// borders.
   void refine(auto const& medium, Sweeps<T> const& sweeps,
               std::function<void(Field<T, D> const&)> const& fill_borders) {
-    prolong_correction(levels_[1], levels_[1].cells, levels_[1].w, levels_[0], films_);
-    smooth(levels_[0], medium, sweeps, fill_borders);
+    auto const prolong = [&](Region<3> const& box) {
+      interpolate(1, Medium<FaceField<T, D>>{levels_[1].w}, box);
+    };
+    smooth(levels_[0], prolong, medium, sweeps, {}, fill_borders);
     fill_borders(levels_[0].z);
   }
 
@@ -204,51 +222,59 @@ class Multigrid {
     use(Medium<Weights>{stored});
   }
 
+  /// Interpolates z from level l to a box of the level before it.
+  void interpolate(std::size_t l, auto const& medium, Region<3> const& box) const {
+    Region<D> const cells = resized<D>(box);
+    if (cells.size() == 0) return;
+    medium.each_part(Region<D>{cells.lower / 2, (cells.upper + filled<D>(1)) / 2},
+                     [&](Region<D> const& part, auto const& w) {
+                       prolong_correction(levels_[l], part, w, levels_[l - 1], films_);
+                     });
+  }
+
   template <class Medium>
-  static void smooth(MultigridLevel<T, D>& level, Medium const& medium, Sweeps<T> const& sweeps,
+  static bool takes_pairs(MultigridLevel<T, D> const& level, Medium const& medium) {
+    if constexpr (requires { requires Medium::can_pair; })
+      return medium.pairs_sweeps && level.allows_pairs();
+    return false;
+  }
+
+  /// Finds z by prolong(box) and then by sweeps, of which those for the `band` come first. Each
+  /// pass sends the ghosts that the next one needs while it works on the interior.
+  template <class Medium>
+  static void smooth(MultigridLevel<T, D>& level, Transfer::Work const& prolong,
+                     Medium const& medium, Sweeps<T> const& sweeps, Sweeps<T> const& band = {},
                      std::function<void(Field<T, D> const&)> const& fill_borders = {}) {
-    int taken = 0;
-    if constexpr (requires { requires Medium::can_pair; }) {
-      if (medium.pairs_sweeps && level.allows_pairs() && !fill_borders)
-        taken = smooth_in_pairs(level, medium, sweeps);
+    int const paired = !fill_borders && takes_pairs(level, medium) ? sweeps.count / 2 * 2 : 0;
+    auto const halo_for = [&](int k) -> Transfer const& {
+      return k < paired ? level.halo_to({2, 2, true}) : level.halo;
+    };
+    halo_for(0).after(raw_field(level.z), prolong);
+    if constexpr (requires { medium.smooths_band; }) {
+      for (int k = 0; medium.smooths_band && k < band.count; ++k) {
+        medium.in_band(level.cells, [&](auto const& cells, auto const& w) {
+          relax(level, cells, w, band.omega[k]);
+          assign(traffic<T>("copy band", 2), cells, level.z, level.spare);
+        });
+        (k + 1 < band.count ? level.halo : halo_for(0))(raw_field(level.z));
+      }
     }
-    for (int k = taken; k < sweeps.count; ++k) {
+    for (int k = 0, next = 0; k < sweeps.count; k = next) {
+      next = k + (k < paired ? 2 : 1);
       if (fill_borders) fill_borders(level.z);
-      level.halo.during(raw_field(level.z), [&](Region<3> const& box) {
+      halo_for(next).after(raw_field(level.spare), [&](Region<3> const& box) {
+        if constexpr (requires { requires Medium::can_pair; }) {
+          if (k < paired) {
+            return medium.around_band(resized<D>(box), [&](auto const& cells, auto const& w) {
+              relax_twice(level, cells, w, {sweeps.omega[k], sweeps.omega[k + 1]});
+            });
+          }
+        }
         medium.each_part(resized<D>(box), [&](auto const& cells, auto const& w) {
           relax(level, cells, w, sweeps.omega[k]);
         });
       });
       std::swap(level.z, level.spare);
-    }
-    level.halo(raw_field(level.z));
-  }
-
-  /// Takes as many of the sweeps as make up pairs, and gives their number.
-  static int smooth_in_pairs(MultigridLevel<T, D>& level, auto const& medium,
-                             Sweeps<T> const& sweeps) {
-    // The first sweep of a pair also covers a layer of ghosts.
-    if (sweeps.count > 1) level.halo(raw_field(level.r));
-    if (level.geometry.width > 1) level.halo_to({1, 2, true})(raw_field(level.w));
-    for (int k = 0; k + 1 < sweeps.count; k += 2) {
-      level.halo_to({2, 2, true}).during(raw_field(level.z), [&](Region<3> const& box) {
-        medium.around_band(resized<D>(box), [&](auto const& cells, auto const& w) {
-          relax_twice(level, cells, w, {sweeps.omega[k], sweeps.omega[k + 1]});
-        });
-      });
-      std::swap(level.z, level.spare);
-    }
-    return sweeps.count / 2 * 2;
-  }
-
-  static void smooth_band(MultigridLevel<T, D> const& level, auto const& medium,
-                          Sweeps<T> const& sweeps) {
-    for (int k = 0; k < sweeps.count; ++k) {
-      level.halo(raw_field(level.z));
-      medium.in_band(level.cells, [&](auto const& cells, auto const& w) {
-        relax(level, cells, w, sweeps.omega[k]);
-        assign(traffic<T>("copy band", 2), cells, level.z, level.spare);
-      });
     }
   }
 

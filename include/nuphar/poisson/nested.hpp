@@ -17,17 +17,31 @@ struct BorderGradient {
   T outward;  ///< The gradient towards the outside, times the fine spacing.
 };
 
+/// Weights that a loop need not look up if no wall comes near the borders.
+template <class Weights>
+struct BorderWeights {
+  Weights weights;
+  bool are_one = false;
+
+  NUPHAR_INLINE auto operator()(auto const& I, int j) const { return are_one ? 1 : weights(I, j); }
+};
+
 /// `fine` holds values in the box, and `coarse` those of the parent, in the same units.
 template <class T, int D>
 NUPHAR_INLINE BorderGradient<T> border_gradient(auto const& w, Field<T, D> const& fine,
                                                 Field<T, D> const& coarse,
                                                 BorderPlace<D> const& at) {
   T const outside = coarse(at.cell + at.out);
-  auto const means = mean_of_parts(at, [&](BorderPlace<D> const& part) {
-    return T(w(part.face, part.axis)) * Vec<T, 2>{1, outside - fine(part.cell)};
+  auto const inside = parts_of(at, [&](BorderPlace<D> const& part) { return fine(part.cell); });
+  auto const weights =
+      parts_of(at, [&](BorderPlace<D> const& part) { return T(w(part.face, part.axis)); });
+  constexpr int count = 1 << (D - 1);
+  auto const sums = sum<count>([&](auto n) {
+    return weights[n] * Vec<T, 2>{1, outside - inside[n]};
   });
   // The centre of the coarse cell lies one and a half fine cells from those of the fine ones.
-  return {means[0], means[0] > 0 ? means[1] / (Real<T>(1.5) * means[0]) : T(0)};
+  return {sums[0] / Real<T>(count),
+          sums[0] > 0 ? sums[1] * reciprocal(Real<T>(1.5) * sums[0]) : T(0)};
 }
 
 /// Gives the ghosts across the borders the values with which plain stencils find that gradient.
@@ -40,12 +54,15 @@ void fill_border_gradients(Nest<D> const& nest, Weights const& w, Field<T, D> co
   for_each(
       "border gradients", places.count(), KOKKOS_LAMBDA(int n) {
         BorderPlace<D> const whole = places[n];
+        T const outside = coarse(whole.cell + whole.out);
+        auto const inside =
+            parts_of(whole, [&](BorderPlace<D> const& at) { return fine(at.cell); });
         BorderGradient<T> const shared = border_gradient(w, fine, coarse, whole);
         T const rise = shared.outward;
         T const apart = clamp(4 * (1 - shared.weight), T(0), T(1));
-        each_part(whole, [&](BorderPlace<D> const& at) {
-          T const own = (coarse(whole.cell + whole.out) - fine(at.cell)) / Real<T>(1.5);
-          fine(at.cell + at.out) = fine(at.cell) + rise + apart * (own - rise);
+        each<(1 << (D - 1))>([&](auto k) {
+          T const own = (outside - inside[k]) * Real<T>(1 / 1.5);
+          fine(part_of(whole, k).cell + whole.out) = inside[k] + rise + apart * (own - rise);
         });
       });
 }
@@ -111,11 +128,9 @@ struct NestedSystem {
   }
 
   bool has_light_cycle() const { return parts.size() == 1; }
-  double light_cycle(Schedule<T> const& schedule, T level, T boost) const {
-    return parts[0].light_cycle(schedule, level, boost);
-  }
+  double end_light_cycle(T level, T boost) const { return parts[0].end_light_cycle(level, boost); }
 
-  FirstSums form_residual(T boost) const {
+  FirstSums form_residual(T boost, Meanwhile const& meanwhile) const {
     fill_borders_of_p();
     std::vector<Pending<5, 4>> sums;
     sums.reserve(parts.size());
@@ -128,26 +143,24 @@ struct NestedSystem {
         add_excess(box, 1);
       }
     });
-    return joined(sums, boost);
+    return joined(sums, boost, meanwhile);
   }
 
-  void cycle(Schedule<T> const& schedule) const {
-    auto const sweeps_on = [&](Part const& part) {
-      return part.patch.covered.empty() ? schedule.finest : schedule.parents;
-    };
-    Schedule<T> base = schedule;
-    base.finest = sweeps_on(parts[0]);
-    parts[0].cycle(base);
+  void descend(Schedule<T> const& schedule) const { parts[0].descend(on(parts[0], schedule)); }
+  bool descent_varies() const { return parts[0].descent_varies(); }
+
+  void ascend(Schedule<T> const& schedule) const {
+    parts[0].ascend(on(parts[0], schedule));
     for (Part const& box : boxes()) {
       auto const& coarse = footprint(box).z;
       box.nest->bring(raw_field(parent(box).update(false)), raw_field(coarse), {.factor = 2});
-      box.own.multigrid.refine(box.medium, sweeps_on(box), [&](Field<T, D> const& z) {
-        fill_border_gradients(*box.nest, box.medium.weights, z, coarse);
+      box.own.multigrid.refine(box.medium, on(box, schedule).finest, [&](Field<T, D> const& z) {
+        fill_border_gradients(*box.nest, border_weights(box), z, coarse);
       });
     }
   }
 
-  ResidualSums apply(Change const& change, T boost) const {
+  ResidualSums apply(Change const& change, T boost, Meanwhile const& meanwhile) const {
     std::vector<Pending<3, 3>> sums;
     for (Part const& part : parts) {
       double const ratio = 1 << part.patch.level;
@@ -159,7 +172,7 @@ struct NestedSystem {
       pass_up(box, box.update(direction), direction ? footprint(box).spare : footprint(box).z,
               change.step);
     });
-    return joined(sums, boost);
+    return joined(sums, boost, meanwhile);
   }
 
   /// The footprints keep the parents' search directions in their spare fields.
@@ -182,7 +195,7 @@ struct NestedSystem {
     }
     for (Part const& box : boxes()) {
       auto const& under = footprint(box);
-      store_flux_excess(*box.nest, box.medium.weights, box.update(true), under.spare, under.r);
+      store_flux_excess(*box.nest, border_weights(box), box.update(true), under.spare, under.r);
       total[0] -= parent(box).patch.cell_volume() / 2 *
                   product_around(*box.nest, of_direction ? under.spare : under.z, under.r);
     }
@@ -215,6 +228,18 @@ struct NestedSystem {
   Part const& parent(Part const& box) const { return parts[box.patch.parent]; }
   static auto const& footprint(Part const& box) { return box.own.multigrid.footprint(); }
 
+  static Schedule<T> on(Part const& part, Schedule<T> schedule) {
+    if (!part.patch.covered.empty()) schedule.finest = schedule.parents;
+    return schedule;
+  }
+
+  static auto border_weights(Part const& box) {
+    BorderWeights<decltype(box.medium.weights)> weights{box.medium.weights};
+    if constexpr (requires { box.medium.has_open_borders; })
+      weights.are_one = box.medium.has_open_borders;
+    return weights;
+  }
+
   void from_finest(auto const& visit) const {
     for (std::size_t n = parts.size() - 1; n > 0; --n) visit(parts[n]);
   }
@@ -227,7 +252,7 @@ struct NestedSystem {
   void fill_borders_of_p() const {
     for (Part const& box : boxes()) {
       bring_rim(box, parent(box).p, footprint(box).z);
-      fill_border_gradients(*box.nest, box.medium.weights, box.p, footprint(box).z);
+      fill_border_gradients(*box.nest, border_weights(box), box.p, footprint(box).z);
     }
   }
 
@@ -243,7 +268,7 @@ struct NestedSystem {
                double step) const {
     restrict_residual(box);
     if (step == 0) return;
-    store_flux_excess(*box.nest, box.medium.weights, fine, coarse, footprint(box).r);
+    store_flux_excess(*box.nest, border_weights(box), fine, coarse, footprint(box).r);
     add_excess(box, step);
   }
 
@@ -255,12 +280,13 @@ struct NestedSystem {
   /// Joins the sums of all patches. Those of a parent are taken again, now that its boxes have
   /// changed its residual.
   template <class Totals>
-  auto joined(std::vector<Totals> const& first, T boost) const {
+  auto joined(std::vector<Totals> const& first, T boost, Meanwhile const& meanwhile) const {
     std::vector<Pending<2, 2>> again(parts.size());
     for (std::size_t n = 0; n < parts.size(); ++n) {
       if (!parts[n].patch.covered.empty())
         again[n] = residual_sums(parts[n].own.grid, parts[n].r(), boost);
     }
+    meanwhile();
     auto const sums_on = [&](std::size_t n) {
       auto sums = sums_of(first[n]);
       if (!parts[n].patch.covered.empty()) {

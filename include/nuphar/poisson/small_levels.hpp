@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "nuphar/poisson/brick.hpp"
 #include "nuphar/poisson/level.hpp"
-#include "nuphar/poisson/steps.hpp"
 
 namespace nuphar::detail {
 
@@ -15,7 +15,7 @@ class SmallLevels {
  public:
   /// With a `response` from response_of, that gives z on the last of the levels.
   SmallLevels(std::span<MultigridLevel<T, D> const> all, Schedule<T> const& schedule,
-              Films<T, D> const& films, T* response = nullptr)
+              Films<T, D> const& films, T const* response = nullptr)
       : schedule_(schedule), films_(films), response_(response) {
     for (auto const& level : all) {
       levels_[count_++] = {level.geometry,
@@ -28,36 +28,23 @@ class SmallLevels {
 
   template <class Loops>
   NUPHAR_IN_KERNEL void operator()(Loops& loops) const {
-    for (int l = 1; l < count_; ++l) {
-      loops(levels_[l].geometry.grid.size,
-            [&](Index<D> const& I) { levels_[l].r(I) = restricted<T>(levels_[l - 1].r, I); });
-    }
-    if (response_ != nullptr) respond(loops, levels_[count_ - 1]);
-    for (int l = count_ - (response_ != nullptr ? 2 : 1); l >= 0; --l) {
-      if constexpr (Loops::has_tiles) {
-        // A tile needs a margin of one cell for each sweep, unless it reaches from side to side.
-        Grid<D> const& grid = levels_[l].geometry.grid;
-        auto const cut = vec<D>([&](auto j) {
-          return int{grid.size[j] > (grid.periodic[j] ? 1 : Loops::tile_edge(D) - 2)};
-        });
-        if (D == 2 || cut == Index<D>{}) {
-          smooth_tiles(loops, l,
-                       filled<D>(1) + max(schedule_(levels_[l].geometry).count - 1, 0) * cut);
+    int const last = count_ - 1;
+    for (int l = 1; l < last; l += 2) restrict_from(loops, l - 1, l + 1 < last);
+    solve_last(loops);
+    for (int l = last - 1; l >= 0; --l) {
+      if constexpr (Loops::has_tiles && sizeof(typename Own::Values) <= 32) {
+        BrickTiles<D> const tiles(levels_[l].geometry.grid, schedule_(levels_[l].geometry).count);
+        if (tiles.pay()) {
+          smooth_in_tiles(loops, l, tiles);
           continue;
         }
       }
-      smooth_cells(loops, l);
+      smooth(loops, l);
     }
   }
 
  private:
-  struct View {
-    LevelGeometry<D> geometry;
-    SmallField<T, D> r;
-    Vec<SmallField<T, D>, 2> z;  ///< The solution, and the array that sweeps alternate with.
-    SmallField<T, D> w;
-    T const* c;  ///< The absorption, which is laid out as r is.
-  };
+  using Own = Brick<T, D, Absorbs>;
 
   static SmallField<T, D> small(auto const& whole) {
     RawField const field = raw_field(whole);
@@ -66,128 +53,153 @@ class SmallLevels {
             })};
   }
 
-  /// A cell's row of the linear system.
-  struct Row {
-    Vec<Vec<T, 2>, D> w{};
-    T r = 0;
-    T c = 0;
+  NUPHAR_INLINE Index<D> const& size(int l) const { return levels_[l].geometry.grid.size; }
 
-    Row() = default;
+  /// Restricts r from level l to the next, or to the next two.
+  NUPHAR_IN_KERNEL void restrict_from(auto& loops, int l, bool twice) const {
+    auto const& r = levels_[l].r;
+    auto const& next = levels_[l + 1].r;
+    if (!twice)
+      return loops(size(l + 1), [&](Index<D> const& I) { next(I) = restricted<T>(r, I); });
+    loops(size(l + 2), [&](Index<D> const& I) {
+      Region<D> const cells{{}, size(l + 1)};
+      auto const child = [&](int n) { return 2 * I + corner_of<D>(n); };
+      auto const sums =
+          vec<(1 << D)>([&](auto n) { return restricted<T>(r, cells.nearest(child(n))); });
+      T total = 0;
+      each<(1 << D)>([&](auto n) {
+        if (cells.contains(child(n))) total += next(child(n)) = sums[n];
+      });
+      levels_[l + 2].r(I) = total;
+    });
+  }
 
-    NUPHAR_INLINE Row(View const& level, Index<D> const& I)
-        : w(vec<D>([&](auto j) {
-            return Vec<T, 2>{level.w(I, j), level.w(I + delta(j), j)};
-          })),
-          r(level.r(I)),
-          c(Absorbs ? level.c[level.r.offset(I)] : 0) {}
-
-    /// Gives the cell's value after a sweep. The indices of z count from this cell.
-    NUPHAR_INLINE T swept(auto const& z, T omega) const {
-      return relaxed(
-          with_absorption<Absorbs>([&](Index<D> const& K, int j) { return w[j][K[j]]; },
-                                   [&](Index<D> const& /*K*/) { return c; }),
-          [&](Index<D> const& /*K*/) { return r; }, z, Index<D>{}, omega);
+  /// Finds z on the last level, which has a response or else just one cell.
+  NUPHAR_IN_KERNEL void solve_last(auto& loops) const {
+    auto const& level = levels_[count_ - 1];
+    auto const& cells = size(count_ - 1);
+    auto const r = [&](Index<D> const& I) {
+      return count_ > 1 ? restricted<T>(levels_[count_ - 2].r, I) : level.r(I);
+    };
+    if (response_ != nullptr) {
+      return loops.template multiply<most_tabulated>(
+          response_, small_count(cells), [&](int n) { return r(small_cell(cells, n)); },
+          [&](int n, T z) { level.z[0](small_cell(cells, n)) = z; });
     }
-  };
-
-  NUPHAR_IN_KERNEL void respond(auto& loops, View const& level) const {
-    Region<D> const cells = level.geometry.grid.cells();
-    int const count = small_count(cells.upper);
-    T* const r = response_ + std::ptrdiff_t{count} * count;
-    loops(cells.upper, [&](Index<D> const& I) { r[cells.rank(I)] = level.r(I); });
-    loops(cells.upper, [&](Index<D> const& I) {
-      T const* const row = response_ + cells.rank(I);
+    loops(cells, [&](Index<D> const& I) {
+      Row<T, D, Absorbs> row(level, I);
+      row.r = r(I);
+      Sweeps<T> const& sweeps = schedule_(level.geometry);
       T z = 0;
-      NUPHAR_UNROLL_32
-      for (int n = 0; n < count; ++n) z += row[std::ptrdiff_t{n} * count] * r[n];
+      for (int k = 0; k < sweeps.count; ++k)
+        z = row.swept([&](Index<D> const& K) { return K == Index<D>{} ? z : 0; }, sweeps.omega[k]);
       level.z[0](I) = z;
     });
   }
 
-  /// Interpolates z to the cells of level l that lie in cell I of the next coarser level.
-  NUPHAR_INLINE Children<T, D> children(int l, Index<D> const& I) const {
-    View const& coarse = levels_[l + 1];
-    auto const z = [&](Index<D> const& J) {
-      return coarse.z[0](first_copy(coarse.geometry.grid, J));
-    };
-    return {coarse.geometry, levels_[l].geometry, coarse.w, films_, z, I};
+  /// Interpolates to the cells of level l that lie in cell I of the next coarser level.
+  NUPHAR_INLINE Prolongation<T, D> prolongation(int l, Index<D> const& I) const {
+    return {levels_[l + 1].geometry, levels_[l].geometry, levels_[l + 1].w, films_, I};
   }
 
-  /// Interpolates to level l and sweeps it, tile by tile.
-  NUPHAR_IN_KERNEL void smooth_tiles(auto& loops, int l, Index<D> const& margin) const {
-    View const& level = levels_[l];
-    Grid<D> const& grid = level.geometry.grid;
-    Sweeps<T> const& sweeps = schedule_(level.geometry);
-    auto const prepare = [&](Index<D> const& J, T& z) {
-      auto const I = vec<D>([&](auto j) {
-        return grid.periodic[j] ? (J[j] + margin[j] * grid.size[j]) % grid.size[j] : J[j];
-      });
-      z = 0;
-      if (!grid.cells().contains(I)) return Row();
-      if (l + 1 < count_) z = children(l, I / 2)(I - 2 * (I / 2));
-      return Row(level, I);
-    };
-    loops.repeat_in_tiles(
-        grid.size, margin, sweeps.count, level.z[0], prepare,
-        [&](Row const& row, auto const& z, int k) { return row.swept(z, sweeps.omega[k]); });
+  NUPHAR_INLINE auto interpolated(int l, Prolongation<T, D> const& children) const {
+    auto const& coarse = levels_[l + 1];
+    return children(
+        [&](Index<D> const& J) { return coarse.z[0](first_copy(coarse.geometry.grid, J)); });
   }
 
-  /// Interpolates to level l and sweeps it without tiles, since in 3D the margins would make up
-  /// most of a tile.
-  NUPHAR_IN_KERNEL void smooth_cells(auto& loops, int l) const {
-    View const& level = levels_[l];
-    Grid<D> const& grid = level.geometry.grid;
+  /// Interpolates to level l and sweeps it, with a loop for each sweep.
+  NUPHAR_IN_KERNEL void smooth(auto& loops, int l) const {
+    auto const& level = levels_[l];
     Sweeps<T> const& sweeps = schedule_(level.geometry);
     // Sweeps alternate between the two arrays, and the last must write to z.
-    auto const& first = level.z[sweeps.count % 2];
-    bool const coarsest = l + 1 == count_;
-    loops(levels_[coarsest ? l : l + 1].geometry.grid.size, [&](Index<D> const& I) {
-      if (coarsest) first(I) = 0;
-      if (!coarsest) children(l, I).store(first);
-    });
-    struct Cell {
-      Row row;
-      int place;
-      Vec<Vec<int, 2>, D> neighbours;
+    auto const input = [&](int k) -> auto& { return level.z[(sweeps.count - k) % 2]; };
+    loops.repeat(
+        size(l + 1), 1, [&](Index<D> const& I) { return prolongation(l, I); },
+        [&](Prolongation<T, D> const& children, int /*round*/) {
+          children.store(interpolated(l, children), input(0));
+        });
+    loops.repeat(
+        size(l + 1), sweeps.count, [&](Index<D> const& I) { return Own(level, I); },
+        [&](Own const& brick, int k) {
+          auto const z = brick.swept(input(k).origin, sweeps.omega[k]);
+          each<(1 << D)>([&](auto n) {
+            if (brick.has(n)) input(k + 1).origin[brick.offset(n)] = z[n];
+          });
+        });
+  }
+
+  /// What a thread keeps while it works on a tile.
+  struct InTile {
+    Own brick;
+    Prolongation<T, D> children;
+    bool exists;  ///< Beyond a side of the grid, a brick has only zeros.
+    bool counts;  ///< Whether it exists, and is no part of the margin.
+  };
+
+  /// Does the same in one loop over tiles.
+  template <class Loops>
+  NUPHAR_IN_KERNEL void smooth_in_tiles(Loops& loops, int l, BrickTiles<D> const& tiles) const {
+    auto const& level = levels_[l];
+    Sweeps<T> const& sweeps = schedule_(level.geometry);
+    constexpr int edge = BrickTiles<D>::edge;
+    auto const prepare = [&](int number, int thread) {
+      Index<D> const tile = small_cell(tiles.counts, number);
+      Index<D> const place = small_cell(filled<D>(edge), thread);
+      auto const J =
+          vec<D>([&](auto j) { return tile[j] * tiles.inner[j] + place[j] - tiles.margin[j]; });
+      auto const I = vec<D>([&](auto j) {
+        int const count = tiles.bricks[j];
+        return level.geometry.grid.periodic[j] ? (J[j] + edge * count) % count : J[j];
+      });
+      Region<D> const all{{}, tiles.bricks};
+      InTile own{Own(level, all.nearest(I)), prolongation(l, all.nearest(I)), all.contains(I),
+                 all.contains(J) && Region<D>{{}, tiles.inner}.contains(place - tiles.margin)};
+      int stride = 1;
+      each<D>([&](auto j) {
+        int const second = Loops::block << j;
+        int const here = min(place[j], edge - 1) * stride;
+        int const below = max(here - stride, 0);
+        int const above = min(here + stride, (edge - 1) * stride);
+        bool const skips = tiles.skips[j] > 0;
+        own.brick.layers[j] = {skips && I[j] == 0 ? below : below + second, here,
+                               skips && own.brick.widths[j] == 1 ? above : here + second, above};
+        stride *= edge;
+      });
+      return own;
     };
-    auto const prepare = [&](Index<D> const& I) {
-      auto const place = [&](Index<D> const& J) { return level.r.offset(first_copy(grid, J)); };
-      return Cell{{level, I}, level.r.offset(I), vec<D>([&](auto j) {
-                    return Vec<int, 2>{place(I - delta(j)), place(I + delta(j))};
-                  })};
-    };
-    loops.repeat(grid.size, sweeps.count, prepare, [&](Cell const& cell, int k) {
-      int const from = (sweeps.count - k) % 2;
-      auto const z = [&](Index<D> const& K) {
-        int at = cell.place;
-        each<D>([&](auto j) { at = K[j] == 0 ? at : cell.neighbours[j][int{K[j] > 0}]; });
-        return level.z[from].origin[at];
-      };
-      level.z[1 - from].origin[cell.place] = cell.row.swept(z, sweeps.omega[k]);
+    loops.each_tile(small_count(tiles.counts), prepare, [&](InTile const& own) {
+      typename Own::Values z{};
+      if (own.exists) z = interpolated(l, own.children);
+      NUPHAR_NO_UNROLL
+      for (int k = 0; k < sweeps.count; ++k) {
+        T const* const all = Loops::shown(z);
+        if (own.exists) z = own.brick.swept(all, sweeps.omega[k]);
+      }
+      if (own.counts) own.children.store(z, level.z[0]);
     });
   }
 
-  Vec<View, most_small_levels> levels_;
+  Vec<SmallLevel<T, D>, most_small_levels> levels_;
   int count_ = 0;
   Schedule<T> schedule_;
   Films<T, D> films_;
-  T* response_;
+  T const* response_;
 };
 
-/// Gives the z that some levels find on the first of them for a unit r in each of its cells in
-/// turn. Room for one more such column follows.
+/// Gives the matrix that takes r on the first of some levels to the z that they find for it.
 template <class T, int D, bool Absorbs>
 Buffer<T> response_of(std::span<MultigridLevel<T, D> const> levels, Films<T, D> const& films) {
   auto const r = levels[0].r;
   auto const z = levels[0].z;
   Region<D> const cells = levels[0].cells;
   auto const count = static_cast<int>(cells.size());
-  auto const response = allocate<T>("response", count * (count + 1));
+  auto const response = allocate<T>("response", count * count);
   SmallLevels<T, D, Absorbs> const cycle(levels, {.others = coarse_sweeps<T, D>()}, films);
   for (int n = 0; n <= count; ++n) {
     for_each(
         "tabulate", cells, KOKKOS_LAMBDA(Index<D> I) {
-          if (n > 0) response((n - 1) * count + cells.rank(I)) = z(I);
+          if (n > 0) response(cells.rank(I) * count + n - 1) = z(I);
           r(I) = cells.rank(I) == n ? 1 : 0;
         });
     fused("tabulate", count, cycle);

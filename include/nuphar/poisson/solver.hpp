@@ -17,6 +17,7 @@ struct PoissonGrid {
   Pockets<D> pockets{grid};
   bool knows_pockets = false;  ///< Whether they have been looked for since faces opened or closed.
   std::optional<Field<T, D>> direction{};  ///< The search direction of conjugate gradients.
+  bool has_sent_p = false;                 ///< Whether the last update has filled the ghosts of p.
 
   /// Gives two fields that hold nothing between solves. Their ghosts on fixed sides must stay zero.
   Vec<Field<T, D>, 2> scratch() const { return {multigrid.finest().z, multigrid.finest().spare}; }
@@ -51,6 +52,8 @@ struct GridSystem {
   /// The field whose divergence is b, if its faces above this rank's cells still have to be
   /// fetched.
   std::optional<RawField> flux = std::nullopt;
+  /// Whether each update sends the ghosts of p during its work, which spares `finish` the wait.
+  bool sends_early = false;
 
   Field<T, D> const& r() const { return own.multigrid.finest().r; }
   /// Gives the search direction, or else the result of the last cycle.
@@ -66,30 +69,39 @@ struct GridSystem {
         [&](auto const& part, auto const& w) {
           return detail::form_residual(part, w, p, source_in(part, b), r(), boost);
         },
-        flux);
+        [&](Transfer::Work const& work) {
+          flux ? own.multigrid.finest().halo_to({0, 1, false}).during(*flux, work) : at_once(work);
+        });
   }
 
-  FirstSums form_residual(T boost) const { return sums_of(start_residual(boost)); }
+  FirstSums form_residual(T boost, Meanwhile const& meanwhile) const {
+    auto const totals = start_residual(boost);
+    meanwhile();
+    return sums_of(totals);
+  }
 
-  void cycle(Schedule<T> const& schedule) const { own.multigrid.cycle(medium, schedule); }
+  void descend(Schedule<T> const& schedule) const { own.multigrid.descend(medium, schedule); }
+  bool descent_varies() const { return own.multigrid.descent_varies(); }
+  void ascend(Schedule<T> const& schedule) const { own.multigrid.ascend(medium, schedule); }
 
   Pending<3, 3> start_update(Change const& change, T boost) const {
     Update<T, D> const terms{update(change.along_direction), T(change.step), T(change.level),
                              T(change.mean)};
-    return over<3, 3>([&](auto const& part, auto const& w) {
+    return change_p<3, 3>([&](auto const& part, auto const& w) {
       return apply_update(part, w, terms, p, r(), boost);
     });
   }
 
-  ResidualSums apply(Change const& change, T boost) const {
-    return sums_of(start_update(change, boost));
+  ResidualSums apply(Change const& change, T boost, Meanwhile const& meanwhile) const {
+    auto const totals = start_update(change, boost);
+    meanwhile();
+    return sums_of(totals);
   }
 
-  /// Improves p by the lightest kind of cycle, and subtracts `level` from it. Gives the sum of the
+  /// Ends the lightest kind of cycle by adding its result to p, less `level`. Gives the sum of the
   /// squares of the residual.
-  double light_cycle(Schedule<T> const& schedule, T level, T boost) const {
-    cycle(schedule);
-    return over<1, 1>([&](auto const& part, auto const& w) {
+  double end_light_cycle(T level, T boost) const {
+    return change_p<1, 1>([&](auto const& part, auto const& w) {
              return final_sweep(part, w, update(false), level, p, r(), boost);
            })
         .await()[0];
@@ -103,9 +115,11 @@ struct GridSystem {
 
   /// Gives x . A d and x . r, where x is d itself or else the cycle's result.
   Vec<double, 2> products(bool of_direction) const {
-    return over<2, 2>([&](auto const& part, auto const& w) {
-             return inner_products(part, w, update(of_direction), update(true), r());
-           })
+    return over<2, 2>(
+               [&](auto const& part, auto const& w) {
+                 return inner_products(part, w, update(of_direction), update(true), r());
+               },
+               [&](Transfer::Work const& work) { at_once(work); })
         .await();
   }
 
@@ -126,20 +140,31 @@ struct GridSystem {
     return false;
   }
 
-  void finish() const { exchange_ghosts(own.grid, p); }
+  void finish() const {
+    if (!std::exchange(own.has_sent_p, false)) exchange_ghosts(own.grid, p);
+  }
 
-  /// Joins reduce_part(cells, w) over this rank's cells. Meanwhile it fetches the faces above them,
-  /// if it is given a field of faces.
+  /// Joins reduce_part(cells, w) over this rank's cells. in_boxes(work) calls work for boxes that
+  /// make those up, and may exchange ghosts meanwhile.
   template <int N, int S>
-  Pending<N, S> over(auto const& reduce_part, std::optional<RawField> const& faces = {}) const {
+  Pending<N, S> over(auto const& reduce_part, auto const& in_boxes) const {
     Pending<N, S> total{.shared = true};
-    auto const add = [&](Region<3> const& box) {
+    in_boxes([&](Region<3> const& box) {
       medium.each_part(resized<D>(box),
                        [&](auto const& part, auto const& w) { total.join(reduce_part(part, w)); });
-    };
-    faces ? own.multigrid.finest().halo_to({0, 1, false}).during(*faces, add)
-          : add(resized<3>(share_of(own.grid.cells())));
+    });
     return total;
+  }
+
+  void at_once(Transfer::Work const& work) const { work(resized<3>(share_of(own.grid.cells()))); }
+
+  template <int N, int S>
+  Pending<N, S> change_p(auto const& reduce_part) const {
+    own.has_sent_p = sends_early;
+    return over<N, S>(reduce_part, [&](Transfer::Work const& work) {
+      sends_early ? own.multigrid.finest().halo_to({ghosts, ghosts, true}).after(raw_field(p), work)
+                  : at_once(work);
+    });
   }
 };
 

@@ -9,10 +9,10 @@
 
 namespace nuphar::detail {
 
-/// Calls visit(K) for each K of zeros and ones: the corners of a cell, or its children.
+/// Calls visit(K) for each corner of a cell, or for each of its children.
 template <int D>
 NUPHAR_INLINE void each_corner(auto const& visit) {
-  each<(1 << D)>([&](auto bits) { visit(vec<D>([&](auto j) { return (bits >> j) & 1; })); });
+  each<(1 << D)>([&](auto n) { visit(corner_of<D>(n)); });
 }
 
 /// Gives the weight of the coarse face (I, j). It conducts as much as the fine faces in it do
@@ -43,11 +43,15 @@ NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
 /// Interpolates z linearly to the children of coarse cell I, which are the fine cells in it. The
 /// slope towards a face shrinks as that face closes, so nothing is taken from behind a wall.
 template <class T, int D>
-class Children {
+class Prolongation {
  public:
-  NUPHAR_INLINE Children(LevelGeometry<D> const& coarse, LevelGeometry<D> const& fine,
-                         auto const& w, Films<T, D> const& films, auto const& z, Index<D> const& I)
-      : first_(2 * I), centre_(z(I)) {
+  using Children = Vec<T, (1 << D)>;
+
+  Prolongation() = default;
+
+  NUPHAR_INLINE Prolongation(LevelGeometry<D> const& coarse, LevelGeometry<D> const& fine,
+                             auto const& w, Films<T, D> const& films, Index<D> const& I)
+      : I_(I) {
     each<D>([&](auto j) {
       T const low = w(I, j);
       T const high = w(I + delta(j), j);
@@ -56,28 +60,32 @@ class Children {
       // A child's centre lies half of its sibling's width from the parent's.
       T const first = T(fine.cell_width(2 * I[j], j));
       T const second = T(fine.cell_width(2 * I[j] + 1, j));
-      down_[j] = second * per_open * low * (z(I - delta(j)) - centre_);
-      up_[j] = first * per_open * high * (z(I + delta(j)) - centre_);
+      down_[j] = second * per_open * low;
+      up_[j] = first * per_open * high;
       has_second_[j] = min(second, T(1));
     });
   }
 
-  /// Gives the value of the child at corner K. A narrow cell lacks a child, whose place is a ghost
-  /// and must stay zero.
-  NUPHAR_INLINE T operator()(Index<D> const& K) const {
-    return product<D>([&](auto j) { return K[j] == 0 ? T(1) : has_second_[j]; }) *
-           (centre_ + sum<D>([&](auto j) { return K[j] == 0 ? T(down_[j]) : T(up_[j]); }));
+  /// A narrow cell lacks a child, whose place is a ghost and must stay zero.
+  NUPHAR_INLINE Children operator()(auto const& z) const {
+    T const centre = z(I_);
+    auto const down = vec<D>([&](auto j) -> T { return down_[j] * (z(I_ - delta(j)) - centre); });
+    auto const up = vec<D>([&](auto j) -> T { return up_[j] * (z(I_ + delta(j)) - centre); });
+    return vec<(1 << D)>([&](auto n) -> T {
+      Index<D> const K = corner_of<D>(n);
+      return product<D>([&](auto j) { return K[j] == 0 ? T(1) : has_second_[j]; }) *
+             (centre + sum<D>([&](auto j) { return K[j] == 0 ? T(down[j]) : T(up[j]); }));
+    });
   }
 
-  NUPHAR_INLINE void store(auto const& out) const {
-    each_corner<D>([&](Index<D> const& K) {
-      if (K[0] == 0) store_pair(out(first_ + K), (*this)(K), (*this)(K + delta(0)));
+  NUPHAR_INLINE void store(Children const& values, auto const& out) const {
+    each<(1 << (D - 1))>([&](auto n) {
+      store_pair(out(2 * I_ + corner_of<D>(2 * n)), values[2 * n], values[2 * n + 1]);
     });
   }
 
  private:
-  Index<D> first_;
-  T centre_;
+  Index<D> I_;
   Vec<T, D> down_;
   Vec<T, D> up_;
   Vec<T, D> has_second_;

@@ -25,20 +25,19 @@ NUPHAR_INLINE R offset_in_parent(int i) {
 template <class T, int D>
 NUPHAR_INLINE T interpolated_face(Region<D> const& known, FaceField<T, D> const& coarse,
                                   Index<D> const& I, int i) {
-  auto const on_plane = [&](int fine_plane) {
-    Index<D> const J =
-        with(parent_cell(known, I), i,
-             clamp(fine_plane >> 1, index_along(known.lower, i), index_along(known.upper, i)));
+  auto const on_plane = [&](int plane) {
+    Index<D> const J = with(parent_cell(known, I), i,
+                            clamp(plane, index_along(known.lower, i), index_along(known.upper, i)));
     return coarse(J, i) + sum<D>([&](auto k) {
              if (k == i) return T(0);
              int const low = max(J[k] - 1, known.lower[k]);
              int const high = min(J[k] + 1, known.upper[k] - 1);
              return T((coarse(with(J, k, high), i) - coarse(with(J, k, low), i)) *
-                      (offset_in_parent<Real<T>>(I[k]) / Real<T>(high - low)));
+                      (offset_in_parent<Real<T>>(I[k]) * Real<T>(high - low == 2 ? 0.5F : 1.0F)));
            });
   };
-  int const plane = index_along(I, i);
-  return (plane & 1) == 0 ? on_plane(plane) : (on_plane(plane - 1) + on_plane(plane + 1)) / 2;
+  // The face lies on a plane of coarse faces, or half-way between two.
+  return (on_plane(index_along(I, i) >> 1) + on_plane((index_along(I, i) + 1) >> 1)) / 2;
 }
 
 /// Interpolates a coarse field to the fine cell I. The slopes are limited, so that the result is no
@@ -67,11 +66,18 @@ template <int D, class Visit>
 void for_each_border_ghost(Nest<D> const& nest, Visit const& visit) {
   BorderPlaces<D> const places(nest.fine, nest.borders, ghosts);
   for_each(
-      "border ghosts", places.count(), KOKKOS_LAMBDA(int n) {
-        BorderPlace<D> const at = places[n];
-        for (int layer = 1; layer <= ghosts; ++layer) visit(at.cell + layer * at.out);
+      "border ghosts", ghosts * places.count(), KOKKOS_LAMBDA(int n) {
+        BorderPlace<D> const at = places[n / ghosts];
+        visit(at.cell + (1 + n % ghosts) * at.out);
       });
 }
+
+template <class T, int D>
+struct EqualWeights {
+  NUPHAR_INLINE Vec<T, (1 << D)> operator()(Index<D> const& /*I*/) const {
+    return filled<(1 << D)>(T(1));
+  }
+};
 
 template <class T, int D>
 class Coupling : public Nest<D> {
@@ -91,10 +97,12 @@ class Coupling : public Nest<D> {
     this->bring_rim(raw_field(parent), raw_field(faces_));
     Grid<D> const coarse = this->coarse;
     auto const faces = faces_;
-    for_each(
-        "restrict faces", coarse.corners(), KOKKOS_LAMBDA(Index<D> I) {
-          each<D>([&](auto j) {
-            if (coarse.has_face(I, j)) faces(I, j) = restricted_face(fine, I, j);
+    assign(
+        "restrict faces", coarse.corners(), faces, KOKKOS_LAMBDA(Index<D> I) {
+          return vec<D>([&](auto j) {
+            T const mean = restricted_face(fine, with(coarse.cells().nearest(I), j, I[j]), j);
+            T const old = faces(I, j);
+            return coarse.has_face(I, j) ? mean : old;
           });
         });
     this->cover_faces(raw_field(faces_), raw_field(parent));
@@ -108,8 +116,9 @@ class Coupling : public Nest<D> {
     auto const faces = faces_;
     for_each_border_ghost(
         *this, KOKKOS_LAMBDA(Index<D> I) {
+          auto const values = vec<D>([&](auto j) { return interpolated_face(known, faces, I, j); });
           each<D>([&](auto j) {
-            if (!grid.has_face(I, j)) fine(I, j) = interpolated_face(known, faces, I, j);
+            if (!grid.has_face(I, j)) fine(I, j) = values[j];
           });
         });
   }
@@ -125,18 +134,19 @@ class Coupling : public Nest<D> {
         });
   }
 
-  /// Gives the covered cells of `parent` the means of `fine` times a factor. Each fine cell counts
-  /// by its weight(I), unless all weights in a coarse cell are zero.
-  template <class Weight>
-  void restrict_cells(Field<T, D> const& fine, Weight const& weight, Field<T, D> const& parent,
-                      double factor = 1) const {
+  /// Gives the covered cells of `parent` the means of `fine` times a factor. The children of coarse
+  /// cell I count by their weights(I), unless those are all zero.
+  template <class Weights = EqualWeights<T, D>>
+  void restrict_cells(Field<T, D> const& fine, Field<T, D> const& parent, double factor = 1,
+                      Weights const& weights = {}) const {
     assign(
         "restrict cells", this->coarse.cells(), cells(), KOKKOS_LAMBDA(Index<D> I) {
-          auto const total = sum<(1 << D)>([&](auto bits) {
-            Index<D> const J = 2 * I + vec<D>([&](auto j) { return bits >> j & 1; });
-            return T(weight(J)) * Vec<T, 2>{fine(J), 1};
+          auto const values = vec<(1 << D)>([&](auto n) { return fine(2 * I + corner_of<D>(n)); });
+          Vec<T, (1 << D)> const own = weights(I);
+          auto const total = sum<(1 << D)>([&](auto n) {
+            return own[n] * Vec<T, 2>{values[n], 1};
           });
-          return total[1] > 0 ? total[0] / total[1] : fine(2 * I);
+          return total[1] > 0 ? total[0] * reciprocal(total[1]) : values[0];
         });
     this->cover_cells(raw_field(cells()), raw_field(parent), {.factor = factor});
   }

@@ -7,6 +7,7 @@
 
 #include "nuphar/exec/cuda/launch.hpp"
 #include "nuphar/exec/kokkos/launch.hpp"
+#include "nuphar/exec/small_field.hpp"
 
 namespace nuphar::detail {
 
@@ -52,75 +53,79 @@ __device__ __forceinline__ void fetch_layer(Faces const& u, Index<3> const& corn
   __pipeline_commit();
 }
 
-template <class T, class Out, class Balance>
-__global__ void __launch_bounds__(Window<T>::threads, Window<T>::rows + 3)
-    march_kernel(__grid_constant__ Region<3> const cells, int tiles_along_x, int depth,
-                 __grid_constant__ Out const out, __grid_constant__ Balance const balance) {
+template <class Out, class Balance>
+struct MarchingTiles {
+  using T = typename Balance::Value;
   using W = Window<T>;
-  __shared__ alignas(16) T ring[W::ring * W::layer];
-  int const tile = blockIdx.x;
-  int const thread = threadIdx.x;
-  Index<3> const corner =
-      cells.lower + Index<3>{tile % tiles_along_x * W::tile_x, tile / tiles_along_x * W::tile_y,
-                             static_cast<int>(blockIdx.y) * depth};
-  Index<3> const upper = with(cells.upper, 2, min(corner[2] + depth, cells.upper[2]));
-  Index<3> const place{thread % W::tile_x, thread / W::tile_x * W::rows, 0};
-  T* const own = ring + (place[1] + ghosts) * W::pitch + place[0] + W::packet;
+
+  Region<3> cells;
+  Index<3> counts;
+  int depth;  ///< The layers of a tile.
+  Out out;
+  Balance balance;
+
+  __device__ __forceinline__ void operator()(unsigned block, int thread) const {
+    __shared__ alignas(16) T ring[W::ring * W::layer];
+    Index<3> const tile = small_cell(counts, block);
+    Index<3> const corner =
+        cells.lower + Index<3>{tile[0] * W::tile_x, tile[1] * W::tile_y, tile[2] * depth};
+    Index<3> const upper = with(cells.upper, 2, min(corner[2] + depth, cells.upper[2]));
+    Index<3> const place{thread % W::tile_x, thread / W::tile_x * W::rows, 0};
+    T* const own = ring + (place[1] + ghosts) * W::pitch + place[0] + W::packet;
 
 #pragma unroll 1
-  for (int n = 0; n < W::ring - 1; ++n)
-    fetch_layer(balance.u, corner + (n - 2) * delta(2), upper, ring + n * W::layer);
-  // Where the window's layers lie in the ring, then those under way, and then the free one.
-  auto slots = vec<W::ring>([](auto n) { return n * W::layer; });
-  Vec<Vec<T, 3>, W::rows> from_below{};
+    for (int n = 0; n < W::ring - 1; ++n)
+      fetch_layer(balance.u, corner + (n - 2) * delta(2), upper, ring + n * W::layer);
+    // Where the window's layers lie in the ring, then those under way, and then the free one.
+    auto slots = vec<W::ring>([](auto n) { return n * W::layer; });
+    Vec<Vec<T, 3>, W::rows> from_below{};
 #pragma unroll 1
-  for (int k = -1; corner[2] + k < upper[2]; ++k) {
-    __pipeline_wait_prior(W::ring - 5);
-    __syncthreads();
-    fetch_layer(balance.u, corner + (k + W::ring - 2) * delta(2), upper, ring + slots[W::ring - 1]);
-    Index<3> const I = opaque(corner + place + k * delta(2));
-    W const u{vec<4>([&](auto n) -> T const* { return own + slots[n]; }), I};
-    slots = vec<W::ring>([&](auto n) { return slots[(n + 1) % W::ring]; });
-    auto const upwards = [&](auto row) {
-      return balance.flux(u, I + row * delta(1) + delta(2), 2);
-    };
-    if (k < 0 || I[0] >= upper[0] || I[1] >= upper[1]) {
-      from_below = vec<W::rows>(upwards);
-      continue;
+    for (int k = -1; corner[2] + k < upper[2]; ++k) {
+      __pipeline_wait_prior(W::ring - 5);
+      __syncthreads();
+      fetch_layer(balance.u, corner + (k + W::ring - 2) * delta(2), upper,
+                  ring + slots[W::ring - 1]);
+      Index<3> const I = opaque(corner + place + k * delta(2));
+      W const u{vec<4>([&](auto n) -> T const* { return own + slots[n]; }), I};
+      slots = vec<W::ring>([&](auto n) { return slots[(n + 1) % W::ring]; });
+      auto const upwards = [&](auto row) {
+        return balance.flux(u, I + row * delta(1) + delta(2), 2);
+      };
+      if (k < 0 || I[0] >= upper[0] || I[1] >= upper[1]) {
+        from_below = vec<W::rows>(upwards);
+        continue;
+      }
+      auto const values = vec<W::rows>([&](auto row) {
+        Index<3> const J = I + row * delta(1);
+        auto const above = upwards(row);
+        auto const loss = sum<2>([&](auto j) {
+                            return balance.flux(u, J + delta(j), j) - balance.flux(u, J, j);
+                          }) +
+                          (above - from_below[row]);
+        from_below[row] = above;
+        return balance.formula(with(J, 1, min(J[1], upper[1] - 1)),
+                               vec<3>([&](auto c) { return u(J, c); }), loss);
+      });
+      // A row beyond the last writes to that last one, which then writes its own value over it.
+      each<W::rows>([&](auto n) {
+        int const row = W::rows - 1 - n;
+        out.set(with(I, 1, min(I[1] + row, upper[1] - 1)), values[row]);
+      });
     }
-    auto const values = vec<W::rows>([&](auto row) {
-      Index<3> const J = I + row * delta(1);
-      auto const above = upwards(row);
-      auto const loss =
-          sum<2>([&](auto j) { return balance.flux(u, J + delta(j), j) - balance.flux(u, J, j); }) +
-          (above - from_below[row]);
-      from_below[row] = above;
-      return balance.formula(with(J, 1, min(J[1], upper[1] - 1)),
-                             vec<3>([&](auto c) { return u(J, c); }), loss);
-    });
-    // A row beyond the last writes to that last one, which then writes its own value over it.
-    each<W::rows>([&](auto n) {
-      int const row = W::rows - 1 - n;
-      out.set(with(I, 1, min(I[1] + row, upper[1] - 1)), values[row]);
-    });
   }
-}
+};
 
 /// Along x, the cells must start at a multiple of 4 from the first of u's, so that copies align.
 template <class Out, class Balance>
 void march(char const* label, Region<3> const& cells, Out const& out, Balance const& balance) {
-  using T = typename Balance::Value;
-  using W = Window<T>;
-  int const along_x = divide_up(cells.extent(0), W::tile_x);
-  int const tiles = along_x * divide_up(cells.extent(1), W::tile_y);
+  using W = Window<typename Balance::Value>;
+  Index<3> counts{divide_up(cells.extent(0), W::tile_x), divide_up(cells.extent(1), W::tile_y), 1};
   // Each march starts with four more layers, but a large GPU needs some 2,000 blocks.
-  int const depth =
-      max(divide_up(cells.extent(2), 65535),
-          static_cast<int>(clamp(std::int64_t{tiles} * cells.extent(2) / 2048, 4, 32)));
-  dim3 const grid(tiles, divide_up(cells.extent(2), depth));
-  launch_cuda(label, [&](cudaStream_t stream) {
-    march_kernel<T><<<grid, W::threads, 0, stream>>>(cells, along_x, depth, out, balance);
-  });
+  auto const depth =
+      static_cast<int>(clamp(std::int64_t{small_count(counts)} * cells.extent(2) / 2048, 4, 32));
+  counts[2] = divide_up(cells.extent(2), depth);
+  launch_blocks<W::threads, W::rows + 3>(
+      label, small_count(counts), MarchingTiles<Out, Balance>{cells, counts, depth, out, balance});
 }
 
 }  // namespace nuphar::detail

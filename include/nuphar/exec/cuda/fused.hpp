@@ -17,83 +17,71 @@ namespace nuphar::detail {
 class FusedLoops {
  public:
   static constexpr int block = 512;
-  static constexpr int cells_alone = 4 * block;
   static constexpr int most_cells = 1 << 19;
   static constexpr bool has_tiles = true;
-
-  /// The edge of a tile in repeat_in_tiles, with its margins.
-  NUPHAR_INLINE static constexpr int tile_edge(int dimensions) { return dimensions == 2 ? 32 : 10; }
 
   template <int D>
   NUPHAR_IN_KERNEL void operator()(Index<D> const& size, auto const& body) {
     Share const own = share(small_count(size));
-    wait_for_previous(own.alone);
+    wait_for_previous(own.alone, [] {});
     for (int n = own.first; n < own.end; n += block) body(small_cell(size, n));
   }
 
+  /// Each thread prepares its first cell only once.
   template <int D>
   NUPHAR_IN_KERNEL void repeat(Index<D> const& size, int rounds, auto const& prepare,
                                auto const& body) {
-    using Prepared = decltype(prepare(size));
-    constexpr int most = sizeof(Prepared) <= 64 ? 4 : 2;
     Share const own = share(small_count(size));
-    Prepared kept[most];
-    each<most>([&](auto k) {
-      if (int const n = own.first + k * block; n < own.end) kept[k] = prepare(small_cell(size, n));
-    });
+    // Without a first value, nvcc would hold its registers through all the other loops too.
+    decltype(prepare(size)) kept{};
+    // With several cells for a thread, no preparation lasts until the next round.
+    bool const keeps = own.first + block >= own.end;
 #pragma unroll 1
     for (int round = 0; round < rounds; ++round) {
-      wait_for_previous(own.alone);
-      each<most>([&](auto k) {
-        if (own.first + k * block < own.end) body(kept[k], round);
-      });
-#pragma unroll 1
-      for (int n = own.first + most * block; n < own.end; n += block)
-        body(prepare(small_cell(size, n)), round);
+      take_turns(
+          own.first, own.end, block, own.alone,
+          [&](int n) {
+            if (round == 0 || !keeps) kept = prepare(small_cell(size, n));
+          },
+          [&] { body(kept, round); });
     }
   }
 
-  /// Like `repeat`, but each block works on a copy of a tile and its margin in shared memory, and
-  /// so need not wait for other blocks. prepare(I, value) gives a cell its first value, and
-  /// step(prepared, values, round) computes its next from those of its neighbours. The outermost
-  /// cells of the margin keep their first values. The results go to `out`.
-  template <class T, int D>
-  NUPHAR_IN_KERNEL void repeat_in_tiles(Index<D> const& size, Index<D> const& margin, int rounds,
-                                        SmallField<T, D> const& out, auto const& prepare,
-                                        auto const& step) {
-    constexpr int turns = 2;
-    __shared__ T values[2][turns * block];
-    auto const edges = filled<D>(tile_edge(D));
-    auto const inner = edges - 2 * margin;
-    auto const tiles = vec<D>([&](auto j) { return (size[j] - 1) / inner[j] + 1; });
-    wait_for_previous(small_count(tiles) == 1);
-    for (int n = blockIdx.x; n < small_count(tiles); n += gridDim.x) {
-      auto const tile = small_cell(tiles, n);
-      auto const lower = vec<D>([&](auto j) { return tile[j] * inner[j]; });
-      auto const own = overlap<D>({lower, lower + inner}, {{}, size});
-      Region<D> const all{lower - margin, own.upper + margin};
-      auto const cells = vec<turns>(
-          [&](auto k) { return all.lower + small_cell(edges, threadIdx.x + k * block); });
-      auto const value = [&](int round, int k) {
-        return &values[round % 2][threadIdx.x + k * block];
-      };
-      auto const kept = vec<turns>([&](auto k) {
-        return all.contains(cells[k]) ? prepare(cells[k], *value(0, k))
-                                      : decltype(prepare(size, **values))();
+  /// Calls body(prepare(tile, thread)) on all threads of one block, for each of so many tiles.
+  /// `prepare` may run before the previous loop is done.
+  NUPHAR_IN_KERNEL void each_tile(int tiles, auto const& prepare, auto const& body) {
+    decltype(prepare(0, 0)) kept{};
+    take_turns(
+        blockIdx.x, tiles, gridDim.x, tiles == 1, [&](int n) { kept = prepare(n, threadIdx.x); },
+        [&] { body(kept); });
+  }
+
+  /// Shows N values of each thread to all threads of its block, until the next call. In the result,
+  /// value k of thread n lies at k * block + n.
+  template <class T, int N>
+  NUPHAR_IN_KERNEL static T const* shown(Vec<T, N> const& values) {
+    __shared__ T all[N * block];
+    __syncthreads();
+    each<N>([&](auto k) { all[k * block + threadIdx.x] = values[k]; });
+    __syncthreads();
+    return all;
+  }
+
+  /// Each warp takes whole rows.
+  template <int MostRows, class T>
+  NUPHAR_IN_KERNEL void multiply(T const* matrix, int rows, auto const& x, auto const& store) {
+    wait_for_previous(false, [] {});
+    T const* const values = shown(vec<MostRows / block>(
+        [&](auto k) -> T { return x(min(static_cast<int>(threadIdx.x) + k * block, rows - 1)); }));
+    int const lane = threadIdx.x % 32;
+    for (int row = threadIdx.x / 32 * gridDim.x + blockIdx.x; row < rows;
+         row += block / 32 * gridDim.x) {
+      T total = sum<MostRows / 32>([&](auto k) {
+        int const n = lane + 32 * k;
+        return matrix[row * rows + min(n, rows - 1)] * (n < rows ? values[n] : T(0));
       });
-#pragma unroll 1
-      for (int round = 0; round < rounds; ++round) {
-        __syncthreads();
-        each<turns>([&](auto k) {
-          *value(round + 1, k) = all.grown(-1).contains(cells[k])
-                                     ? step(kept[k], seen_from(value(round, k), edges), round)
-                                     : *value(round, k);
-        });
-      }
-      each<turns>([&](auto k) {
-        if (own.contains(cells[k])) out(cells[k]) = *value(rounds, k);
-      });
-      __syncthreads();
+      for (int apart = 16; apart > 0; apart /= 2) total += __shfl_down_sync(~0U, total, apart);
+      if (lane == 0) store(row, total);
     }
   }
 
@@ -105,50 +93,68 @@ class FusedLoops {
   };
 
   NUPHAR_IN_KERNEL static Share share(int cells) {
-    bool const alone = cells <= cells_alone;
+    bool const alone = cells <= block;
     int const part = alone ? cells : 32 * ((cells - 1) / (32 * gridDim.x) + 1);
     int const start = blockIdx.x * part;
     return {start + static_cast<int>(threadIdx.x), min(start + part, cells), alone};
   }
 
-  /// Waits until the previous loop is done. `alone` says that the first block takes all of the
-  /// next.
-  NUPHAR_IN_KERNEL void wait_for_previous(bool alone) {
-    if (started_ && ((alone && alone_) || gridDim.x == 1)) {
-      __syncthreads();
-    } else if (started_) {
-      cooperative_groups::this_grid().sync();
+  /// Calls prepare(n) and then work() for the numbers n of a range. The first of them is prepared
+  /// during the wait for the previous loop.
+  NUPHAR_IN_KERNEL void take_turns(int first, int end, int stride, bool alone, auto const& prepare,
+                                   auto const& work) {
+    wait_for_previous(alone, [&] {
+      if (first < end) prepare(first);
+    });
+#pragma unroll 1
+    for (int n = first; n < end; n += stride) {
+      if (n > first) prepare(n);
+      work();
     }
+  }
+
+  /// Waits until the previous loop is done, and calls meanwhile() once all before that one are.
+  /// `alone` says that the first block takes all of the next loop.
+  NUPHAR_IN_KERNEL void wait_for_previous(bool alone, auto const& meanwhile) {
+    auto const all = cooperative_groups::this_grid();
+    bool const local = !started_ || (alone && alone_) || gridDim.x == 1;
+#if CUDART_VERSION >= 12020
+    using Arrival = cooperative_groups::grid_group::arrival_token;
+    bool const splits = !local && !lags_;
+    Arrival arrival = splits ? all.barrier_arrive() : Arrival{};
+    if (!local && !splits) all.sync();
+    meanwhile();
+    splits ? all.barrier_wait(static_cast<Arrival&&>(arrival)) : __syncthreads();
+#else
+    local ? __syncthreads() : all.sync();
+    meanwhile();
+#endif
+    lags_ = started_ && local;
     started_ = true;
     alone_ = alone;
   }
 
   bool started_ = false;
   bool alone_ = false;
+  bool lags_ = false;  ///< Whether the first block may still be at a loop before the previous one.
 };
 
 template <class Work>
-__global__ void __launch_bounds__(FusedLoops::block, 1)
-    fused_kernel(__grid_constant__ Work const work) {
-  FusedLoops loops;
-  work(loops);
-}
+struct FusedKernel {
+  Work work;
+
+  NUPHAR_IN_KERNEL void operator()(unsigned /*block*/, unsigned /*thread*/) const {
+    FusedLoops loops;
+    work(loops);
+  }
+};
 
 template <class Work>
-void launch_fused(char const* label, int cells, Work work) {
-  launch_cuda(label, [&](cudaStream_t stream) {
-    if (cells <= FusedLoops::cells_alone) {
-      fused_kernel<<<1, FusedLoops::block, 0, stream>>>(work);
-      return;
-    }
-    // The blocks must all run at once, so flows that work side by side each take a share of the
-    // GPU.
-    int const share = space().cuda_device_prop().multiProcessorCount / working_side_by_side();
-    int const blocks = clamp(share, 1, divide_up(cells, 256));
-    void* arguments[] = {&work};
-    check_cuda(label, cudaLaunchCooperativeKernel(reinterpret_cast<void*>(fused_kernel<Work>),
-                                                  blocks, FusedLoops::block, arguments, 0, stream));
-  });
+void launch_fused(char const* label, int cells, Work const& work) {
+  // The blocks must all run at once, so flows that work side by side each take a share of the GPU.
+  int const share = space().cuda_device_prop().multiProcessorCount / working_side_by_side();
+  int const blocks = cells <= 2 * FusedLoops::block ? 1 : clamp(share, 1, divide_up(cells, 128));
+  launch_blocks<FusedLoops::block, 1>(label, blocks, FusedKernel<Work>{work}, blocks > 1);
 }
 
 }  // namespace nuphar::detail

@@ -40,15 +40,19 @@ __global__ void __launch_bounds__(Threads, Resident)
   work(blockIdx.x, threadIdx.x);
 }
 
-/// Calls work(block, thread) on every thread of so many blocks.
+/// Calls work(block, thread) on every thread of so many blocks. If they are `cooperative`, they all
+/// run at once, and can wait for each other.
 template <int Threads, int Resident, class Work>
-void launch_blocks(char const* label, std::int64_t blocks, Work const& work) {
+void launch_blocks(char const* label, std::int64_t blocks, Work const& work,
+                   bool cooperative = false) {
   launch_cuda(label, [&](cudaStream_t stream) {
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchAttribute manner{};
+    manner.id = cooperative ? cudaLaunchAttributeCooperative
+                            : cudaLaunchAttributeProgrammaticStreamSerialization;
+    (cooperative ? manner.val.cooperative : manner.val.programmaticStreamSerializationAllowed) = 1;
     cudaLaunchConfig_t const config{
-        dim3(static_cast<unsigned>(blocks)), dim3(Threads), 0, stream, &overlap, launches_overlap};
+        dim3(static_cast<unsigned>(blocks)), dim3(Threads), 0, stream, &manner,
+        cooperative || launches_overlap};
     void* arguments[] = {const_cast<Work*>(&work)};
     check_cuda(label, cudaLaunchKernelExC(
                           &config, reinterpret_cast<void*>(blocks_kernel<Threads, Resident, Work>),

@@ -34,6 +34,17 @@ struct FusedLoops {
     for (int round = 0; round < rounds; ++round)
       (*this)(size, [&](Index<D> const& I) { body(prepare(I), round); });
   }
+
+  /// Multiplies the vector x(n) by a square matrix, which is stored row by row, and calls
+  /// store(row, value) with the result. It has no more than `MostRows` rows.
+  template <int MostRows, class T>
+  NUPHAR_INLINE void multiply(T const* matrix, int rows, auto const& x, auto const& store) const {
+    (*this)(Index<1>{rows}, [&](Index<1> const& row) {
+      T total = 0;
+      for (int n = 0; n < rows; ++n) total += matrix[row[0] * rows + n] * x(n);
+      store(row[0], total);
+    });
+  }
 };
 
 template <class Work>
