@@ -17,7 +17,7 @@ WORD = 4  # The bytes in a single-precision number.
 CYCLES = 2  # The multigrid cycles in a step: one for each of its two pressure solves.
 # A level with fewer cells for each rank than this moves to fewer ranks, as in poisson/level.hpp.
 LEAST_ON_CPU = 1 << 9
-LEAST_ON_GPU = 1 << 13
+LEAST_ON_GPU = 1 << 15
 # A rank with more cells than this sweeps them while its ghost cells are being exchanged.
 LEAST_TO_OVERLAP = 1 << 21
 # The grids of the two small runs take this many more sweeps in a step (see poisson/iteration.hpp).

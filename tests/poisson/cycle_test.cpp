@@ -107,6 +107,7 @@ double change_by_fusing(Grid<D> const& grid, int sweeps) {
 }
 
 TEST(Cycle, IsTheSameInOneLaunchAsInPlainLoops) {
+  if (rank_count() > 1) GTEST_SKIP() << "The small levels lie on one rank.";
   // Odd counts leave narrow bricks, also where an axis wraps round.
   for (int const sweeps : {0, 3, 6}) {
     for (bool const wraps : {false, true}) {

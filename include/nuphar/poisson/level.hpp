@@ -72,7 +72,7 @@ struct MultigridLevel {
   /// Makes the level that follows: a coarser one, or this one on other ranks.
   MultigridLevel next() const {
     // With fewer cells than this on a rank, messages take longer than sweeps.
-    constexpr std::int64_t least = on_gpu ? 1 << 13 : 1 << 9;
+    constexpr std::int64_t least = on_gpu ? 1 << 15 : 1 << 9;
     Partition const& old = partition();
     std::int64_t const count = geometry.grid.cells().size();
     bool const sparse = old.parts() > 1 && count < least * old.parts();
