@@ -28,8 +28,8 @@ INTERIOR = (EDGE - 64) * (EDGE - 8) ** 2 / EDGE**3
 # surface, and the share of a step, from `nuphar bench sphere:6 --profile`, that overlaps it.
 # The velocity's overlap the residual and the projection, and the pressure's overlaps its update.
 OUTSIDE_MULTIGRID = [(1.5, 0.055), (6, 0.06), (2, 0.05)]
-# The residual's overlaps its restriction. Those of the correction overlap its prolongation, and then
-# each of two pairs of sweeps.
+# The residual's overlaps its restriction. Those of the correction overlap its prolongation, and
+# then each of two pairs of sweeps.
 IN_MULTIGRID = [(1, 0.012), (2, 0.014), (2, 0.055), (1, 0.055)]
 SECOND_LEVEL_SWEEP = 0.008
 
