@@ -27,8 +27,13 @@ struct LevelGeometry {
   }
 
   /// Whether a table can stand in for this level and those that follow it. The two finest levels
-  /// change their sweeps from cycle to cycle.
-  bool can_be_tabulated() const { return width > 2 && grid.cells().size() <= most_tabulated; }
+  /// change their sweeps from cycle to cycle. The table has the square of the level's cells, and
+  /// must not take more memory than the fields of the grid do.
+  bool can_be_tabulated() const {
+    std::int64_t const cells = grid.cells().size();
+    return width > 2 && cells <= most_tabulated &&
+           cells * cells <= 12 * Region<D>{{}, finest}.size();
+  }
 
   /// Whether all cells are equally wide, with more than one along each axis.
   bool is_even() const {
