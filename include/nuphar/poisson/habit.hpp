@@ -12,7 +12,7 @@ namespace nuphar::detail {
 class Habit {
  public:
   void start_solve() {
-    std::ranges::rotate(sweeps_, sweeps_.end() - 1);
+    std::rotate(sweeps_.begin(), sweeps_.end() - 1, sweeps_.end());
     sweeps_[0].clear();
   }
 
