@@ -26,10 +26,11 @@ EXTRA_SWEEPS = 2 * CYCLES
 INTERIOR = (EDGE - 64) * (EDGE - 8) ** 2 / EDGE**3
 # Each solve has these exchanges on the finest grid. With each come its numbers for a cell of the
 # surface, and the share of a step, from `nuphar bench sphere:6 --profile`, that overlaps it.
-# The velocity's overlap the residual and the projection, and the pressure's overlaps its update.
+# Two exchanges of the velocity overlap the residual and the projection. One of the pressure
+# overlaps its update.
 OUTSIDE_MULTIGRID = [(1.5, 0.055), (6, 0.06), (2, 0.05)]
-# The residual's overlaps its restriction. Those of the correction overlap its prolongation, and
-# then each of two pairs of sweeps.
+# An exchange of the residual overlaps its restriction. Three of the correction overlap its
+# prolongation and two pairs of sweeps.
 IN_MULTIGRID = [(1, 0.012), (2, 0.014), (2, 0.055), (1, 0.055)]
 SECOND_LEVEL_SWEEP = 0.008
 
