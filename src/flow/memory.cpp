@@ -17,7 +17,7 @@ namespace {
 template <int D>
 double field_values(Setup const& setup, Patch const& patch, std::int64_t band_tiles) {
   auto const span = [](LevelGeometry<D> const& scale) {
-    return static_cast<double>(Layout<D>(scale.grid.cells()).span);
+    return static_cast<double>(Layout<D>(scale.grid.cells(), backend_is_gpu()).span);
   };
   // The finest grid holds two velocities, two pressures and the pressure solver's four arrays. Each
   // model adds its own fields, and the last loop adds those of the coarse multigrid levels.
@@ -51,8 +51,7 @@ double field_values(Setup const& setup, Patch const& patch, std::int64_t band_ti
   // A box has a footprint in place of those levels, with fields for the solver and for the flow.
   if (patch.level > 0)
     return values + span(scale.coarser()) * (2 * D + (setup.scalars.empty() ? 4 : 6));
-  bool tabulates = backend_is_gpu() && loops_name() == "tuned" && !implicit &&
-                   std::ranges::none_of(setup.bodies, &Body::moves);
+  bool tabulates = tables_pay() && !implicit && std::ranges::none_of(setup.bodies, &Body::moves);
   while (scale.grid.cells().size() > 1) {
     scale = scale.coarser();
     if (scale.can_be_tabulated() && std::exchange(tabulates, false))

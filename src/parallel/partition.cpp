@@ -41,6 +41,7 @@ std::vector<int> roundest_cut(int cells, int parts) {
 /// Estimates the work of the largest part from its cells and those on its borders. A cut across x
 /// costs more: it shortens the rows, which slows a CPU most, and its cells lie far apart in memory.
 double work(Index<3> const& size, Index<3> const& counts) {
+  // At a factor of 2, a GPU's cube would tie with a part that is twice as long along x.
   double const across_rows = backend_is_gpu() ? 1.9 : 16;
   Vec3 const edges = vec<3>([&](auto j) {
     int const most = divide_up(blocks(size[j], Partition::alignment), counts[j]);

@@ -117,7 +117,7 @@ TEST(Ghosts, WrapAroundWithTheirCorners) {
 SLOW_TEST(Layout, OffsetsAreExactPast32Bits) {
   for (int const n : {895, 1291}) {
     Region<3> const cells{{}, filled<3>(n)};
-    Layout<3> const layout(cells);
+    Layout<3> const layout(cells, on_gpu);
     std::int64_t const big = n;
     Index<3> const last = filled<3>(n - 1);
     EXPECT_EQ(cells.size(), big * big * big);

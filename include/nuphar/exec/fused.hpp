@@ -34,12 +34,11 @@ struct LayersInTurn {
   }
 };
 
-template <class Body>
+template <int J, class Body>
 struct LayerOfAxis {
   Body body;
-  int axis;
 
-  NUPHAR_INLINE void operator()(auto const& I) const { body(I, axis); }
+  NUPHAR_INLINE void operator()(auto const& I) const { body(I, J); }
 };
 
 /// For each axis j in turn, calls body(I, j) for each cell of regions[j], which is a thin layer.
@@ -49,7 +48,10 @@ void for_each_layer(char const* label, Vec<Region<D>, D> const& regions, Body co
   int const most = checked_count(max<D>([&](auto j) { return regions[j].size(); }));
   if (most > 0) fused(label, most, LayersInTurn<D, Body>{regions, body});
 #else
-  for (int j = 0; j < D; ++j) for_each(label, regions[j], LayerOfAxis<Body>{body, j});
+  [&]<int... J>(std::integer_sequence<int, J...>) {
+    (for_each(label, regions[J], LayerOfAxis<J, Body>{body}), ...);
+  }
+  (std::make_integer_sequence<int, D>());
 #endif
 }
 

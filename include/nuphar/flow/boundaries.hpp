@@ -20,6 +20,9 @@ struct SidePlace {
   Delta in;       ///< A step into the domain.
 };
 
+/// The places on a side across x lie far apart in memory, so a CPU fetches them this far ahead.
+inline constexpr int places_ahead = 6;
+
 /// The velocity of an inflow's eddies at some places of its side, followed by their rms. It owns
 /// nothing, and turbulent_inflow.hpp fills it.
 template <int D>
@@ -195,6 +198,7 @@ class Boundaries {
         "boundary faces", places(0), KOKKOS_LAMBDA(Index<D> I, int axis) {
           Pair const& pair = pairs[axis];
           SidePlace<D> const at = pair.place(I);
+          prefetch(u, at.face + places_ahead * delta(1), axis);
           Wide<T> given = pair.velocity(I, axis, t, custom);
           if (span > 0) given = (pair.velocity(I, axis, t + span, custom) - given) / span;
           SideConditions::with(at.condition, [&](auto condition) {
@@ -223,14 +227,19 @@ class Boundaries {
           SidePlace<D> const at = pair.place(I);
           bool const deep = pair.grid.size[axis] > 1;
           bool const parabola = deep && extrapolation == Extrapolation::parabola;
+          // All components are asked for at once, so that the waits for them overlap.
+          each<D>([&](auto i) { prefetch(u, at.cell + places_ahead * delta(1), i); });
+          auto const inside = vec<D>([&](auto i) {
+            return Vec<T, 2>{u(at.cell, i), u(at.cell + int{deep} * at.in, i)};
+          });
           SideConditions::with(at.condition, [&](auto condition) {
             u(at.face - at.in, axis) =
                 condition.normal_ghost(u(at.face, axis), u(at.face + at.in, axis));
           });
           for (int i = 0; i < D; ++i) {
             if (i == axis) continue;
-            T const first = u(at.cell, i);
-            T const second = deep ? u(at.cell + at.in, i) : first;
+            T const first = inside[i][0];
+            T const second = inside[i][1];
             Index<D> const stored = pair.grid.corners().nearest(at.cell);
             T const open = band.open(stored, i);
             Vec<T, 2> ghost{};

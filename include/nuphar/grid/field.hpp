@@ -38,6 +38,16 @@ class Storage {
   /// The cells and ghosts that this rank holds.
   NUPHAR_INLINE friend Region<D> stored_cells(Storage const& s) { return s.bounds_.valid(); }
 
+  /// Asks a CPU to bring a value into its cache, or the nearest one that is stored.
+  NUPHAR_INLINE friend void prefetch([[maybe_unused]] Storage const& s,
+                                     [[maybe_unused]] Index<D> const& I, [[maybe_unused]] int c) {
+#if !NUPHAR_DEVICE_PASS
+    __builtin_prefetch(&s(stored_cells(s).nearest(I), c));
+    // Without this, g++ finds that a closure which only prefetches does nothing, and drops it.
+    asm volatile("");
+#endif
+  }
+
   /// One component in a box of stored cells.
   friend GridView<T, D> view_of(Storage const& s, Region<D> const& box, int c) {
     if (c < 0 || c >= C)
@@ -68,7 +78,7 @@ class Storage {
 
  private:
   Storage(std::string const& label, Grid<D> const& grid, Region<D> const& part)
-      : layout_(checked(label, part, grid.ghosts), grid.ghosts),
+      : layout_(checked(label, part, grid.ghosts), on_gpu, grid.ghosts),
         bounds_(Region<D>{part.lower, part.upper, grid.size, grid.partition}.grown(grid.ghosts)),
         values_(allocate<T>(label, C * layout_.span)),
         origin_(values_.data() + layout_.origin),

@@ -5,7 +5,7 @@
 namespace nuphar::detail {
 
 /// Where a region's cells and their ghosts lie in memory. x runs fastest, and the first cell of
-/// each long row is aligned, so that a warp or a vector register reads whole cache lines.
+/// each long row is aligned to a GPU's warp, or to a CPU's vector register.
 template <int D>
 struct Layout {
   Index<D> stride{};        ///< Strides have 32 bits, which a GPU multiplies quickly.
@@ -14,8 +14,8 @@ struct Layout {
 
   Layout() = default;
 
-  explicit Layout(Region<D> const& cells, int ghosts = detail::ghosts) {
-    std::int64_t const alignment = cells.extent(0) >= 128 ? 32 : 4;
+  Layout(Region<D> const& cells, bool for_gpu, int ghosts = detail::ghosts) {
+    std::int64_t const alignment = cells.extent(0) < 128 ? 4 : (for_gpu ? 32 : 8);
     origin = alignment;
     span = 1;
     for (int j = 0; j < D; ++j) {

@@ -15,7 +15,7 @@ inline constexpr bool can_march = true;
 template <class T, int D>
 class FluxRows {
  public:
-  static constexpr int length = 512;  ///< A block's cells along x.
+  static constexpr int length = 256;  ///< A block's cells along x.
   static constexpr int width = 16;    ///< A block's cells along the other axes.
 
   /// The first value of the row of fluxes along j that starts at cell K of the block.
@@ -43,7 +43,13 @@ template <class T, int D, class Out, class Balance>
   for (std::int64_t n = 0; n < starts.size(); ++n) {
     Index<D> const first = starts.cell(n);
     Index<D> const K = first - block.lower;
+    Index<D> const next = starts.cell(min(n + 1, starts.size() - 1));
     each<D>([&](auto j) {
+      // The memory that the next row is the first to need arrives while this row is worked on.
+      for (int i = 0; i < length; i += 64 / sizeof(T)) {
+        prefetch(balance.u, next + 2 * delta(D - 1) + i * delta(0), j);
+        prefetch(out, next + i * delta(0), j);
+      }
       for (int side = K[j] == 0 ? 0 : 1; side < (j == 0 ? 1 : 2); ++side) {
         T* const row = rows.row(K + side * delta(j), j);
         Index<D> const start = first + side * delta(j);
