@@ -5,6 +5,7 @@
 //   input, source        the two fields, which are laid out as the result is
 //   first(I, x, s)       the first stencil, where x(J) is the input and s is source(I)
 //   second(I, y, s)      the second one, where y(J) is the first one's result
+//   is_alike_along_z(c)  whether both have the same coefficients on all layers in and next to c
 //   operator()(I)        both in one formula
 #pragma once
 

@@ -24,6 +24,11 @@ struct TwoSweeps {
     return relaxed(w, Constant<T>{r}, z, I, omega[1]);
   }
 
+  /// The weights of an empty box differ only on its sides.
+  NUPHAR_INLINE bool is_alike_along_z(Region<D> const& cells) const {
+    return cells.lower[D - 1] > 2 && cells.upper[D - 1] < live.upper[D - 1] - 2;
+  }
+
   NUPHAR_INLINE T operator()(Index<D> const& I) const {
     if (diagonal(w, I) == 0) return input(I);
     auto const swept = [&](Index<D> const& J) {

@@ -22,6 +22,8 @@ struct ChainTiles {
   static constexpr int rows = 14;    ///< Those along y, with a rim of two.
   static constexpr int threads = across * rows;
   static constexpr int ring = 4;  ///< The layers of each field in shared memory.
+  /// A spare row lies between the layers, so that a tile's first and last rows need no branch.
+  static constexpr int pitch = threads + across;
 
   Region<3> cells;
   Out out;
@@ -47,48 +49,67 @@ struct ChainTiles {
   }
 
   __device__ __forceinline__ void operator()(unsigned block, unsigned thread) const {
-    __shared__ Packet room[(2 * ring + 2) * threads];
-    Packet* const mine = room + thread;
-    auto const input_of = [&](int layer) { return mine + (layer & (ring - 1)) * threads; };
-    auto const source_below = [&](int layer) { return input_of(layer) + ring * threads; };
+    __shared__ Packet room[(2 * ring + 2) * pitch + across];
     Index<3> const tile = small_cell(counts, block);
     Index<3> const lower = cells.lower + vec<3>([&](auto j) { return tile[j] * edges[j]; });
     Region<3> const own = overlap(cells, {lower, lower + edges});
     Index<3> const within = small_cell(Index<3>{across, rows, 1}, thread);
     Index<3> const place = lower + Index<3>{(within[0] - 1) * length, within[1] - 2, 0};
+    Packet* const mine = room + across + thread;
+    chain.is_alike_along_z(own) ? march<true>(own, place, mine) : march<false>(own, place, mine);
+  }
+
+  /// Takes one thread through its tile, from the packet at `place` upwards. If the stencils are
+  /// `Alike` on all layers, they get the first layer's indices, so that their coefficients are
+  /// computed only once.
+  template <bool Alike>
+  __device__ __forceinline__ void march(Region<3> const& own, Index<3> const& place,
+                                        Packet* mine) const {
+    int const layers = own.extent(2);
     bool const reads = place[0] < own.upper[0] + 2 && place[1] < own.upper[1] + 2;
-    auto const fetch = [&](int layer) {
-      if (reads && layer < own.upper[2] + 2) {
-        __pipeline_memcpy_async(input_of(layer), &chain.input(with(place, 2, layer)), 16);
-        if (layer >= lower[2])
-          __pipeline_memcpy_async(source_below(layer), &chain.source(with(place, 2, layer - 1)),
+    bool const writes = own.contains(place);
+    auto const input_of = [&](int k) { return mine + (k & (ring - 1)) * pitch; };
+    auto const source_below = [&](int k) { return input_of(k) + ring * pitch; };
+    auto const fetch = [&](int k, int slot) {
+      if (reads && k < layers + 2) {
+        __pipeline_memcpy_async(input_of(slot), &chain.input(place + k * delta(2)), 16);
+        if (k >= 0)
+          __pipeline_memcpy_async(source_below(slot), &chain.source(place + (k - 1) * delta(2)),
                                   16);
       }
       __pipeline_commit();
     };
-    each<ring>([&](auto k) { fetch(lower[2] - 2 + k); });
+    each<ring>([&](auto n) { fetch(n - 2, n - 1); });
     __pipeline_wait_prior(ring - 2);
     // These hold the latest layers of the input, of the first results and of the source.
-    Vec<Packet, 3> x{{{}, *input_of(lower[2] - 2), *input_of(lower[2] - 1)}};
+    Vec<Packet, 3> x{{{}, *input_of(-1), *input_of(0)}};
     Vec<Packet, 3> y{};
     Vec<Packet, 2> source{};
-#pragma unroll 1
-    for (int layer = lower[2] - 1; layer <= own.upper[2]; ++layer) {
-      Packet* const shared_y = mine + (2 * ring + (layer & 1)) * threads;
+    // Layer k of the input lies in `slot`.
+    auto const take_layer = [&](int k, int slot) {
+      Packet* const shared_y = mine + (2 * ring + (slot & 1)) * pitch;
       *shared_y = y[2];
       __syncthreads();
-      fetch(layer + ring - 1);
+      fetch(k + ring - 1, slot + ring - 1);
       __pipeline_wait_prior(ring - 2);
-      // The first and the last row only fetch for their neighbours.
-      if (within[1] == 0 || within[1] == rows - 1) continue;
-      x = {{x[1], x[2], *input_of(layer + 1)}};
-      source = {{source[1], *source_below(layer + 1)}};
-      Index<3> const I = with(place, 2, layer);
+      x = {{x[1], x[2], *input_of(slot + 1)}};
+      source = {{source[1], *source_below(slot + 1)}};
+      auto const on_layer = [&](int layer) { return Alike ? place : place + layer * delta(2); };
       auto const first = [&](auto const&... terms) { return chain.first(terms...); };
-      y = {{y[1], y[2], applied(first, I, x, input_of(layer), source[1])}};
-      if (!own.contains(I - delta(2))) continue;
+      y = {{y[1], y[2], applied(first, on_layer(k), x, input_of(slot), source[1])}};
+      if (!writes || k < 1) return;
       auto const second = [&](auto const&... terms) { return chain.second(terms...); };
-      store(I - delta(2), applied(second, I - delta(2), y, shared_y, source[0]));
+      store(place + (k - 1) * delta(2), applied(second, on_layer(k - 1), y, shared_y, source[0]));
+    };
+    // Within a whole turn of the ring, the slots are constants and no register has to be moved.
+    constexpr int turn = Alike ? ring : 1;
+#pragma unroll 1
+    for (int k = -1;; k += turn) {
+#pragma unroll
+      for (int n = 0; n < turn; ++n) {
+        if (k + n > layers) return;
+        take_layer(k + n, Alike ? n : k + 1);
+      }
     }
   }
 
