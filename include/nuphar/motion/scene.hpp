@@ -33,7 +33,7 @@ struct Piece {
   Vec<bool, 3> overhangs{};
 
   /// Converts an offset from the body's origin into the coordinates of its shape.
-  NUPHAR_INLINE Vec3 to_shape(Vec3 const& arm) const { return multiply(axes, arm) / scale; }
+  NUPHAR_INLINE Vec3 to_shape(Vec3 const& arm) const { return 1 / scale * multiply(axes, arm); }
 };
 
 /// A coarse grid of cubic bins, which lists for each bin the pieces that come within `margin` cells
@@ -98,7 +98,7 @@ struct Scene {
     int count = 0;
     int only = 0;
     each_near(x, [&](int n) {
-      if (gap(pieces[n].box, x) > limit + thinnest_wall / 2 * grid.spacing) return;
+      if (gap_squared(pieces[n].box, x) > square(limit + thinnest_wall / 2 * grid.spacing)) return;
       only = n;
       ++count;
     });
@@ -180,13 +180,17 @@ struct Scene {
   NUPHAR_INLINE Vec3 wrapped(Vec3 const& v) const {
     return vec<3>([&](auto j) {
       double const period = grid.extent()[j];
-      return grid.periodic[j] ? v[j] - period * floor(v[j] / period + 0.5) : v[j];
+      return grid.periodic[j] ? v[j] - period * floor(1 / period * v[j] + 0.5) : v[j];
     });
   }
 
   /// Returns the distance from x to a box, or to the nearest of the box's periodic images.
   NUPHAR_INLINE double gap(Box const& box, Vec3 const& x) const {
-    return sqrt(box.gap_squared(box.middle() + wrapped(x - box.middle())));
+    return sqrt(gap_squared(box, x));
+  }
+
+  NUPHAR_INLINE double gap_squared(Box const& box, Vec3 const& x) const {
+    return box.gap_squared(box.middle() + wrapped(x - box.middle()));
   }
 
   /// Returns the centre of the cube that starts at cell `lowest` and is `cells` cells wide.

@@ -71,7 +71,8 @@ struct Primitive {
   template <int N>
   NUPHAR_INLINE static WithGradient intersection(Vec<WithGradient, N> const& distances) {
     WithGradient const farthest = max<N>([&](auto k) { return distances[k]; });
-    if (farthest.value <= 0) return farthest;
+    // The nearest point lies on an edge only beyond two of the surfaces.
+    if (sum<N>([&](auto k) { return int{distances[k].value > 0}; }) < 2) return farthest;
     return norm(vec<N>([&](auto k) { return max(distances[k], 0.0); }));
   }
 };

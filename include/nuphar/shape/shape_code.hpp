@@ -36,6 +36,7 @@ struct MaterialMotion {
 /// Divides a function by the length of its gradient. That turns any function that is zero on a
 /// surface into the distance near that surface.
 NUPHAR_INLINE Surface normalised(Surface const& own) {
+  if (abs(dot(own.normal, own.normal) - 1) < 1e-14) return own;
   double const slope = norm(own.normal);
   if (!(slope > 1e-30 && slope < infinity)) return {own.distance, {1, 0, 0}};
   return {own.distance / slope, 1 / slope * own.normal};
