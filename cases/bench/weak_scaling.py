@@ -28,11 +28,11 @@ INTERIOR = (EDGE - 64) * (EDGE - 8) ** 2 / EDGE**3
 # surface, and the share of a step, from `nuphar bench sphere:6 --profile`, that overlaps it.
 # Two exchanges of the velocity overlap the residual and the projection. One of the pressure
 # overlaps its update.
-OUTSIDE_MULTIGRID = [(1.5, 0.055), (6, 0.06), (2, 0.05)]
-# An exchange of the residual overlaps its restriction. Three of the correction overlap its
-# prolongation and two pairs of sweeps.
-IN_MULTIGRID = [(1, 0.012), (2, 0.014), (2, 0.055), (1, 0.055)]
-SECOND_LEVEL_SWEEP = 0.008
+OUTSIDE_MULTIGRID = [(1.5, 0.065), (6, 0.08), (2, 0.06)]
+# An exchange of the residual overlaps its restriction. Two of the correction overlap a pair of
+# sweeps each.
+IN_MULTIGRID = [(1, 0.011), (2, 0.043), (1, 0.043)]
+SECOND_LEVEL_SWEEP = 0.005
 
 # On two ranks, each holds a cube. An exchange is then one message, with the layers of cells at both
 # ends of that cube.
@@ -148,10 +148,12 @@ def count(program: str, edge: int = 32) -> Counts:
     shared = [own for own in levels((edge, edge, 2 * edge), 2, LEAST_ON_CPU) if own.surface > 0]
     in_multigrid = sum(CYCLES if own.regrouped else each for own in shared)
     size = large["message_bytes_per_step"] / 2 - small["message_bytes_per_step"]
+    # The coarse levels' surfaces add up to a third of the finest one's.
+    layers = each + EXTRA_SWEEPS + (each + CYCLES) / 3
     return Counts(
         level_exchanges=each,
         other_exchanges=small["messages_per_step"] - in_multigrid - EXTRA_SWEEPS,
-        other_bytes=size / (2 * edge**2) - (each * 4 / 3 + EXTRA_SWEEPS) * WORD,
+        other_bytes=size / (2 * edge**2) - layers * WORD,
         reductions=large["reductions_per_step"] + 1,  # One more decides whether to stop.
     )
 
@@ -169,10 +171,10 @@ def traffic(counts: Counts, stack: list[Level]) -> Iterator[Exchanges]:
         if own.regrouped:
             yield Exchanges(2 * CYCLES, WORD * after.cells)
         elif own.surface > 0:
-            # The first exchange of a cycle on each level has no sweep to overlap with.
             work = SECOND_LEVEL_SWEEP if own.cells > LEAST_TO_OVERLAP else 0
             yield Exchanges(counts.level_exchanges - CYCLES, WORD * own.surface, work)
-            yield Exchanges(CYCLES, WORD * own.surface)
+            # The last exchange of a cycle on each level has two layers of cells.
+            yield Exchanges(CYCLES, 2 * WORD * own.surface, work)
 
 
 def stack_of(gpus: int) -> list[Level]:
@@ -189,7 +191,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="a CPU build of nuphar with MPI")
     for flag, default, meaning in [
-        ("--ns-per-cell", 0.149, "a step on one GPU"),
+        ("--ns-per-cell", 0.139, "a step on one GPU"),
         ("--latency", 20, "microseconds for an exchange, with its launches and waits"),
         ("--bandwidth", 25, "GB/s out of each GPU, and as much in"),
         ("--hop", 3, "microseconds for each doubling of the ranks in a reduction"),
@@ -208,7 +210,7 @@ def main() -> None:
         stack = stack_of(gpus)
         more_levels = sum(not own.regrouped for own in stack) - len(stack_of(1))
         base = alone + 1e-6 * counts.reductions * options.hop * log2(gpus)
-        base += 1e-6 * more_levels * (counts.level_exchanges + CYCLES) * options.launch
+        base += 1e-6 * more_levels * (counts.level_exchanges + 2 * CYCLES) * options.launch
         sent = list(traffic(counts, stack))
         speeds = [(bandwidth, 0.0), (bandwidth, alone), *((1e9 * n, alone) for n in range(1, 1000))]
         worst, best, *trials = (

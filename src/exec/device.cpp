@@ -122,6 +122,14 @@ bool band_fills_grid(std::int64_t cells, std::int64_t band_cells) {
   return (on_gpu ? 6 : 16) * band_cells > cells || (cells > 0 && cells <= small_grid);
 }
 
+bool tables_pay() {
+#ifdef NUPHAR_TUNED_CUDA
+  return true;
+#else
+  return false;
+#endif
+}
+
 void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = std::size_t{1} << 21;

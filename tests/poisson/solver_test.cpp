@@ -149,6 +149,36 @@ TEST(Poisson, ImprovesAStartThatIsGoodEnough) {
   }
 }
 
+struct ChangingSource {
+  double size;
+
+  NUPHAR_INLINE Source<double> operator()(Index<2> const& I) const { return {size * noise(I), {}}; }
+};
+
+TEST(Poisson, GivesTheSameBitsIfItAnticipatesCycles) {
+  using Weights = BoxWeights<double, 2>;
+  // The first grid has large levels on a GPU too. In the second, the descent takes sweeps.
+  for (Index<2> const size : {on_gpu ? Index<2>{1900, 1200} : Index<2>{96, 64}, {14, 12}}) {
+    Grid<2> const grid = partitioned(Grid<2>{.size = size, .periodic = {false, true}});
+    Medium<Weights> const medium{{grid, {}}};
+    auto const solution = [&](bool anticipates) {
+      PoissonGrid<double, 2> own{grid, Multigrid<double, 2>(grid)};
+      own.set_weights(medium);
+      PoissonIteration<double, 2> iteration(false, anticipates);
+      Field<double, 2> const p("p", grid);
+      // Runs of equal changes form a habit, which the next run then breaks.
+      for (int n = 0; n < 30; ++n) {
+        ChangingSource const b{std::pow(10.0, -(n / 6 * 5 % 7)) * n};
+        iteration.solve(
+            GridSystem<double, 2, false, Medium<Weights>, ChangingSource>{own, p, medium, b},
+            {0, 1e-5}, true);
+      }
+      return to_vector(grid.cells(), p);
+    };
+    EXPECT_TRUE(solution(true) == solution(false));
+  }
+}
+
 /// Thin walls from each side in turn, which coarse levels cannot see.
 struct Maze {
   NUPHAR_INLINE double operator()(Index<2> const& I, int j) const {

@@ -30,6 +30,9 @@ std::int64_t idle_host_memory();
 /// faster than separate loops inside and outside the band.
 bool band_fills_grid(std::int64_t cells, std::int64_t band_cells);
 
+/// Whether a product with a table is quicker than the loops over multigrid's smallest levels.
+bool tables_pay();
+
 /// Asks for large pages under an array that is still untouched, if it is in the host's memory.
 void prefer_large_pages(void* start, std::size_t bytes);
 

@@ -28,6 +28,8 @@ struct FluidMedium {
   bool smooths_band = false;
   bool pairs_sweeps = false;
   bool has_open_borders = false;
+  /// The band's tiles that have an open face. They are known if sweeps go in pairs or in the band.
+  Tiles<D> wetted{};
 
   BandField<T, D> const& band() const {
     if constexpr (is_dual<T> && !Slopes) {
@@ -38,19 +40,32 @@ struct FluidMedium {
   }
 
   void each_part(Region<D> const& region, auto const& visit) const {
-    everywhere != nullptr ? visit(region, *everywhere) : around_band(region, visit);
+    if (everywhere != nullptr) return visit(region, *everywhere);
+    visit(Outside<D>{region, band().tiles}, weights.box);
+    in_tiles(band().tiles, region, visit);
   }
 
+  // The next two serve sweeps, which have nothing to do in solid tiles.
   void around_band(Region<D> const& region, auto const& visit) const {
     visit(Outside<D>{region, band().tiles}, weights.box);
     in_band(region, visit);
   }
 
   void in_band(Region<D> const& region, auto const& visit) const {
-    if (band().tiles.size == 0) return;
-    visit(Inside<D>{region, band().tiles}, Weights<OpennessAtBand<T, D>>{weights.box, {band()}});
+    in_tiles(wetted, region, visit);
+  }
+
+  void in_tiles(Tiles<D> const& tiles, Region<D> const& region, auto const& visit) const {
+    if (tiles.size == 0) return;
+    visit(Inside<D>{region, tiles}, Weights<OpennessAtBand<T, D>>{weights.box, {band()}});
   }
 };
+
+template <class T, int D>
+void select_wetted(TileSubset<D>& wetted, Region<D> const& cells, Openness<T, D> const& open) {
+  wetted.select(
+      Inside<D>{cells, open.band.tiles}, KOKKOS_LAMBDA(Index<D> I) { return open.of_cell(I) > 0; });
+}
 
 /// Gives the right-hand side -div u / tau. Its scale is the largest speed around the cell.
 template <class T, int D>
@@ -163,7 +178,7 @@ struct FluidShares {
   BandField<T, D> band;
 
   NUPHAR_INLINE Vec<T, (1 << D)> operator()(Index<D> const& I) const {
-    if (band.tiles.size == 0 || band.tiles.slot(2 * I) < 0) return EqualWeights<T, D>{}(I);
+    if (band.tiles.size == 0 || band.tiles.slot(2 * I) < 0) return filled<(1 << D)>(T(1));
     return vec<(1 << D)>([&](auto n) {
       return share_of_fluid(OpennessAtBand<T, D>{band}, 2 * I + corner_of<D>(n));
     });
@@ -203,7 +218,7 @@ class Projection {
     set_weights(open, around);
     has_open_borders_ = !walls_on_borders;
     poisson_.knows_pockets = false;
-    if (FusedLoops::has_tiles && lasting) poisson_.multigrid.tabulate_smallest();
+    if (lasting && tables_pay()) poisson_.multigrid.tabulate_smallest();
   }
 
   /// Weighs the gradient on each face by something other than its openness, which is zero on the
@@ -231,7 +246,8 @@ class Projection {
   template <bool Slopes = false>
   FluidMedium<T, D, Slopes> medium() const {
     return {{box_, {open_}}, around_band_,  stores_weights_ ? &poisson_.stored_weights() : nullptr,
-            smooths_band_,   pairs_sweeps_, has_open_borders_};
+            smooths_band_,   pairs_sweeps_, has_open_borders_,
+            wetted_.tiles()};
   }
 
   /// Solves with the right-hand side source(part) on each patch. In dual numbers, the unknown is
@@ -300,6 +316,7 @@ class Projection {
   bool pairs_sweeps_ = false;
   bool has_open_borders_ = false;
   Region<D> around_band_{};
+  TileSubset<D> wetted_;
   PoissonGrid<R, D> poisson_;
   PoissonIteration<R, D> iteration_;
   Field<R, D> change_;
@@ -315,6 +332,7 @@ void Projection<T, D>::set_weights(Openness<T, D> const& open, Region<D> const& 
   // A chain needs some million cells to fill a GPU.
   pairs_sweeps_ = chains_pay<D> && grid_.cells().size() > std::int64_t{rank_count()} << 22 &&
                   !on_any_rank(stores_weights_);
+  if (pairs_sweeps_ || smooths_band_) select_wetted(wetted_, share_of(grid_.cells()), open);
   Region<D> const before = std::exchange(around_band_, around);
   poisson_.set_weights(medium(), hull(before, around_band_), stores_weights_);
 }

@@ -61,4 +61,34 @@ class TileSet {
   int size_ = 0;
 };
 
+/// Owns a list of some tiles of a set. It has no slots, and so serves only for loops Inside it.
+template <int D>
+class TileSubset {
+ public:
+  Tiles<D> tiles() const { return {.list = list_.data(), .size = size_}; }
+
+  /// Lists the tiles in which wanted(I) holds for any of these cells.
+  template <class Wanted>
+  void select(Inside<D> const& cells, Wanted const& wanted) {
+    Tiles<D> const all = cells.tiles;
+    reserve(marks_, "tile list", all.size);
+    reserve(list_, "tile list", all.size);
+    fill(marks_, 0);
+    auto* const marks = marks_.data();
+    auto* const list = list_.data();
+    for_each(
+        "select tiles", cells, KOKKOS_LAMBDA(Index<D> I) {
+          if (wanted(I)) marks[all.slot(I)] = 1;
+        });
+    size_ = number_selected(
+        "number tiles", all.size, KOKKOS_LAMBDA(int slot) { return marks[slot] > 0; },
+        KOKKOS_LAMBDA(int slot, int number) { list[number] = all.list[slot]; });
+  }
+
+ private:
+  Buffer<int> marks_;
+  Buffer<Index<D>> list_;
+  int size_ = 0;
+};
+
 }  // namespace nuphar::detail

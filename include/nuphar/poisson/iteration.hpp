@@ -82,8 +82,10 @@ class HaltWatch {
 template <class T, int D>
 class PoissonIteration {
  public:
-  /// With `conjugate`, it uses conjugate gradients from the first cycle on.
-  explicit PoissonIteration(bool conjugate = false) : conjugate_(conjugate) {}
+  /// With `conjugate`, it uses conjugate gradients from the first cycle on. Whether it
+  /// `anticipates` cycles changes no result.
+  explicit PoissonIteration(bool conjugate = false, bool anticipates = on_gpu)
+      : conjugate_(conjugate), anticipates_(anticipates) {}
 
   /// Improves the system's p by at least one cycle. With no open fixed side and no c, the problem
   /// is `singular`: the mean of b is then left out, and that of p is kept near zero.
@@ -150,7 +152,7 @@ class PoissonIteration {
   /// that recent solves took at this point. That changes neither p nor r, so a wrong guess costs
   /// only time, which on a large grid would be more than a right one saves.
   void anticipate(auto const& system) {
-    begun_ = on_gpu && system.cells() <= 1 << 25 ? habit_.next_sweeps() : std::nullopt;
+    begun_ = anticipates_ && system.cells() <= 1 << 25 ? habit_.next_sweeps() : std::nullopt;
     if (begun_) system.descend(schedule(*begun_));
   }
 
@@ -258,6 +260,7 @@ class PoissonIteration {
   }
 
   bool conjugate_;  ///< After one stall, all solves use conjugate gradients.
+  bool anticipates_;
   bool has_pockets_ = false;
   T boost_ = 1;  ///< The factor on all that is squared in the present solve.
   Habit habit_;

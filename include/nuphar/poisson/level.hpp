@@ -17,13 +17,14 @@ inline constexpr int most_small_levels = 16;
 template <class T, int D>
 struct MultigridLevel {
   LevelGeometry<D> geometry;
-  Region<D> cells;    ///< The cells that this rank owns.
-  Transfer halo;      ///< Fills one layer of the ghosts of z.
-  Field<T, D> r;      ///< The right-hand side. Its ghosts beyond the sides stay zero.
-  Field<T, D> z;      ///< The solution.
-  Field<T, D> spare;  ///< A sweep writes the next z here.
-  FaceField<T, D> w;  ///< The weights. The finest level may compute them instead of storing them.
-  Field<T, D> c;      ///< The absorption, if the problem has one. Its ghosts stay zero.
+  Region<D> cells;     ///< The cells that this rank owns.
+  Transfer halo;       ///< Fills one layer of the ghosts of z.
+  Transfer deep_halo;  ///< Fills two layers, with their corners.
+  Field<T, D> r;       ///< The right-hand side. Its ghosts beyond the sides stay zero.
+  Field<T, D> z;       ///< The solution.
+  Field<T, D> spare;   ///< A sweep writes the next z here.
+  FaceField<T, D> w;   ///< The weights. The finest level may compute them instead of storing them.
+  Field<T, D> c;       ///< The absorption, if the problem has one. Its ghosts stay zero.
 
   /// If the level before has the same cells on other ranks, these transfers bring r and w from it,
   /// and take z back to it.
@@ -38,6 +39,7 @@ struct MultigridLevel {
       : geometry(shape),
         cells(share_of(shape.grid.cells())),
         halo(halo_of(resized<3>(shape.grid), D, {1, 1, false})),
+        deep_halo(halo_to({2, 2, true})),
         r("residual", shape.grid),
         z("correction", shape.grid),
         spare("correction", shape.grid) {
@@ -53,12 +55,9 @@ struct MultigridLevel {
            max<D>([&](auto j) { return grid.size[j]; }) <= 1 << (most_small_levels - 1);
   }
 
-  /// Whether sweeps can go in pairs, which read r in the ghosts. The last cell of the next level
-  /// sums such a ghost if a periodic axis has an odd count.
-  bool allows_pairs() const {
-    Grid<D> const& grid = geometry.grid;
-    return sum<D>([&](auto j) { return int{grid.periodic[j]} * (grid.size[j] % 2); }) == 0;
-  }
+  /// Gives the exchange that completes z. A coarse level's z is interpolated to the ghosts of the
+  /// level before it too, which takes two layers of its own.
+  Transfer const& last_halo() const { return geometry.width == 1 ? halo : deep_halo; }
 
   Transfer const& halo_to(HaloDepth depth) const {
     return halo_of(resized<3>(geometry.grid), D, depth);
@@ -82,7 +81,7 @@ struct MultigridLevel {
     MultigridLevel level = shared_as(geometry, fewer);
     level.redistribution =
         Redistribution{transfer(old, fewer, {0, 0, false}), transfer(old, fewer, {0, 1, false}),
-                       transfer(fewer, old, {1, 1, false})};
+                       transfer(fewer, old, {2, 2, true})};
     return level;
   }
 

@@ -40,6 +40,18 @@ struct LevelGeometry {
     return width * grid.size == finest && min<D>([&](auto j) { return grid.size[j]; }) > 1;
   }
 
+  /// Whether the cells along each periodic axis are equally wide and come in pairs. The ghosts
+  /// across such an axis are then the children of the next level's ghosts.
+  bool wraps_evenly() const {
+    return sum<D>([&](auto j) { return int{grid.periodic[j]} * (finest[j] % (2 * width)); }) == 0;
+  }
+
+  /// Gives the cells, together with one layer of the ghosts that are copies of cells.
+  Region<D> live() const {
+    auto const wraps = converted<int>(grid.periodic);
+    return {-wraps, grid.size + wraps};
+  }
+
   /// Gives the width of cell i along axis j, which is zero past the last cell.
   NUPHAR_INLINE int cell_width(int i, int j) const {
     return clamp(finest[j] - i * width, 0, width);

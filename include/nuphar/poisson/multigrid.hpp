@@ -52,7 +52,10 @@ void prolong_correction(MultigridLevel<T, D> const& coarse, Region<D> const& cel
                         Weights const& w, MultigridLevel<T, D> const& fine,
                         Films<T, D> const& films) {
   LevelGeometry<D> const geometry = coarse.geometry;
-  LevelGeometry<D> const child_geometry = fine.geometry;
+  LevelGeometry<D> child_geometry = fine.geometry;
+  // The ghosts across a periodic side are then as wide as the cells are.
+  if (child_geometry.wraps_evenly())
+    child_geometry.finest += geometry.width * converted<int>(geometry.grid.periodic);
   auto const z = coarse.z;
   auto const out = fine.z;
   for_each(
@@ -79,10 +82,8 @@ void relax(MultigridLevel<T, D> const& level, Cells const& cells, Weights const&
 template <class T, int D, class Cells, class Weights>
 void relax_twice(MultigridLevel<T, D> const& level, Cells const& cells, Weights const& w,
                  Vec<T, 2> const& omega) {
-  Grid<D> const& grid = level.geometry.grid;
-  auto const wraps = converted<int>(grid.periodic);
   assign_chain(traffic<T>("relax twice", 3), cells, level.spare,
-               TwoSweeps<T, D, Weights>{w, level.z, level.r, {-wraps, grid.size + wraps}, omega});
+               TwoSweeps<T, D, Weights>{w, level.z, level.r, level.geometry.live(), omega});
 }
 
 template <class T, int D, bool Absorbs = false>
@@ -90,7 +91,7 @@ class Multigrid {
  public:
   /// A box of a refined grid is `nested`. It has only one coarser level, which is its footprint.
   explicit Multigrid(Grid<D> const& grid, Films<T, D> const& films = {}, bool nested = false)
-      : films_(films) {
+      : films_(films), nested_(nested) {
     levels_.emplace_back(LevelGeometry<D>(grid));
     while (nested ? levels_.size() < 2 : levels_.back().geometry.grid.cells().size() > 1)
       levels_.push_back(levels_.back().next());
@@ -120,14 +121,14 @@ class Multigrid {
         overlap<D>({changed.lower / 2, changed.upper / 2 + filled<D>(1)}, levels_[1].corners());
     store ? coarsen(first.geometry, first.w, levels_[1], below, films_)
           : coarsen(first.geometry, w, levels_[1], below, films_);
-    // On a single rank, the second level may take pairs of sweeps, which read the ghosts' weights.
-    if (D == 3 && large_ > 1 && rank_count() == 1)
-      levels_[1].halo_to({1, 2, true})(raw_field(levels_[1].w));
     for (std::size_t l = 2; l < levels_.size(); ++l) {
       auto const& before = levels_[l - 1];
       auto const& level = levels_[l];
       level.redistribution ? level.redistribution->w(raw_field(before.w), raw_field(level.w))
                            : coarsen(before.geometry, before.w, level, level.corners(), films_);
+    }
+    for (std::size_t l = 1; l <= large_; ++l) {
+      if (interpolates_to_ghosts(l)) levels_[l].halo_to({1, 2, true})(raw_field(levels_[l].w));
     }
   }
 
@@ -155,8 +156,8 @@ class Multigrid {
     for (std::size_t l = 0; l < large_; ++l) {
       auto const& level = levels_[l];
       auto const& next = levels_[l + 1];
-      bool pairs = l == 0 && takes_pairs(level, medium);
-      with_medium(l, medium, level.w, [&](auto const& own) { pairs |= takes_pairs(level, own); });
+      bool pairs = false;
+      with_swept_medium(l, medium, [&](auto const& own) { pairs = takes_pairs(level, own); });
       if (!pairs) {
         restrict_to(next, level.r, next.r);
         continue;
@@ -169,7 +170,7 @@ class Multigrid {
       fused("small levels", static_cast<int>(first.cells.size()),
             SmallLevels<T, D, Absorbs>({levels_.begin() + large_, last}, schedule, films_,
                                        table_.response.data()));
-      first.halo(raw_field(first.z));
+      first.last_halo()(raw_field(first.z));
     }
   }
 
@@ -186,15 +187,10 @@ class Multigrid {
         after.redistribution->z(raw_field(after.z), raw_field(level.z));
         continue;
       }
-      auto const prolong = [&](Region<3> const& box) {
-        with_medium(l, medium, after.w, [&](auto const& own) { interpolate(l, own, box); });
-      };
-      if (l == 1) {
-        smooth(level, prolong, medium, schedule.finest, schedule.band);
-        continue;
-      }
-      with_medium(l - 1, medium, with_absorption<Absorbs>(level.w, level.c),
-                  [&](auto const& own) { smooth(level, prolong, own, schedule(level.geometry)); });
+      with_medium(l, medium, after.w, [&](auto const& own) { interpolate(l, own); });
+      with_swept_medium(l - 1, medium, [&](auto const& own) {
+        smooth(level, own, schedule(level.geometry), schedule.band);
+      });
     }
   }
 
@@ -202,10 +198,8 @@ class Multigrid {
   /// borders.
   void refine(auto const& medium, Sweeps<T> const& sweeps,
               std::function<void(Field<T, D> const&)> const& fill_borders) {
-    auto const prolong = [&](Region<3> const& box) {
-      interpolate(1, Medium<FaceField<T, D>>{levels_[1].w}, box);
-    };
-    smooth(levels_[0], prolong, medium, sweeps, {}, fill_borders);
+    interpolate(1, Medium<FaceField<T, D>>{levels_[1].w});
+    smooth(levels_[0], medium, sweeps, {}, fill_borders);
     fill_borders(levels_[0].z);
   }
 
@@ -222,34 +216,50 @@ class Multigrid {
     use(Medium<Weights>{stored});
   }
 
-  /// Interpolates z from level l to a box of the level before it.
-  void interpolate(std::size_t l, auto const& medium, Region<3> const& box) const {
-    Region<D> const cells = resized<D>(box);
-    if (cells.size() == 0) return;
-    medium.each_part(Region<D>{cells.lower / 2, (cells.upper + filled<D>(1)) / 2},
-                     [&](Region<D> const& part, auto const& w) {
-                       prolong_correction(levels_[l], part, w, levels_[l - 1], films_);
-                     });
+  /// Calls use(medium) with the medium that the sweeps on any level l take.
+  void with_swept_medium(std::size_t l, auto const& finest, auto const& use) const {
+    l == 0 ? use(finest)
+           : with_medium(l, finest, with_absorption<Absorbs>(levels_[l].w, levels_[l].c), use);
   }
 
+  /// Whether the level before level l gets its ghosts by interpolation, which spares an exchange.
+  bool interpolates_to_ghosts(std::size_t l) const {
+    return !nested_ && !levels_[l].redistribution && levels_[l - 1].geometry.wraps_evenly();
+  }
+
+  /// Interpolates z from level l to the level before it, and fills the ghosts there.
+  void interpolate(std::size_t l, auto const& medium) const {
+    auto const& coarse = levels_[l];
+    auto const& fine = levels_[l - 1];
+    if (coarse.cells.size() == 0) return;
+    int const rim = int{interpolates_to_ghosts(l)};
+    medium.each_part(overlap(coarse.geometry.live(), coarse.cells.grown(rim)),
+                     [&](Region<D> const& part, auto const& w) {
+                       prolong_correction(coarse, part, w, fine, films_);
+                     });
+    if (rim == 0) fine.halo(raw_field(fine.z));
+  }
+
+  /// Pairs of sweeps read r in the ghosts, which the last cell of the next level would also sum if
+  /// a periodic axis had an odd count.
   template <class Medium>
   static bool takes_pairs(MultigridLevel<T, D> const& level, Medium const& medium) {
     if constexpr (requires { requires Medium::can_pair; })
-      return medium.pairs_sweeps && level.allows_pairs();
+      return medium.pairs_sweeps && level.geometry.wraps_evenly();
     return false;
   }
 
-  /// Finds z by prolong(box) and then by sweeps, of which those for the `band` come first. Each
-  /// pass sends the ghosts that the next one needs while it works on the interior.
+  /// Improves z by sweeps, of which those for the `band` come first. Each pass sends the ghosts
+  /// that the next one needs while it works on the interior.
   template <class Medium>
-  static void smooth(MultigridLevel<T, D>& level, Transfer::Work const& prolong,
-                     Medium const& medium, Sweeps<T> const& sweeps, Sweeps<T> const& band = {},
+  static void smooth(MultigridLevel<T, D>& level, Medium const& medium, Sweeps<T> const& sweeps,
+                     Sweeps<T> const& band,
                      std::function<void(Field<T, D> const&)> const& fill_borders = {}) {
     int const paired = !fill_borders && takes_pairs(level, medium) ? sweeps.count / 2 * 2 : 0;
     auto const halo_for = [&](int k) -> Transfer const& {
-      return k < paired ? level.halo_to({2, 2, true}) : level.halo;
+      if (k == sweeps.count) return level.last_halo();
+      return k < paired ? level.deep_halo : level.halo;
     };
-    halo_for(0).after(raw_field(level.z), prolong);
     if constexpr (requires { medium.smooths_band; }) {
       for (int k = 0; medium.smooths_band && k < band.count; ++k) {
         medium.in_band(level.cells, [&](auto const& cells, auto const& w) {
@@ -284,6 +294,7 @@ class Multigrid {
   };
 
   Films<T, D> films_;
+  bool nested_;
   Table table_;
   std::vector<MultigridLevel<T, D>> levels_;
   bool started_ = false;

@@ -41,7 +41,7 @@ NUPHAR_INLINE BorderGradient<T> border_gradient(auto const& w, Field<T, D> const
   });
   // The centre of the coarse cell lies one and a half fine cells from those of the fine ones.
   return {sums[0] / Real<T>(count),
-          sums[0] > 0 ? sums[1] * reciprocal(Real<T>(1.5) * sums[0]) : T(0)};
+          sums[0] > 0 ? quick_quotient(sums[1], Real<T>(1.5) * sums[0]) : T(0)};
 }
 
 /// Gives the ghosts across the borders the values with which plain stencils find that gradient.

@@ -143,6 +143,7 @@ class SmallLevels {
     auto const& level = levels_[l];
     Sweeps<T> const& sweeps = schedule_(level.geometry);
     constexpr int edge = BrickTiles<D>::edge;
+    static_assert(edge * edge * (D == 3 ? edge : 1) <= Loops::block, "Each brick needs a thread.");
     auto const prepare = [&](int number, int thread) {
       Index<D> const tile = small_cell(tiles.counts, number);
       Index<D> const place = small_cell(filled<D>(edge), thread);
@@ -155,6 +156,8 @@ class SmallLevels {
       Region<D> const all{{}, tiles.bricks};
       InTile own{Own(level, all.nearest(I)), prolongation(l, all.nearest(I)), all.contains(I),
                  all.contains(J) && Region<D>{{}, tiles.inner}.contains(place - tiles.margin)};
+      // The offsets are those of Loops::shown. Along axis j, the next thread's brick lies `stride`
+      // further on, and a brick's second cell `second` further. A narrow brick has no second cell.
       int stride = 1;
       each<D>([&](auto j) {
         int const second = Loops::block << j;

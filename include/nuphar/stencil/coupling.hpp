@@ -73,13 +73,6 @@ void for_each_border_ghost(Nest<D> const& nest, Visit const& visit) {
 }
 
 template <class T, int D>
-struct EqualWeights {
-  NUPHAR_INLINE Vec<T, (1 << D)> operator()(Index<D> const& /*I*/) const {
-    return filled<(1 << D)>(T(1));
-  }
-};
-
-template <class T, int D>
 class Coupling : public Nest<D> {
  public:
   using Nest<D>::Nest;
@@ -134,11 +127,13 @@ class Coupling : public Nest<D> {
         });
   }
 
+  static Constant<Vec<T, (1 << D)>> equal_weights() { return {filled<(1 << D)>(T(1))}; }
+
   /// Gives the covered cells of `parent` the means of `fine` times a factor. The children of coarse
   /// cell I count by their weights(I), unless those are all zero.
-  template <class Weights = EqualWeights<T, D>>
+  template <class Weights = Constant<Vec<T, (1 << D)>>>
   void restrict_cells(Field<T, D> const& fine, Field<T, D> const& parent, double factor = 1,
-                      Weights const& weights = {}) const {
+                      Weights const& weights = equal_weights()) const {
     assign(
         "restrict cells", this->coarse.cells(), cells(), KOKKOS_LAMBDA(Index<D> I) {
           auto const values = vec<(1 << D)>([&](auto n) { return fine(2 * I + corner_of<D>(n)); });
@@ -146,7 +141,7 @@ class Coupling : public Nest<D> {
           auto const total = sum<(1 << D)>([&](auto n) {
             return own[n] * Vec<T, 2>{values[n], 1};
           });
-          return total[1] > 0 ? total[0] * reciprocal(total[1]) : values[0];
+          return total[1] > 0 ? quick_quotient(total[0], total[1]) : values[0];
         });
     this->cover_cells(raw_field(cells()), raw_field(parent), {.factor = factor});
   }
