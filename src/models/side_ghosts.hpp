@@ -1,6 +1,7 @@
 // Fills the ghosts of a field that is stored at the centres of cells.
 #pragma once
 
+#include "nuphar/exec/fused.hpp"
 #include "nuphar/grid/ghosts.hpp"
 #include "nuphar/stencil/conditions.hpp"
 
@@ -11,18 +12,18 @@ namespace nuphar::detail {
 /// across a periodic side or on another rank, are filled afterwards.
 template <class T, int D, class Rule>
 void fill_side_ghosts(Grid<D> const& grid, Field<T, D> const& field, Rule const& rule) {
-  for (int axis = 0; axis < D; ++axis) {
-    if (grid.periodic[axis]) continue;
-    for_each(
-        "side ghosts", places_on_sides(grid, axis, 1), KOKKOS_LAMBDA(Index<D> I) {
-          int const high = I[axis];
-          Index<D> const cell = with(I, axis, high * (grid.size[axis] - 1));
-          auto const x = on_side(grid, grid.centre(grid.cells().nearest(I)), axis, high);
-          T const value = rule(2 * axis + high, resized<3>(x), field(cell));
-          for (int layer = 1; layer <= ghosts; ++layer)
-            field(cell + layer * (2 * high - 1) * delta(axis)) = value;
-        });
-  }
+  auto const places = vec<D>([&](auto axis) {
+    return grid.periodic[axis] ? Region<D>{} : places_on_sides(grid, axis, 1);
+  });
+  for_each_layer(
+      "side ghosts", places, KOKKOS_LAMBDA(Index<D> I, int axis) {
+        int const high = index_along(I, axis);
+        Index<D> const cell = with(I, axis, high * (index_along(grid.size, axis) - 1));
+        auto const x = on_side(grid, grid.centre(grid.cells().nearest(I)), axis, high);
+        T const value = rule(2 * axis + high, resized<3>(x), field(cell));
+        for (int layer = 1; layer <= ghosts; ++layer)
+          field(cell + layer * (2 * high - 1) * delta(axis)) = value;
+      });
   exchange_ghosts(grid, field);
 }
 

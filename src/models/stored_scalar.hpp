@@ -83,6 +83,9 @@ struct StoredScalar {
 /// the values from the step's start, and leaves in the remainders what is lost in rounding.
 template <class T, int D>
 struct StageResult {
+  /// With more cells of a stage, a GPU's thread would take so many registers that too few run.
+  static constexpr int column_depth = 2;
+
   Field<T, D> base;  ///< The stage's input, or for the last stage the values at the step's start.
   Field<T, D> out;
   Field<T, D> remainders;

@@ -84,7 +84,7 @@ auto as_cells(Cells const& cells) {
 
 /// The body of a loop over those cells. Common mistakes get their advice here.
 template <class Cells, class Body>
-auto as_body(Body const& body) {
+decltype(auto) as_body(Body const& body) {
   static_assert(sizeof(Body) <= 4096,
                 "This kernel captures more than 4 KB. Put its large arrays in a nuphar::Table, "
                 "made from a std::vector, and capture that.");
@@ -109,7 +109,7 @@ auto as_body(Body const& body) {
 /// The type that a formula gives in one of those cells.
 template <class Cells, class Formula>
 using Result = std::remove_cvref_t<
-    std::invoke_result_t<decltype(as_body<Cells>(std::declval<Formula>())),
+    std::invoke_result_t<decltype(as_body<Cells>(std::declval<Formula const&>())),
                          decltype(Region<decltype(as_cells(Cells{}))::dimensions>::lower)>>;
 
 /// The region that a set of cells lies in.
@@ -186,9 +186,9 @@ auto without_slopes(T const& x) {
 /// Calls body(I) for each cell.
 template <class Cells, class Body>
 void for_each(detail::Label label, Cells const& cells, Body const& body) {
-  auto const call = detail::as_body<Cells>(body);
+  using Call = detail::Call<std::remove_cvref_t<decltype(detail::as_body<Cells>(body))>>;
   detail::loop(label, detail::as_cells(cells), detail::ReadNothing{},
-               detail::Call<decltype(call)>{call});
+               Call{detail::as_body<Cells>(body)});
 }
 
 /// Sets `out` to formula(I) in each cell, which is a value for a Field and a Vec for a FaceField.

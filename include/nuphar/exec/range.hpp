@@ -32,11 +32,11 @@ struct RangeItems {
 /// on each multiprocessor, or chooses for itself if that is 0. Small groups spread a short loop
 /// over more multiprocessors, and an idle one makes room for the next one sooner.
 template <int Resident = 0, int Group = 64, class Work>
-void launch_range(char const* label, std::int64_t count, Work const& work) {
+void launch_range(char const* label, std::int64_t count, Work work) {
   if (count == 0) return;
 #ifdef NUPHAR_TUNED_CUDA
   launch_blocks<Group, Resident>(label, (count + Group - 1) / Group,
-                                 RangeItems<Group, Work>{count, work});
+                                 RangeItems<Group, Work>{count, std::move(work)});
 #else
   if constexpr (on_gpu) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,

@@ -14,11 +14,21 @@ namespace nuphar::detail {
 /// A thread's column has so many cells.
 inline constexpr int column_depth = 4;
 
+/// What a loop writes to can ask for shorter columns, if its formulas read many values.
+template <class Write>
+inline constexpr int depth_for = column_depth;
+
+template <class Write>
+requires requires { decltype(Write::out)::column_depth; }
+inline constexpr int depth_for<Write> = decltype(Write::out)::column_depth;
+
 /// How a loop wants its cells to be shared out.
 struct Sharing {
   int most_layers;
   /// Up to so many cells, each gets a thread of its own, since there are threads to spare.
   std::int64_t small;
+  /// A loop that would have a few times so many blocks takes more layers in each instead.
+  int few_blocks = 0;
 };
 
 /// Divides numbers below 2^31 by a multiplication, because a GPU has no instruction for division.
@@ -58,6 +68,8 @@ struct RegionPlan {
       // Layers share the cost of a block's reduction, but a large GPU needs some 2,000 blocks.
       if (j == D - 1)
         layers = static_cast<int>(clamp(blocks * boxes / 2048, 1, sharing.most_layers));
+      if (j == D - 1 && blocks > 0 && blocks * boxes <= 4 * std::int64_t{sharing.few_blocks})
+        layers = max(divide_up(boxes, max(sharing.few_blocks / static_cast<int>(blocks), 1)), 1);
       blocks *= divide_up(boxes, layers);
       counts[j] = {static_cast<unsigned>(max(boxes, 1))};
     }
@@ -229,7 +241,7 @@ void launch(char const* label, Cells const& cells, Read const& read, Write const
   constexpr int resident = std::is_empty_v<Read> ? 0 : 1;
   // A column of large values would crowd the registers, and its long code the instruction cache.
   using Value = std::invoke_result_t<Read const&, Index<Cells::dimensions>>;
-  auto threads = plan<(sizeof(Value) > 32 ? 1 : column_depth)>(cells, {1, 1 << 17});
+  auto threads = plan<(sizeof(Value) > 32 ? 1 : depth_for<Write>)>(cells, {1, 1 << 17});
   // Rows in the same group find each other's cells in the nearest cache.
   launch_range<resident, resident == 0 ? 64 : 128>(
       label, threads.blocks * block_threads,
@@ -249,16 +261,16 @@ Pending<Rule::size, Rule::sums> launch_reduction(char const* label, Cells const&
   static_assert(Rule::size <= 256, "Reduce at most 256 numbers at once.");
   // The host joins the totals of a few blocks sooner than a second kernel would.
   constexpr int few_blocks = 256;
-  auto threads = plan<column_depth>(cells, {16, few_blocks * block_threads / 2});
+  auto threads = plan<column_depth>(cells, {16, few_blocks * block_threads / 2, few_blocks});
   auto const blocks = static_cast<int>(threads.blocks);
   BlockTerms<Rule, decltype(threads), Read, Write> terms{threads, read, write};
-  if (blocks <= few_blocks) return {.coming = {team_totals<Rule>(label, blocks, terms)}};
+  if (blocks <= few_blocks) return {.coming = {team_totals<Rule>(label, blocks, std::move(terms))}};
   auto* const partial = reinterpret_cast<Values*>(partial_sums(std::size_t{Rule::size} * blocks));
   // The short formulas of the solver's loops over a grid do better with fewer registers.
   constexpr int resident =
       sizeof(TermOf<Cells, Read, Write>) == 4 && decltype(threads)::depth > 1 ? 3 : 1;
-  launch_teams<block_threads, resident>(label, blocks,
-                                        StoreTotal<Rule, decltype(terms)>{terms, partial});
+  launch_teams<block_threads, resident>(
+      label, blocks, StoreTotal<Rule, decltype(terms)>{std::move(terms), partial});
   return {.coming = {team_totals<Rule>(label, PartialTerms<Rule>::teams,
                                        PartialTerms<Rule>{partial, blocks})}};
 }

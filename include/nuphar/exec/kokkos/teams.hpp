@@ -72,15 +72,15 @@ struct TeamKernel {
 /// Calls work(team) on every thread of so many teams. The tuned loops leave room for `Resident`
 /// teams on each multiprocessor.
 template <int GpuThreads, int Resident = 1, class Work>
-void launch_teams(char const* label, int teams, Work const& work) {
+void launch_teams(char const* label, int teams, Work work) {
   if (teams == 0) return;
 #ifdef NUPHAR_TUNED_CUDA
-  launch_blocks<GpuThreads, Resident>(label, teams, TeamKernel<GpuThreads, Work>{work});
+  launch_blocks<GpuThreads, Resident>(label, teams, TeamKernel<GpuThreads, Work>{std::move(work)});
 #else
   if constexpr (on_gpu) {
     using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<GpuThreads, 1>>;
     Kokkos::parallel_for(label, light_weight(Policy(space(), teams, GpuThreads)),
-                         TeamKernel<GpuThreads, Work>{work});
+                         TeamKernel<GpuThreads, Work>{std::move(work)});
     check_launch(label);
   } else {
     launch_range(label, teams,
@@ -106,10 +106,10 @@ struct StoreTotal {
 
 /// Sends each team's total of terms(team) to the host.
 template <class Rule, class Terms>
-KernelResults team_totals(char const* label, int teams, Terms const& terms) {
+KernelResults team_totals(char const* label, int teams, Terms terms) {
   KernelResults results = expect_results(label, std::size_t{Rule::size} * teams);
   auto* const totals = reinterpret_cast<typename Rule::Values*>(results.room.data());
-  launch_teams<256>(label, teams, StoreTotal<Rule, Terms>{terms, totals});
+  launch_teams<256>(label, teams, StoreTotal<Rule, Terms>{std::move(terms), totals});
   return results;
 }
 
