@@ -46,6 +46,24 @@ TEST(Bodies, ThatAreStillTakeLessMemoryForTheSameLoads) {
   EXPECT_LT(bytes, 0.8 * moving.bytes_per_cell());
 }
 
+TEST(Bodies, GiveEachFaceInsideThemItsOwnVelocity) {
+  Vec3 const spin{0.01, -0.02, 0.015};
+  Vec3 const centre{0.3, -0.2, 0.6};
+  Trial trial(tank, {"domain={ min = [-14, -14, -14], max = [14, 14, 14], spacing = 1 }",
+                     "numerics.precision=double",
+                     body("shape = 'sphere', radius = 9, position = [0.3, -0.2, 0.6], "
+                          "angular_velocity = [0.01, -0.02, 0.015]")});
+  auto const velocity = trial.steps(1).field(Quantity::velocity);
+  Grid<3> const& grid = trial.setup().grid;
+  double largest = 0;
+  for (std::int64_t n = 0; n < grid.cells().size(); ++n) {
+    Vec3 const arm = grid.centre(grid.cells().cell(n)) - centre;
+    Vec3 const found = vec<3>([&](auto j) { return velocity[3 * n + j]; });
+    if (norm(arm) < 7) largest = max(largest, norm(found - cross(spin, arm)));
+  }
+  EXPECT_LT(largest, 1e-9);
+}
+
 SLOW_TEST(Bodies, CarryTheirAddedMassFromTheFirstStep) {
   Settings const wide{"domain.min=[-256, -256]", "domain.max=[256, 256]", "fluid.viscosity=0",
                       "time.step=1"};
