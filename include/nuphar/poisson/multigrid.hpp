@@ -46,6 +46,16 @@ void restrict_to(MultigridLevel<T, D> const& level, Field<T, D> const& from,
 template <class T, int D, class Weights>
 inline constexpr int weight_traffic = std::is_same_v<Weights, FaceField<T, D>> ? D : 0;
 
+/// What a loop over coarse cells writes to, if its formula gives the values of their children.
+template <class T, int D>
+struct ChildrenIn {
+  Field<T, D> fine;
+
+  NUPHAR_INLINE void set(Index<D> const& I, Vec<T, (1 << D)> const& values) const {
+    store_children(fine, I, values);
+  }
+};
+
 /// Interpolates z from some cells of the coarse level, whose weights are w.
 template <class T, int D, class Weights>
 void prolong_correction(MultigridLevel<T, D> const& coarse, Region<D> const& cells,
@@ -57,12 +67,10 @@ void prolong_correction(MultigridLevel<T, D> const& coarse, Region<D> const& cel
   if (child_geometry.wraps_evenly())
     child_geometry.finest += geometry.width * converted<int>(geometry.grid.periodic);
   auto const z = coarse.z;
-  auto const out = fine.z;
-  for_each(
+  assign(
       traffic<T>("prolong", (1 << D) + 1 + weight_traffic<T, D, Weights>), cells,
-      KOKKOS_LAMBDA(Index<D> I) {
-        Prolongation<T, D> const children(geometry, child_geometry, w, films, I);
-        children.store(children(z), out);
+      ChildrenIn<T, D>{fine.z}, KOKKOS_LAMBDA(Index<D> I) {
+        return Prolongation<T, D>(geometry, child_geometry, w, films, I)(z);
       });
 }
 

@@ -40,6 +40,15 @@ NUPHAR_INLINE T restricted(auto const& r, Index<D> const& I) {
   return total;
 }
 
+/// Writes the values for the children of coarse cell I into a field of the finer level.
+template <class T, int D>
+NUPHAR_INLINE void store_children(auto const& fine, Index<D> const& I,
+                                  Vec<T, (1 << D)> const& values) {
+  each<(1 << (D - 1))>([&](auto n) {
+    store_pair(fine(2 * I + corner_of<D>(2 * n)), values[2 * n], values[2 * n + 1]);
+  });
+}
+
 /// Interpolates z linearly to the children of coarse cell I, which are the fine cells in it. The
 /// slope towards a face shrinks as that face closes, so nothing is taken from behind a wall.
 template <class T, int D>
@@ -79,9 +88,7 @@ class Prolongation {
   }
 
   NUPHAR_INLINE void store(Children const& values, auto const& out) const {
-    each<(1 << (D - 1))>([&](auto n) {
-      store_pair(out(2 * I_ + corner_of<D>(2 * n)), values[2 * n], values[2 * n + 1]);
-    });
+    store_children(out, I_, values);
   }
 
  private:

@@ -124,8 +124,9 @@ void march(char const* label, Region<3> const& cells, Out const& out, Balance co
   auto const depth =
       static_cast<int>(clamp(std::int64_t{small_count(counts)} * cells.extent(2) / 2048, 4, 32));
   counts[2] = divide_up(cells.extent(2), depth);
-  launch_blocks<W::threads, W::rows + 3>(
-      label, small_count(counts), MarchingTiles<Out, Balance>{cells, counts, depth, out, balance});
+  // Four resident blocks, with more registers for each, are quicker than five.
+  launch_blocks<W::threads, 4>(label, small_count(counts),
+                               MarchingTiles<Out, Balance>{cells, counts, depth, out, balance});
 }
 
 }  // namespace nuphar::detail
