@@ -3,7 +3,7 @@
 import unittest
 
 import numpy as np
-from runs import HAS_MPI, VERSION, Runs
+from runs import HAS_MPI, Runs, needs_vtk
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkFeatureEdges, vtkMassProperties
 from vtkmodules.vtkIOImage import vtkPNGReader
@@ -92,7 +92,7 @@ class Pictures(Runs):
         self.assertAlmostEqual(len(rows) / (300 * 75), 1, delta=0.1)
         np.testing.assert_allclose([rows.mean(), columns.mean()], [52, 299.5], atol=2)
 
-    @unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
+    @needs_vtk
     def test_an_isosurface_is_closed_across_slabs_and_ranks(self):
         self.case(BLOB)
         for ranks in (1, 3) if HAS_MPI else (1,):
@@ -109,7 +109,7 @@ class Pictures(Runs):
             self.assertAlmostEqual(mass.GetSurfaceArea() / (4 * np.pi * 0.77**2), 1, delta=0.001)
             self.assertEqual(edges.GetOutput().GetNumberOfCells(), 0)
 
-    @unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
+    @needs_vtk
     def test_in_2d_it_is_a_line(self):
         self.case(EDDIES + 'isosurface = [{ name = "a", field = "distance", value = 0.05 }]')
         self.go("out")

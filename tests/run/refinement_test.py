@@ -5,7 +5,7 @@ import signal
 import unittest
 
 import numpy as np
-from runs import PROGRAM, SPRING, TIGHT, Runs, needs_mpi, wait_for
+from runs import PROGRAM, SPRING, TIGHT, Runs, needs_mpi, needs_vtk, wait_for
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLUniformGridAMRReader
 
@@ -115,18 +115,24 @@ class Refined(Runs):
         values = [self.state(out)["scalars/c/values"][inside] for out in ("flat", "plain")]
         np.testing.assert_allclose(*values, atol=1e-9)
 
-    def test_surfaces_and_isosurfaces_come_from_the_finest_cells(self):
-        self.case(BALL + 'isosurface = [{ name = "skin", field = "distance", value = 0 }]')
+    def assert_follows_the_ball_finely(self, name):
+        reader = vtkXMLPolyDataReader()
+        reader.SetFileName(str(self.folder / "out" / name / "000000.vtp"))
+        reader.Update()
+        points = vtk_to_numpy(reader.GetOutput().GetPoints().GetData())
+        self.assertGreater(len(points), 4000)
+        np.testing.assert_allclose(np.linalg.norm(points - [0, 0.7, 0.1], axis=1), 0.5, atol=1e-3)
+
+    def test_surfaces_come_from_the_finest_cells(self):
+        self.case(BALL)
         self.go("out", "--steps=0", "--set=output.surfaces=true", "--set=refine.ball.level=3")
-        for name in "surfaces/ball", "isosurfaces/skin":
-            reader = vtkXMLPolyDataReader()
-            reader.SetFileName(str(self.folder / "out" / name / "000000.vtp"))
-            reader.Update()
-            points = vtk_to_numpy(reader.GetOutput().GetPoints().GetData())
-            self.assertGreater(len(points), 4000)
-            np.testing.assert_allclose(
-                np.linalg.norm(points - [0, 0.7, 0.1], axis=1), 0.5, atol=1e-3
-            )
+        self.assert_follows_the_ball_finely("surfaces/ball")
+
+    @needs_vtk
+    def test_isosurfaces_come_from_the_finest_cells(self):
+        self.case(BALL + 'isosurface = [{ name = "skin", field = "distance", value = 0 }]')
+        self.go("out", "--steps=0", "--set=refine.ball.level=3")
+        self.assert_follows_the_ball_finely("isosurfaces/skin")
 
     def test_a_box_that_is_too_large_leaves_no_file(self):
         self.case(

@@ -18,6 +18,7 @@ PROGRAM = Path(os.environ["NUPHAR"])
 VERSION = subprocess.check_output([PROGRAM, "--version"], text=True)
 HAS_MPI = "MPI: yes" in VERSION
 needs_mpi = unittest.skipUnless(HAS_MPI, "this build has no MPI")
+needs_vtk = unittest.skipUnless("VTK: yes" in VERSION, "this build has no VTK")
 
 # Open MPI refuses root, and more ranks than cores, unless it is told. The last two speed its start.
 ENVIRONMENT = os.environ | {
